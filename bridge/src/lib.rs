@@ -1,0 +1,1 @@
+//! Bevy plugins that mirror a Retick simulation.

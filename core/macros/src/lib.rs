@@ -1,0 +1,1 @@
+//! Derives and system macros for rollback_ecs.

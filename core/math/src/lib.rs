@@ -1,0 +1,1 @@
+//! Fixed-point numbers, vectors, trigonometry and random numbers that agree on every platform.

@@ -1,0 +1,1 @@
+//! The rules of Retick's reference game, a 3D arena brawler.

@@ -1,0 +1,1 @@
+//! A Retick client's live connection to a relay.

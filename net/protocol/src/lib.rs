@@ -1,0 +1,1 @@
+//! Retick's relay protocol, as state machines without I/O.

@@ -1,0 +1,1 @@
+//! Retick's link interface, over QUIC or in memory.

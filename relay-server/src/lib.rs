@@ -1,0 +1,1 @@
+//! Retick's authoritative relay.
