@@ -1,1 +1,69 @@
 //! Retick's link interface, over QUIC or in memory.
+//!
+//! A [`Link`] joins one client to a relay and carries unreliable datagrams and ordered messages.
+//! The relay gets its links from a [`Listener`], and a client gets one from a [`Connector`].
+//! Nothing blocks unless its name starts with `wait` or `park`, and no async runtime shows: a
+//! thread sets one [`Parker`]'s waker on all of its links, drains them, and parks until its next
+//! deadline.
+//!
+//! | Back end | For |
+//! |---|---|
+//! | `quic` (a default feature) | QUIC over UDP, encrypted with no set-up |
+//! | [`memory`] | tests, and the hosting player's link to an embedded relay |
+//!
+//! ```
+//! use std::time::Duration;
+//! use retick_transport::{
+//!     CloseCode, Connector, Fingerprint, Limits, Listener, Parker, Received, memory,
+//! };
+//!
+//! let (mut listener, connector) = memory::listen(Fingerprint::from([7; 32]), Limits::relay());
+//! let mut client = connector.connect().wait()?;
+//! client.send_message(b"hello".to_vec())?;
+//!
+//! let parker = Parker::new();
+//! let mut link = listener.accept().expect("the client has connected");
+//! link.set_waker(parker.waker());
+//! parker.park_timeout(Duration::from_millis(16));
+//! assert_eq!(link.receive()?, Some(Received::Message(b"hello".to_vec())));
+//!
+//! link.close(CloseCode(1), "the room is full");
+//! assert_eq!(client.receive().unwrap_err().text(), Some("the room is full"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod address;
+mod close;
+mod connector;
+mod fingerprint;
+mod inbox;
+mod limits;
+mod link;
+mod listener;
+mod lobby;
+pub mod memory;
+#[cfg(not(target_family = "wasm"))]
+mod parker;
+#[cfg(feature = "quic")]
+pub mod quic;
+mod stats;
+
+pub use address::{Address, AddressError, DEFAULT_PORT, PeerAddress};
+pub use close::{CloseCode, Closed};
+pub use connector::{ConnectError, Connecting, Connector};
+pub use fingerprint::{Fingerprint, FingerprintError};
+pub use limits::{
+    Limits, MAX_CLOSE_TEXT_BYTES, MAX_DATAGRAM_BYTES, MAX_UNACCEPTED_LINKS, MAX_UNREAD_DATAGRAMS,
+};
+pub use link::{Link, Received, SendError};
+pub use listener::Listener;
+#[cfg(not(target_family = "wasm"))]
+pub use parker::Parker;
+pub use stats::LinkStats;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks even after a panic elsewhere: links close in `Drop`, which must work while unwinding.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

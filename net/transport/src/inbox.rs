@@ -1,0 +1,104 @@
+//! What has arrived on a link and is not yet read.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard};
+use std::task::Waker;
+
+use crate::limits::queued_bytes;
+use crate::{Closed, MAX_UNREAD_DATAGRAMS, Received, lock};
+
+/// Bounds its datagrams itself. Whoever pushes messages bounds those, by `message_bytes`.
+#[derive(Default)]
+pub(crate) struct Inbox(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    datagrams: VecDeque<Vec<u8>>,
+    messages: VecDeque<Vec<u8>>,
+    message_bytes: usize,
+    /// Once set it never changes, and nothing more is queued.
+    closed: Option<Closed>,
+    waker: Option<Waker>,
+}
+
+impl Inbox {
+    pub(crate) fn push_datagram(&self, datagram: Vec<u8>) {
+        let mut state = lock(&self.0);
+        if state.closed.is_none() {
+            if state.datagrams.len() == MAX_UNREAD_DATAGRAMS {
+                state.datagrams.pop_front();
+            }
+            state.datagrams.push_back(datagram);
+            unlock_and_wake(state);
+        }
+    }
+
+    pub(crate) fn push_message(&self, message: Vec<u8>) {
+        let mut state = lock(&self.0);
+        if state.closed.is_none() {
+            state.message_bytes += queued_bytes(&message);
+            state.messages.push_back(message);
+            unlock_and_wake(state);
+        }
+    }
+
+    pub(crate) fn pop(&self) -> Result<Option<Received>, Closed> {
+        let mut state = lock(&self.0);
+        if let Some(message) = state.messages.pop_front() {
+            state.message_bytes -= queued_bytes(&message);
+            return Ok(Some(Received::Message(message)));
+        }
+        if let Some(datagram) = state.datagrams.pop_front() {
+            return Ok(Some(Received::Datagram(datagram)));
+        }
+        state.closed.clone().map_or(Ok(None), Err)
+    }
+
+    pub(crate) fn message_bytes(&self) -> usize {
+        lock(&self.0).message_bytes
+    }
+
+    /// Ends the inbox after what it holds. Returns whether it was still open.
+    pub(crate) fn close(&self, closed: Closed) -> bool {
+        let mut state = lock(&self.0);
+        let was_open = state.closed.is_none();
+        if was_open {
+            state.closed = Some(closed);
+            unlock_and_wake(state);
+        }
+        was_open
+    }
+
+    pub(crate) fn discard_unread(&self) {
+        let mut state = lock(&self.0);
+        state.datagrams.clear();
+        state.messages.clear();
+        state.message_bytes = 0;
+    }
+
+    pub(crate) fn check_open(&self) -> Result<(), Closed> {
+        lock(&self.0).closed.clone().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn set_waker(&self, waker: Waker) {
+        let mut state = lock(&self.0);
+        state.waker = Some(waker);
+        if state.closed.is_some() || !state.messages.is_empty() || !state.datagrams.is_empty() {
+            unlock_and_wake(state);
+        }
+    }
+
+    #[cfg(feature = "quic")]
+    pub(crate) fn wake(&self) {
+        unlock_and_wake(lock(&self.0));
+    }
+}
+
+/// A waker is the user's code, so it runs with no lock held.
+fn unlock_and_wake(state: MutexGuard<'_, State>) {
+    let waker = state.waker.clone();
+    drop(state);
+    if let Some(waker) = waker {
+        waker.wake();
+    }
+}

@@ -1,0 +1,217 @@
+//! Links within one process. They have no delay, and use no thread, socket or clock.
+
+use std::fmt;
+use std::sync::Arc;
+use std::task::Waker;
+
+use crate::close::Farewell;
+use crate::inbox::Inbox;
+use crate::limits::check_datagram;
+use crate::lobby::{Closable, Lobby};
+use crate::{
+    CloseCode, Closed, ConnectError, Connecting, Connector, Fingerprint, Limits, Link, LinkStats,
+    Listener, PeerAddress, Received, SendError,
+};
+
+/// Makes a listener with the relay's `limits`, and a connector that reaches it.
+///
+/// Links report `fingerprint` as the relay's. A relay that also listens on the network passes that
+/// of its real key, so that it has one identity.
+pub fn listen(fingerprint: Fingerprint, limits: Limits) -> (MemoryListener, MemoryConnector) {
+    let lobby = Arc::new(Lobby::default());
+    let connector = MemoryConnector {
+        lobby: lobby.clone(),
+        fingerprint,
+        relay_limits: limits,
+        client_limits: Limits::client(),
+    };
+    (MemoryListener { lobby }, connector)
+}
+
+/// The relay's half of [`listen`].
+pub struct MemoryListener {
+    lobby: Arc<Lobby>,
+}
+
+impl Listener for MemoryListener {
+    fn accept(&mut self) -> Option<Box<dyn Link>> {
+        self.lobby.accept()
+    }
+
+    fn set_waker(&mut self, waker: Waker) {
+        self.lobby.set_waker(waker);
+    }
+
+    fn close(&mut self, code: CloseCode, text: &str) {
+        self.lobby.stop(Some(Farewell::new(code, text)));
+        self.lobby.finish();
+    }
+
+    fn is_finished(&self) -> bool {
+        self.lobby.is_finished()
+    }
+}
+
+impl Drop for MemoryListener {
+    fn drop(&mut self) {
+        self.lobby.stop(None);
+    }
+}
+
+impl fmt::Debug for MemoryListener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MemoryListener").finish_non_exhaustive()
+    }
+}
+
+/// The client's half of [`listen`]. Its attempts have their outcome at once.
+#[derive(Clone)]
+pub struct MemoryConnector {
+    lobby: Arc<Lobby>,
+    fingerprint: Fingerprint,
+    relay_limits: Limits,
+    client_limits: Limits,
+}
+
+impl MemoryConnector {
+    /// Uses these limits in place of [`Limits::client`].
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { client_limits: limits, ..self }
+    }
+
+    fn link(&self, ends: Ends) -> Box<MemoryLink> {
+        let stats = LinkStats::default();
+        Box::new(MemoryLink { ends: Arc::new(ends), fingerprint: self.fingerprint, stats })
+    }
+}
+
+impl Connector for MemoryConnector {
+    fn connect(&self) -> Connecting {
+        let [own, peer] = [self.client_limits, self.relay_limits]
+            .map(|limits| Arc::new(End { inbox: Inbox::default(), limits }));
+        let relay = self.link(Ends { own: peer.clone(), peer: own.clone() });
+        let client: Box<dyn Link> = self.link(Ends { own, peer });
+        let closable = Arc::downgrade(&relay.ends);
+        let admitted = self.lobby.offer(relay, closable);
+        Connecting::new(std::future::ready(admitted.then_some(client).ok_or(ConnectError::Refused)))
+    }
+}
+
+impl fmt::Debug for MemoryConnector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MemoryConnector").finish_non_exhaustive()
+    }
+}
+
+struct End {
+    inbox: Inbox,
+    limits: Limits,
+}
+
+impl End {
+    fn close(&self, peer: &End, farewell: &Farewell) {
+        if self.inbox.close(farewell.said()) {
+            peer.inbox.close(farewell.heard());
+        }
+    }
+}
+
+struct Ends {
+    own: Arc<End>,
+    peer: Arc<End>,
+}
+
+impl Closable for Ends {
+    fn close(&self, farewell: Farewell) {
+        self.own.close(&self.peer, &farewell);
+    }
+}
+
+struct MemoryLink {
+    ends: Arc<Ends>,
+    fingerprint: Fingerprint,
+    stats: LinkStats,
+}
+
+impl MemoryLink {
+    fn count_sent(&mut self, payload: &[u8]) {
+        self.stats.sent_packets += 1;
+        self.stats.sent_bytes += payload.len() as u64;
+    }
+}
+
+impl Link for MemoryLink {
+    fn send_datagram(&mut self, datagram: &[u8]) -> Result<(), SendError> {
+        check_datagram(datagram)?;
+        self.ends.own.inbox.check_open()?;
+        self.count_sent(datagram);
+        self.ends.peer.inbox.push_datagram(datagram.to_vec());
+        Ok(())
+    }
+
+    fn send_message(&mut self, message: Vec<u8>) -> Result<(), SendError> {
+        let Ends { own, peer } = &*self.ends;
+        own.limits.check_outgoing_message(&message)?;
+        if !own.limits.allows_backlog(peer.inbox.message_bytes()) {
+            own.close(peer, &Farewell::not_reading());
+        }
+        own.inbox.check_open()?;
+        let limit = peer.limits.incoming_message_bytes;
+        if message.len() > limit {
+            // As over a network, the send succeeds and the receiver objects.
+            peer.close(own, &Farewell::message_too_large(message.len(), limit));
+        } else {
+            self.count_sent(&message);
+            self.ends.peer.inbox.push_message(message);
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self) -> Result<Option<Received>, Closed> {
+        let received = self.ends.own.inbox.pop()?;
+        if let Some(Received::Datagram(payload) | Received::Message(payload)) = &received {
+            self.stats.received_packets += 1;
+            self.stats.received_bytes += payload.len() as u64;
+        }
+        Ok(received)
+    }
+
+    fn close(&mut self, code: CloseCode, text: &str) {
+        self.ends.close(Farewell::new(code, text));
+        self.ends.own.inbox.discard_unread();
+    }
+
+    fn is_finished(&self) -> bool {
+        self.ends.own.inbox.check_open().is_err()
+    }
+
+    fn set_waker(&mut self, waker: Waker) {
+        self.ends.own.inbox.set_waker(waker);
+    }
+
+    fn peer_address(&self) -> PeerAddress {
+        PeerAddress::InProcess
+    }
+
+    fn relay_fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    fn stats(&self) -> LinkStats {
+        LinkStats { backlog_bytes: self.ends.peer.inbox.message_bytes(), ..self.stats }
+    }
+}
+
+impl Drop for MemoryLink {
+    fn drop(&mut self) {
+        self.ends.close(Farewell::dropped());
+        self.ends.own.inbox.discard_unread();
+    }
+}
+
+impl fmt::Debug for MemoryLink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MemoryLink").finish_non_exhaustive()
+    }
+}

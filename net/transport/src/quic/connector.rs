@@ -1,0 +1,258 @@
+//! Reaching a relay by address.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use quinn::{
+    ClientConfig, Connection, ConnectionError, Endpoint, Runtime, TokioRuntime, TransportErrorCode,
+};
+use tokio::sync::oneshot;
+use tokio::task::{JoinSet, spawn_blocking};
+use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
+
+use super::conditioned_socket::ConditionedSocket;
+use super::io_thread::IoThread;
+use super::link::QuicLink;
+use super::tls::{self, KeyVerifier};
+use super::{Conditions, PinStore, driver, resolve, socket, tuning};
+use crate::{Address, ConnectError, Connecting, Connector, Fingerprint, Limits, Link};
+
+/// For the name and the handshake together, so that a user hears within 5 seconds.
+const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
+/// The head start that each of a host's addresses has over the next.
+const STAGGER: Duration = Duration::from_millis(200);
+/// How long the socket stays open after its link, to repeat a close that was lost.
+const MAX_DRAIN: Duration = Duration::from_secs(1);
+
+/// Which key a client accepts from the relay. In every case the relay must prove that it has the key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trust {
+    /// The key that the address had when first met.
+    FirstUse(PinStore),
+    /// This key. Pins are neither read nor written.
+    Only(Fingerprint),
+    /// Any key, which lets anyone on the path pose as the relay. For probes and tests.
+    AnyKey,
+}
+
+/// Connects to one address over QUIC. An attempt succeeds or fails within 5 seconds.
+///
+/// A name is looked up anew for each attempt. Its addresses are tried a moment apart, and the first
+/// to answer is used.
+#[derive(Clone, Debug)]
+pub struct QuicConnector {
+    address: Address,
+    trust: Trust,
+    limits: Limits,
+    conditions: Conditions,
+    attempts: Arc<AtomicU64>,
+}
+
+impl QuicConnector {
+    /// A connector with [`Limits::client`] and no added delay or loss.
+    pub fn new(address: Address, trust: Trust) -> Self {
+        let (limits, conditions) = (Limits::client(), Conditions::default());
+        Self { address, trust, limits, conditions, attempts: Arc::default() }
+    }
+
+    /// Uses these limits in place of [`Limits::client`].
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Worsens this client's links, from the first packet of the handshake.
+    #[must_use]
+    pub fn with_conditions(self, conditions: Conditions) -> Self {
+        Self { conditions, ..self }
+    }
+
+    fn io_error(&self, cause: io::Error) -> ConnectError {
+        ConnectError::Io { address: self.address.clone(), cause }
+    }
+}
+
+impl Connector for QuicConnector {
+    fn connect(&self) -> Connecting {
+        let thread = match IoThread::for_clients() {
+            Ok(thread) => thread,
+            Err(cause) => return Connecting::new(std::future::ready(Err(self.io_error(cause)))),
+        };
+        let number = self.attempts.fetch_add(1, Ordering::Relaxed);
+        let attempt = Attempt { connector: self.clone(), number };
+        let (report, outcome) = oneshot::channel();
+        thread.runtime.clone().spawn(async move {
+            attempt.run(report).await;
+            drop(thread);
+        });
+        Connecting::new(async move { outcome.await.expect("an attempt reports its outcome") })
+    }
+}
+
+#[derive(Clone)]
+struct Attempt {
+    connector: QuicConnector,
+    number: u64,
+}
+
+struct Established {
+    endpoint: Endpoint,
+    connection: Connection,
+    fingerprint: Fingerprint,
+}
+
+impl Attempt {
+    /// Connects, reports the outcome, and drives the link to its end.
+    async fn run(self, mut report: oneshot::Sender<Result<Box<dyn Link>, ConnectError>>) {
+        let outcome = tokio::select! {
+            outcome = self.establish() => outcome,
+            () = report.closed() => return,
+        };
+        let Established { endpoint, connection, fingerprint } = match outcome {
+            Ok(established) => established,
+            Err(error) => return drop(report.send(Err(error))),
+        };
+        let link = QuicLink::new(connection.clone(), fingerprint, self.connector.limits);
+        let shared = link.shared.clone();
+        // If nobody wants the link any more, dropping it closes it.
+        drop(report.send(Ok(Box::new(link))));
+        driver::drive(shared, connection).await;
+        let _ = timeout(MAX_DRAIN, endpoint.wait_idle()).await;
+    }
+
+    async fn establish(&self) -> Result<Established, ConnectError> {
+        let deadline = Instant::now() + CONNECT_TIMEOUT;
+        let QuicConnector { address, trust, .. } = &self.connector;
+        if address.port() == 0 {
+            return Err(ConnectError::PortZero { address: address.clone() });
+        }
+        let required = match trust.clone() {
+            Trust::FirstUse(pins) => self.off_thread(move |address| pins.get(address)).await?,
+            Trust::Only(fingerprint) => Some(fingerprint),
+            Trust::AnyKey => None,
+        };
+        let candidates = timeout_at(deadline, self.off_thread(resolve::destinations))
+            .await
+            .unwrap_or_else(|_| Err(io::Error::other("the name server did not answer")))
+            .map_err(|cause| ConnectError::Unresolved { address: address.clone(), cause })?;
+
+        let established = self.race(candidates, required, deadline).await?;
+        if let (Trust::FirstUse(pins), None) = (trust.clone(), required) {
+            let presented = established.fingerprint;
+            // Another process may have pinned a key meanwhile.
+            let pinned = self.off_thread(move |address| pins.pin(address, presented)).await?;
+            if pinned != presented {
+                return Err(self.wrong_key(pinned, presented));
+            }
+        }
+        Ok(established)
+    }
+
+    /// Runs blocking work elsewhere, since other clients' links share this thread.
+    async fn off_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Address) -> T + Send + 'static,
+    ) -> T {
+        let address = self.connector.address.clone();
+        spawn_blocking(move || work(&address)).await.expect("the work does not panic")
+    }
+
+    async fn race(
+        &self,
+        candidates: Vec<SocketAddr>,
+        required: Option<Fingerprint>,
+        deadline: Instant,
+    ) -> Result<Established, ConnectError> {
+        let mut candidates = candidates.into_iter();
+        let mut handshakes = JoinSet::new();
+        let no_answer = || ConnectError::NoAnswer { address: self.connector.address.clone() };
+        // What a relay said tells the user more than silence, and silence more than a missing family.
+        let mut failure = None;
+        loop {
+            if let Some(remote) = candidates.next() {
+                handshakes.spawn(self.clone().handshake(remote, required));
+            }
+            let ended = tokio::select! {
+                ended = handshakes.join_next() => ended,
+                () = sleep(STAGGER), if candidates.len() > 0 => continue,
+                () = sleep_until(deadline) => {
+                    let said = failure.filter(|error| !matches!(error, ConnectError::Io { .. }));
+                    return Err(said.unwrap_or_else(no_answer));
+                }
+            };
+            let Some(ended) = ended else { return Err(failure.unwrap_or_else(no_answer)) };
+            match ended.expect("a handshake does not panic") {
+                Err(error @ (ConnectError::Io { .. } | ConnectError::NoAnswer { .. })) => {
+                    failure.get_or_insert(error);
+                }
+                Err(error @ (ConnectError::Refused | ConnectError::Handshake { .. })) => {
+                    failure = Some(error);
+                }
+                connected_or_wrong_key => return connected_or_wrong_key,
+            }
+        }
+    }
+
+    async fn handshake(
+        self,
+        remote: SocketAddr,
+        required: Option<Fingerprint>,
+    ) -> Result<Established, ConnectError> {
+        let connector = &self.connector;
+        let endpoint = self.open_endpoint(remote).map_err(|cause| connector.io_error(cause))?;
+        let verifier = KeyVerifier::new(required);
+        let mut config = ClientConfig::new(tls::client(verifier.clone()));
+        config.transport_config(tuning::transport(&connector.limits));
+        let connecting = (endpoint.connect_with(config, remote, tls::SERVER_NAME))
+            .map_err(|cause| connector.io_error(io::Error::other(cause)))?;
+        let outcome = connecting.await;
+
+        if let Some((required, presented)) = required.zip(verifier.proven())
+            && required != presented
+        {
+            return Err(self.wrong_key(required, presented));
+        }
+        let address = connector.address.clone();
+        match outcome {
+            Ok(connection) => {
+                let fingerprint = verifier.proven().expect("no handshake skips the verifier");
+                Ok(Established { endpoint, connection, fingerprint })
+            }
+            Err(ConnectionError::TimedOut) => Err(ConnectError::NoAnswer { address }),
+            Err(ConnectionError::ConnectionClosed(close)) if is_refusal(close.error_code) => {
+                Err(ConnectError::Refused)
+            }
+            Err(error) => {
+                let cause = error.to_string().replace(char::is_control, " ");
+                Err(ConnectError::Handshake { address, cause })
+            }
+        }
+    }
+
+    fn open_endpoint(&self, remote: SocketAddr) -> io::Result<Endpoint> {
+        let runtime = Arc::new(TokioRuntime);
+        let mut socket = runtime.wrap_udp_socket(socket::bind_toward(remote)?)?;
+        let conditions = &self.connector.conditions;
+        if !conditions.is_perfect() {
+            socket = Arc::new(ConditionedSocket::new(socket, conditions.delay_lines(self.number)));
+        }
+        Endpoint::new_with_abstract_socket(tuning::client_endpoint(), None, socket, runtime)
+    }
+
+    fn wrong_key(&self, required: Fingerprint, presented: Fingerprint) -> ConnectError {
+        let address = self.connector.address.clone();
+        match self.connector.trust {
+            Trust::FirstUse(_) => ConnectError::KeyChanged { address, pinned: required, presented },
+            _ => ConnectError::UnexpectedKey { address, expected: required, presented },
+        }
+    }
+}
+
+/// A relay that shuts down in mid-handshake shows as an application error.
+fn is_refusal(code: TransportErrorCode) -> bool {
+    [TransportErrorCode::CONNECTION_REFUSED, TransportErrorCode::APPLICATION_ERROR].contains(&code)
+}

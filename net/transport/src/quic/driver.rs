@@ -1,0 +1,271 @@
+//! The task that moves a link's traffic between its queues and quinn.
+//!
+//! Each end writes one stream of frames, with numbers as little-endian `u32`:
+//!
+//! | Frame | Layout |
+//! |---|---|
+//! | message | length, bytes |
+//! | farewell, always last | `FAREWELL_MARK`, code, length, text |
+//!
+//! QUIC's own close overtakes messages, can be lost, and has its reason hidden while the handshake
+//! is unconfirmed. So the reason goes down the stream, and QUIC's close repeats it for a peer that
+//! the stream did not reach in time.
+
+use std::future::pending;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quinn::{Connection, ConnectionError, ReadError, RecvStream, SendStream, VarInt};
+use tokio::time::{sleep, timeout};
+
+use super::link::Shared;
+use super::rate::RateCap;
+use crate::close::Farewell;
+use crate::limits::queued_bytes;
+use crate::lobby::Closable;
+use crate::{CloseCode, Closed, MAX_CLOSE_TEXT_BYTES, MAX_DATAGRAM_BYTES, lock};
+
+const FAREWELL_MARK: u32 = u32::MAX;
+/// How long a close waits for earlier messages to be acknowledged.
+const MAX_LINGER: Duration = Duration::from_secs(2);
+/// The last packet is given a round trip to leave, within these bounds: it may be in a delay line.
+const MIN_LAST_PACKET_WAIT: Duration = Duration::from_millis(5);
+const MAX_LAST_PACKET_WAIT: Duration = Duration::from_millis(500);
+/// With this much unread the stream is left alone, and flow control holds the sender back.
+const MAX_UNREAD_MESSAGE_BYTES: usize = 256 * 1024;
+const WRITE_CHUNK_BYTES: usize = 16 * 1024;
+
+/// Runs until the link has finished.
+pub(super) async fn drive(shared: Arc<Shared>, connection: Connection) {
+    tokio::select! {
+        // Datagrams come first, so that those which arrived before a close are delivered.
+        biased;
+        () = read_datagrams(&shared, &connection) => {}
+        closed = read_messages(&shared, &connection) => drop(shared.inbox.close(closed)),
+        Some(()) = write_messages(&shared, &connection) => {}
+        () = linger(&shared) => {}
+    }
+    let farewell = shared.farewell.get().cloned().unwrap_or_else(Farewell::dropped);
+    connection.close(wire_code(farewell.code), farewell.text.as_bytes());
+    sleep(connection.rtt().clamp(MIN_LAST_PACKET_WAIT, MAX_LAST_PACKET_WAIT)).await;
+    shared.finish();
+}
+
+async fn linger(shared: &Shared) {
+    shared.closing.notified().await;
+    if shared.farewell.get().is_some_and(|farewell| farewell.code != CloseCode::NOT_READING) {
+        sleep(MAX_LINGER).await;
+    }
+}
+
+/// Never ends: it is for `read_messages` to say why the connection did.
+async fn read_datagrams(shared: &Shared, connection: &Connection) {
+    while let Ok(datagram) = connection.read_datagram().await {
+        if datagram.len() <= MAX_DATAGRAM_BYTES {
+            shared.inbox.push_datagram(datagram.to_vec());
+        }
+    }
+    pending().await
+}
+
+enum ReadEnd {
+    Closed(Closed),
+    /// The peer broke a rule, and is told which.
+    Fault(Farewell),
+}
+
+impl ReadEnd {
+    fn malformed(what: &str) -> Self {
+        Self::Fault(Farewell::new(CloseCode::MALFORMED, what))
+    }
+}
+
+async fn read_messages(shared: &Shared, connection: &Connection) -> Closed {
+    let mut stream = match connection.accept_uni().await {
+        Ok(stream) => stream,
+        Err(error) => return closed_by(error),
+    };
+    loop {
+        while shared.inbox.message_bytes() >= MAX_UNREAD_MESSAGE_BYTES
+            && shared.inbox.check_open().is_ok()
+        {
+            tokio::select! {
+                () = shared.inbox_shrank.notified() => {}
+                // What quinn still holds is at most its receive window, and is due to the user.
+                _ = connection.closed() => break,
+            }
+        }
+        match read_frame(&mut stream, shared.limits.incoming_message_bytes).await {
+            Ok(message) => shared.inbox.push_message(message),
+            Err(ReadEnd::Closed(closed)) => return closed,
+            Err(ReadEnd::Fault(farewell)) => {
+                shared.close(farewell);
+                return closed_by(connection.closed().await);
+            }
+        }
+        // Reading what quinn has buffered never yields, and other links share this thread.
+        tokio::task::consume_budget().await;
+    }
+}
+
+async fn read_frame(stream: &mut RecvStream, limit: usize) -> Result<Vec<u8>, ReadEnd> {
+    let head = read_u32(stream).await?;
+    if head == FAREWELL_MARK {
+        let code = CloseCode(read_u32(stream).await?);
+        let length = read_u32(stream).await? as usize;
+        if length > MAX_CLOSE_TEXT_BYTES {
+            return Err(ReadEnd::malformed("the text of a close is too long"));
+        }
+        let text = read_bytes(stream, length).await?;
+        return Err(ReadEnd::Closed(Farewell::new(code, &String::from_utf8_lossy(&text)).heard()));
+    }
+    let length = head as usize;
+    if length > limit {
+        return Err(ReadEnd::Fault(Farewell::message_too_large(length, limit)));
+    }
+    read_bytes(stream, length).await
+}
+
+async fn read_u32(stream: &mut RecvStream) -> Result<u32, ReadEnd> {
+    let bytes = read_bytes(stream, size_of::<u32>()).await?;
+    Ok(u32::from_le_bytes(bytes.try_into().expect("as many bytes as were asked for")))
+}
+
+/// Allocates as bytes arrive, so that a claimed length costs nothing.
+async fn read_bytes(stream: &mut RecvStream, length: usize) -> Result<Vec<u8>, ReadEnd> {
+    let mut bytes = Vec::new();
+    while bytes.len() < length {
+        match stream.read_chunk(length - bytes.len(), true).await {
+            Ok(Some(chunk)) => bytes.extend_from_slice(&chunk.bytes),
+            Err(ReadError::ConnectionLost(error)) => return Err(ReadEnd::Closed(closed_by(error))),
+            Ok(None) | Err(_) => {
+                return Err(ReadEnd::malformed("the message stream was cut short"));
+            }
+        }
+    }
+    Ok(bytes)
+}
+
+/// Gives `Some` once the peer has acknowledged the farewell, and `None` if the connection is ending.
+async fn write_messages(shared: &Shared, connection: &Connection) -> Option<()> {
+    let mut writer = Writer {
+        stream: connection.open_uni().await.ok()?,
+        rate: RateCap::new(shared.limits.message_bytes_per_second, Instant::now()),
+        stall_timeout: 2 * shared.limits.idle_timeout,
+    };
+    let Err(fault) = writer.write_until_closed(shared).await else { return Some(()) };
+    if connection.close_reason().is_none() {
+        shared.close(fault);
+    }
+    // Dropping the stream would end it in mid-frame, which the peer would take for our fault.
+    connection.closed().await;
+    None
+}
+
+struct Writer {
+    stream: SendStream,
+    rate: RateCap,
+    stall_timeout: Duration,
+}
+
+impl Writer {
+    async fn write_until_closed(&mut self, shared: &Shared) -> Result<(), Farewell> {
+        let farewell = loop {
+            // Read before the queue, so that no message sent ahead of the close is left behind.
+            let farewell = shared.farewell.get();
+            let next = lock(&shared.outbox).messages.pop_front();
+            match (next, farewell) {
+                (Some(message), _) => {
+                    self.write_with_length(&message).await?;
+                    lock(&shared.outbox).bytes -= queued_bytes(&message);
+                }
+                (None, Some(farewell)) => break farewell,
+                (None, None) => shared.more_to_write.notified().await,
+            }
+        };
+        self.write(&FAREWELL_MARK.to_le_bytes()).await?;
+        self.write(&farewell.code.0.to_le_bytes()).await?;
+        self.write_with_length(farewell.text.as_bytes()).await?;
+        if self.stream.finish().is_ok() {
+            let _ = self.stream.stopped().await;
+        }
+        Ok(())
+    }
+
+    async fn write_with_length(&mut self, bytes: &[u8]) -> Result<(), Farewell> {
+        let length = u32::try_from(bytes.len()).expect("`Limits` caps a message at 1 GiB");
+        self.write(&length.to_le_bytes()).await?;
+        self.write(bytes).await
+    }
+
+    async fn write(&mut self, bytes: &[u8]) -> Result<(), Farewell> {
+        for chunk in bytes.chunks(WRITE_CHUNK_BYTES) {
+            let wait = self.rate.wait(Instant::now());
+            if !wait.is_zero() {
+                sleep(wait).await;
+            }
+            let written = timeout(self.stall_timeout, self.stream.write_all(chunk)).await;
+            if !matches!(written, Ok(Ok(()))) {
+                return Err(Farewell::not_reading());
+            }
+            self.rate.spend(chunk.len(), Instant::now());
+        }
+        Ok(())
+    }
+}
+
+/// Shifted by one, because quinn closes a connection that is dropped with 0.
+fn wire_code(code: CloseCode) -> VarInt {
+    VarInt::from_u64(u64::from(code.0) + 1).expect("33 bits fit")
+}
+
+fn closed_by(error: ConnectionError) -> Closed {
+    match error {
+        ConnectionError::ApplicationClosed(close) => {
+            let code = close.error_code.into_inner().checked_sub(1);
+            let code = code.and_then(|code| code.try_into().ok());
+            let text = String::from_utf8_lossy(&close.reason);
+            Farewell::new(code.map_or(CloseCode::DROPPED, CloseCode), &text).heard()
+        }
+        ConnectionError::TimedOut => Closed::TimedOut,
+        error => Closed::Failed(error.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::quic::tls::{self, KeyVerifier};
+    use crate::quic::{QuicListener, RelayKey};
+    use crate::{Limits, Listener};
+
+    /// Writes `bytes` as a client's whole stream, and gives the close that the relay answers with.
+    async fn answer_to(bytes: &[u8]) -> Closed {
+        let loopback: std::net::SocketAddr = "127.0.0.1:0".parse().unwrap();
+        let key = RelayKey::ephemeral();
+        let mut listener = QuicListener::bind(&loopback.into(), &key, Limits::relay()).unwrap();
+        let config = quinn::ClientConfig::new(tls::client(KeyVerifier::new(None)));
+        let endpoint = quinn::Endpoint::client(loopback).unwrap();
+        let connecting = endpoint.connect_with(config, listener.local_address(), tls::SERVER_NAME);
+        let connection = connecting.unwrap().await.unwrap();
+        let mut stream = connection.open_uni().await.unwrap();
+        stream.write_all(bytes).await.unwrap();
+        stream.finish().unwrap();
+        let answer =
+            closed_by(timeout(Duration::from_secs(20), connection.closed()).await.unwrap());
+        assert_eq!(listener.accept().unwrap().receive().unwrap_err().code(), answer.code());
+        answer
+    }
+
+    #[tokio::test]
+    async fn a_badly_framed_stream_is_closed_with_the_reason() {
+        for (bytes, code) in [
+            (&[1, 0][..], CloseCode::MALFORMED),
+            (&[9, 0, 0, 0, 1, 2], CloseCode::MALFORMED),
+            (&[0xFF; 12], CloseCode::MALFORMED),
+            (&[0xFE, 0xFF, 0xFF, 0xFF], CloseCode::MESSAGE_TOO_LARGE),
+        ] {
+            assert_eq!(answer_to(bytes).await.code(), Some(code), "{bytes:?}");
+        }
+    }
+}

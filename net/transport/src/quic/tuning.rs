@@ -1,0 +1,89 @@
+//! QUIC's settings, for a game where quinn's defaults are for file transfer.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use quinn::{AckFrequencyConfig, EndpointConfig, ServerConfig, TransportConfig, VarInt};
+use quinn_proto::RandomConnectionIdGenerator;
+
+use super::congestion::{FlooredCubic, WINDOW_FLOOR_BYTES};
+use super::{RelayKey, tls};
+use crate::{Limits, MAX_UNACCEPTED_LINKS};
+
+/// The relay needs ids to know a client whose address changes.
+const RELAY_CONNECTION_ID_BYTES: usize = 4;
+/// A client has one connection to a socket, and needs none.
+const CLIENT_CONNECTION_ID_BYTES: usize = 0;
+
+/// A lost handshake packet is sent again after three times this, doubling each time.
+const INITIAL_RTT: Duration = Duration::from_millis(80);
+const MAX_KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Small, so that after a stall the peer gets fresh datagrams and not hundreds of stale ones.
+const DATAGRAM_SEND_BUFFER_BYTES: usize = 4 * 1024;
+const DATAGRAM_RECEIVE_BUFFER_BYTES: usize = 64 * 1024;
+/// Well under the floor, so that a snapshot in flight holds up neither datagrams nor a close.
+const SEND_WINDOW_BYTES: u64 = WINDOW_FLOOR_BYTES / 2;
+/// Twice what is in flight, so that a sender can go on while a lost packet is repaired.
+const RECEIVE_WINDOW_BYTES: u32 = 2 * SEND_WINDOW_BYTES as u32;
+
+/// With traffic each way on every tick, acknowledgements ride along and need no packets of their own.
+const ACK_ELICITING_THRESHOLD_PACKETS: u32 = 10;
+/// Jitter reorders a burst by far more than QUIC's usual 3 packets, so time decides what is lost.
+const LOSS_THRESHOLD_PACKETS: u32 = 128;
+const LOSS_THRESHOLD_ROUND_TRIPS: f32 = 1.25;
+
+const INCOMING_BUFFER_BYTES: u64 = 16 * 1024;
+const ALL_INCOMING_BUFFERS_BYTES: u64 = 4 * 1024 * 1024;
+
+pub(super) fn relay_endpoint() -> EndpointConfig {
+    endpoint(RELAY_CONNECTION_ID_BYTES)
+}
+
+pub(super) fn client_endpoint() -> EndpointConfig {
+    endpoint(CLIENT_CONNECTION_ID_BYTES)
+}
+
+fn endpoint(connection_id_bytes: usize) -> EndpointConfig {
+    let mut config = EndpointConfig::default();
+    config.cid_generator(move || Box::new(RandomConnectionIdGenerator::new(connection_id_bytes)));
+    config
+}
+
+pub(super) fn server(key: &RelayKey, limits: &Limits) -> ServerConfig {
+    let mut config = ServerConfig::with_crypto(tls::server(key.certified()));
+    config
+        .transport_config(transport(limits))
+        .max_incoming(MAX_UNACCEPTED_LINKS)
+        .incoming_buffer_size(INCOMING_BUFFER_BYTES)
+        .incoming_buffer_size_total(ALL_INCOMING_BUFFERS_BYTES);
+    config
+}
+
+pub(super) fn transport(limits: &Limits) -> Arc<TransportConfig> {
+    let mut acks = AckFrequencyConfig::default();
+    acks.ack_eliciting_threshold(ACK_ELICITING_THRESHOLD_PACKETS.into())
+        .reordering_threshold(VarInt::from_u32(0));
+    let idle_timeout = limits.idle_timeout.try_into().expect("`Limits` caps the idle time-out");
+
+    let mut config = TransportConfig::default();
+    config
+        .congestion_controller_factory(Arc::new(FlooredCubic))
+        .ack_frequency_config(Some(acks))
+        .packet_threshold(LOSS_THRESHOLD_PACKETS)
+        .time_threshold(LOSS_THRESHOLD_ROUND_TRIPS)
+        .initial_rtt(INITIAL_RTT)
+        .max_idle_timeout(Some(idle_timeout))
+        .keep_alive_interval(Some(MAX_KEEP_ALIVE_INTERVAL.min(limits.idle_timeout / 4)))
+        .datagram_send_buffer_size(DATAGRAM_SEND_BUFFER_BYTES)
+        .datagram_receive_buffer_size(Some(DATAGRAM_RECEIVE_BUFFER_BYTES))
+        // Each end writes its messages on one stream.
+        .max_concurrent_uni_streams(VarInt::from_u32(1))
+        .max_concurrent_bidi_streams(VarInt::from_u32(0))
+        .send_window(SEND_WINDOW_BYTES)
+        .stream_receive_window(RECEIVE_WINDOW_BYTES.into())
+        .receive_window(RECEIVE_WINDOW_BYTES.into())
+        // The smallest packets pass every tunnel, and a game's traffic gains little from larger ones.
+        .mtu_discovery_config(None);
+    Arc::new(config)
+}
