@@ -21,6 +21,7 @@ pub(super) const SERVER_NAME: &str = "retick-relay";
 const RING_SUITS_QUIC: &str = "ring has TLS 1.3 and QUIC's initial cipher";
 
 /// Always passed explicitly: the process-wide default belongs to the application.
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds everywhere")]
 pub(super) fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }

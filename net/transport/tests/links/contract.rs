@@ -48,10 +48,12 @@ on_every_back_end! {
     }
 
     fn sending_too_much_at_once_is_an_error_and_the_link_goes_on(back_end) {
-        let (mut client, mut relay) = back_end(Limits::relay().with_outgoing_message_bytes(9)).link();
+        let limits = Limits::relay().with_outgoing_message_bytes(9);
+        let (mut client, mut relay) = back_end(limits).link();
         let (size, limit) = (MAX_DATAGRAM_BYTES + 1, MAX_DATAGRAM_BYTES);
         assert_eq!(relay.send_datagram(&pattern(size)), Err(SendError::TooLarge { size, limit }));
-        assert_eq!(relay.send_message(pattern(10)), Err(SendError::TooLarge { size: 10, limit: 9 }));
+        let (size, limit) = (10, 9);
+        assert_eq!(relay.send_message(pattern(size)), Err(SendError::TooLarge { size, limit }));
         relay.send_message(pattern(9)).unwrap();
         assert_eq!(next(&mut *client), Ok(Received::Message(pattern(9))));
     }
@@ -128,7 +130,8 @@ on_every_back_end! {
     fn both_ends_know_the_relays_key(back_end) {
         let mut server = back_end(Limits::relay());
         let (client, relay) = server.link();
-        assert_eq!([client.relay_fingerprint(), relay.relay_fingerprint()], [server.fingerprint; 2]);
+        assert_eq!(client.relay_fingerprint(), server.fingerprint);
+        assert_eq!(relay.relay_fingerprint(), server.fingerprint);
     }
 
     fn closing_a_listener_closes_its_links_whoever_holds_them(back_end) {
