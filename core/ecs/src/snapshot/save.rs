@@ -1,0 +1,49 @@
+use super::{FORMAT_VERSION, Header, MAGIC, SnapshotError};
+use crate::storage::{Slot, block_of};
+use crate::world::CHECKSUM_VERSION;
+use crate::{Past, State, World};
+
+impl World {
+    /// The state and the tick, as bytes that any platform can load. Equal states give equal bytes.
+    pub fn snapshot(&self) -> Result<Vec<u8>, SnapshotError> {
+        self.now().snapshot()
+    }
+}
+
+impl Past<'_> {
+    /// See [`World::snapshot`].
+    pub fn snapshot(self) -> Result<Vec<u8>, SnapshotError> {
+        let (mut body, mut sections) = (Vec::new(), 0);
+        let (mut masks, mut values) = (Vec::<(u32, u128)>::new(), Vec::new());
+        for (id, entry) in self.world.registry.sorted() {
+            self.encode(id, |index, bytes| {
+                let (block, bit) = (block_of(index) as u32, Slot::of(index as usize).bit);
+                match masks.last_mut() {
+                    Some((last, mask)) if *last == block => *mask |= bit,
+                    _ => masks.push((block, bit)),
+                }
+                values.extend_from_slice(bytes);
+            });
+            if masks.is_empty() {
+                continue;
+            }
+            if entry.schema.shape.is_none() {
+                return Err(SnapshotError::Unsaved(entry.schema.name.clone()));
+            }
+            entry.schema.encode(&mut body);
+            std::mem::take(&mut masks).encode(&mut body);
+            body.append(&mut values);
+            sections += 1;
+        }
+        let header = Header {
+            checksum_version: CHECKSUM_VERSION,
+            tick: self.tick,
+            checksum: self.checksum(),
+            sections,
+        };
+        let mut bytes = (MAGIC, FORMAT_VERSION, header).to_bytes();
+        bytes.append(&mut body);
+        crc32fast::hash(&bytes).encode(&mut bytes);
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,156 @@
+//! The undo log, and cursors that follow it.
+
+use std::collections::VecDeque;
+
+use super::IndexSet;
+use crate::Tick;
+
+/// What one tick did to some slots of one block.
+#[derive(Clone, Copy)]
+#[repr(C, packed(8))]
+pub(super) struct Entry {
+    /// Slots that were updated or removed. Their old values lie from `start` on, in slot order.
+    pub(super) saved: u128,
+    /// Slots that were empty before.
+    pub(super) added: u128,
+    pub(super) block: u32,
+    pub(super) start: u32,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub(super) fn touched(self) -> u128 {
+        self.saved | self.added
+    }
+}
+
+/// How to undo one tick. No index appears twice in it, so its entries commute.
+pub(super) struct Frame<T> {
+    pub(super) tick: Tick,
+    pub(super) entries: Vec<Entry>,
+    pub(super) values: Vec<T>,
+}
+
+impl<T> Frame<T> {
+    /// Records a slot's first change in this tick. `old` is `None` if the slot was empty.
+    #[inline]
+    pub(super) fn record(&mut self, block: usize, bit: u128, old: Option<T>) {
+        let (saved, added) = if old.is_some() { (bit, 0) } else { (0, bit) };
+        match self.entries.last_mut() {
+            // Joining the last entry must keep its values in slot order.
+            Some(last) if last.block as usize == block && (saved == 0 || saved > last.saved) => {
+                last.saved |= saved;
+                last.added |= added;
+            }
+            _ => {
+                let start = self.values.len() as u32;
+                self.entries.push(Entry { saved, added, block: block as u32, start });
+            }
+        }
+        if let Some(old) = old {
+            self.values.push(old);
+        }
+    }
+}
+
+/// The memory of a world's history, not counting heap data that old values own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HistoryBytes {
+    /// What the retained ticks take.
+    pub used: usize,
+    /// What is allocated, with the buffers that wait to be reused.
+    pub reserved: usize,
+}
+
+/// The frames of the retained ticks in which a type was opened for writing, oldest first.
+pub(super) struct Log<T> {
+    pub(super) frames: VecDeque<Frame<T>>,
+    spare: Vec<Frame<T>>,
+}
+
+impl<T> Log<T> {
+    pub(super) fn new() -> Self {
+        Self { frames: VecDeque::new(), spare: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, tick: Tick) {
+        let mut frame =
+            self.spare.pop().unwrap_or(Frame { tick, entries: Vec::new(), values: Vec::new() });
+        frame.tick = tick;
+        self.frames.push_back(frame);
+    }
+
+    #[inline]
+    pub(super) fn recycle(&mut self, mut frame: Frame<T>) {
+        frame.entries.clear();
+        frame.values.clear();
+        self.spare.push(frame);
+    }
+
+    /// How many frames belong to `tick` and before.
+    #[inline]
+    pub(super) fn len_through(&self, tick: Tick) -> usize {
+        self.frames.len()
+            - self.frames.iter().rev().take_while(|frame| frame.tick.follows(tick)).count()
+    }
+
+    pub(super) fn release_spare(&mut self) {
+        self.spare = Vec::new();
+    }
+
+    pub(super) fn count_bytes(&self, total: &mut HistoryBytes) {
+        let bytes = |entries: usize, values: usize| {
+            size_of::<Frame<T>>() + entries * size_of::<Entry>() + values * size_of::<T>()
+        };
+        for frame in &self.frames {
+            total.used += bytes(frame.entries.len(), frame.values.len());
+        }
+        for frame in self.frames.iter().chain(&self.spare) {
+            total.reserved += bytes(frame.entries.capacity(), frame.values.capacity());
+        }
+    }
+}
+
+/// Follows a log for something that keeps its own picture of the values.
+///
+/// The picture equals the state after the first `position` frames, except at `stale` indices. A
+/// frame that is written and undone between two looks therefore costs a watcher nothing.
+#[derive(Default)]
+pub(super) struct Watcher {
+    position: usize,
+    pub(super) stale: IndexSet,
+}
+
+impl Watcher {
+    pub(super) fn new(position: usize, stale: IndexSet) -> Self {
+        Self { position, stale }
+    }
+
+    /// Moves to the state after `position` frames.
+    pub(super) fn seek<T>(&mut self, log: &Log<T>, position: usize) {
+        for frame in log.frames.range(self.position.min(position)..self.position.max(position)) {
+            for entry in &frame.entries {
+                self.stale.add(entry.block as usize, entry.touched());
+            }
+        }
+        self.position = position;
+    }
+
+    /// Call before any frame from `position` on is changed or removed.
+    #[inline]
+    pub(super) fn retreat<T>(&mut self, log: &Log<T>, position: usize) {
+        if self.position > position {
+            self.seek(log, position);
+        }
+    }
+
+    /// Call before the oldest frame is removed.
+    pub(super) fn pass_oldest<T>(&mut self, log: &Log<T>) {
+        if self.position == 0 {
+            self.seek(log, 1);
+        }
+        self.position -= 1;
+    }
+}

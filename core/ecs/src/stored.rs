@@ -1,0 +1,133 @@
+//! The types that a world stores, and how the storage reaches their bytes.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{DecodeError, Kind, Reader, Shape, Sink, State};
+
+/// What components and resources have in common. Their derives implement it.
+pub trait Stored: Clone + Send + Sync + 'static {
+    /// The name in checksums, snapshots and reports: the type's own, without its path, unless
+    /// `#[state(name = "…")]` gives another.
+    const NAME: &'static str;
+
+    #[doc(hidden)]
+    const KIND: Kind;
+
+    #[doc(hidden)]
+    type Codec: Codec<Self>;
+}
+
+/// A value that an entity can hold. Derive it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    label = "not a component",
+    note = "add `#[derive(Component, Clone)]` to it; a resource is reached through `Res` and `ResMut`"
+)]
+pub trait Component: Stored {}
+
+/// A value of which a world holds at most one. Derive it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    label = "not a resource",
+    note = "add `#[derive(Resource, Clone)]` to it; a component is reached through `View` or `Lookup`"
+)]
+pub trait Resource: Stored {}
+
+/// Lets one storage serve types with and without [`State`].
+pub trait Codec<T> {
+    /// Whether the type is checksummed and saved.
+    const SAVED: bool;
+    /// Whether [`Codec::copy`] is a copy of bits that no user code can observe.
+    const PLAIN: bool;
+
+    /// See [`State::shape`].
+    fn shape() -> Option<Shape>;
+    /// See [`State::encode`].
+    fn encode(value: &T, out: &mut Vec<u8>);
+    /// See [`State::decode`].
+    fn decode(reader: &mut Reader<'_>) -> Result<T, DecodeError>;
+    /// XXH3-64 of the canonical bytes.
+    fn hash(value: &T, scratch: &mut Vec<u8>) -> u64;
+    /// See [`State::copy_plain`].
+    fn copy(value: &T) -> T;
+}
+
+/// The codec of types with [`State`].
+pub struct Saved;
+
+/// The codec of `#[state(unsaved)]` types.
+pub struct Unsaved;
+
+const MAX_STACK_VALUE_BYTES: usize = 128;
+
+/// With the length known at compile time, a small value is hashed without leaving the registers.
+struct StackSink {
+    bytes: [u8; MAX_STACK_VALUE_BYTES],
+    len: usize,
+}
+
+impl Sink for StackSink {
+    #[inline(always)]
+    fn put(&mut self, bytes: &[u8]) {
+        self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
+        self.len += bytes.len();
+    }
+}
+
+impl<T: State> Codec<T> for Saved {
+    const SAVED: bool = true;
+    const PLAIN: bool = T::LAYOUT.is_plain() && !std::mem::needs_drop::<T>();
+
+    fn shape() -> Option<Shape> {
+        Some(T::shape())
+    }
+
+    fn encode(value: &T, out: &mut Vec<u8>) {
+        value.encode(out);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<T, DecodeError> {
+        T::decode(reader)
+    }
+
+    #[inline(always)]
+    fn hash(value: &T, scratch: &mut Vec<u8>) -> u64 {
+        if const { matches!(T::LAYOUT.fixed_size(), Some(..=MAX_STACK_VALUE_BYTES)) } {
+            let mut sink = StackSink { bytes: [0; MAX_STACK_VALUE_BYTES], len: 0 };
+            value.encode(&mut sink);
+            xxh3_64(&sink.bytes[..sink.len])
+        } else {
+            scratch.clear();
+            value.encode(scratch);
+            xxh3_64(scratch)
+        }
+    }
+
+    #[inline(always)]
+    fn copy(value: &T) -> T {
+        value.copy_plain()
+    }
+}
+
+impl<T: Clone> Codec<T> for Unsaved {
+    const SAVED: bool = false;
+    const PLAIN: bool = false;
+
+    fn shape() -> Option<Shape> {
+        None
+    }
+
+    fn encode(_: &T, _: &mut Vec<u8>) {}
+
+    fn decode(_: &mut Reader<'_>) -> Result<T, DecodeError> {
+        Err(DecodeError::Invalid("value: its type is marked unsaved"))
+    }
+
+    fn hash(_: &T, _: &mut Vec<u8>) -> u64 {
+        0
+    }
+
+    fn copy(value: &T) -> T {
+        value.clone()
+    }
+}

@@ -1,0 +1,50 @@
+use crate::storage::Column;
+use crate::{HistoryError, Tick, World};
+
+/// The version of the checksum's definition, which snapshots record.
+pub(crate) const CHECKSUM_VERSION: u16 = 1;
+
+/// crc32fast dispatches on each call, so the sums are gathered first.
+const BATCH_TYPES: usize = 16;
+
+impl World {
+    /// The CRC-32 of the state. It depends on which entity holds which value and on nothing else:
+    /// not on the tick, the history, the order in which types were first used, or the platform.
+    pub fn checksum(&self) -> u32 {
+        self.combine(|column| column.table.sum_at(&column.held, self.tick))
+    }
+
+    /// The checksum of a retained tick, without rewinding. It costs in proportion to what changed
+    /// between that tick and the last one that was asked for.
+    pub fn checksum_at(&self, tick: Tick) -> Result<u32, HistoryError> {
+        self.check_retained(tick)?;
+        Ok(self.combine(|column| column.table.sum_at(&column.held, tick)))
+    }
+
+    /// The checksum of a retained tick, by hashing every value. It differs from
+    /// [`checksum_at`](Self::checksum_at) only if a write bypassed change tracking.
+    pub fn checksum_from_scratch(&self, tick: Tick) -> Result<u32, HistoryError> {
+        self.check_retained(tick)?;
+        Ok(self.combine(|column| column.table.sum_from_scratch(&column.held, tick)))
+    }
+
+    #[inline]
+    fn combine(&self, sum: impl Fn(&Column) -> u64) -> u32 {
+        combine(self.registry.sorted().map(|(id, entry)| (entry.name_hash, sum(self.column(id)))))
+    }
+}
+
+/// The CRC of each type's name hash and sum, in order of name. A type with no values is left out.
+#[inline]
+pub(crate) fn combine(sums: impl Iterator<Item = (u64, u64)>) -> u32 {
+    let (mut crc, mut batch, mut len) = (crc32fast::Hasher::new(), [[0; 16]; BATCH_TYPES], 0);
+    for (name_hash, sum) in sums.filter(|(_, sum)| *sum != 0) {
+        batch[len] = (u128::from(sum) << 64 | u128::from(name_hash)).to_le_bytes();
+        len = (len + 1) % BATCH_TYPES;
+        if len == 0 {
+            crc.update(batch.as_flattened());
+        }
+    }
+    crc.update(batch[..len].as_flattened());
+    crc.finalize()
+}

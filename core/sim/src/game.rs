@@ -1,0 +1,96 @@
+use std::fmt::{Debug, Display};
+use std::ops::RangeInclusive;
+
+use retick_math::Rng;
+use rollback_ecs::{Resource, State, Tick, World};
+
+use crate::{Input, MAX_SEATS, Seat, Tuning, sample};
+
+/// A game's rules. A value of this type holds tuning data at most: whatever changes during a match
+/// lives in the [`World`].
+///
+/// Besides the game's own resources, systems can read [`Inputs`](crate::Inputs) and [`Round`], and
+/// draw from the [`Rng`] resource, which each round seeds.
+pub trait Game: Send + Sync + Sized + 'static {
+    /// The name that peers compare before they play.
+    const NAME: &'static str;
+    /// Raise this whenever the same inputs would give a different match.
+    const RULES_VERSION: u32 = 1;
+
+    /// What one player does in one tick.
+    type Input: Input;
+    /// What the creator of a match chooses.
+    type Config: State + Debug + Default + PartialEq;
+    /// What systems tell the presentation, through [`Emit`](rollback_ecs::Emit).
+    type Event: Clone + Debug + PartialEq + Send + Sync + 'static;
+    /// How a round ended.
+    type Outcome: Clone + Debug + Display + PartialEq + Send + Sync + 'static;
+
+    /// Adds the systems, and registers each type that no system's signature names. The schema is
+    /// frozen afterwards.
+    fn register(&self, world: &mut World);
+
+    /// Fills an empty world for a round.
+    fn setup(&self, world: &mut World, setup: &Setup<Self::Config>);
+
+    /// How the round ended, once it has.
+    fn outcome(&self, world: &World) -> Option<Self::Outcome>;
+
+    /// Ticks per second.
+    fn tick_rate(&self) -> u32 {
+        60
+    }
+
+    /// How many seats a match may have.
+    fn seats(&self) -> RangeInclusive<u8> {
+        1..=MAX_SEATS
+    }
+
+    /// The data, apart from code, on which the rules depend. Peers must have the same.
+    fn tuning(&self) -> Tuning {
+        Tuning::default()
+    }
+
+    /// Brings any config into the range that the rules accept. Doing so twice must change nothing.
+    fn sanitize_config(&self, config: Self::Config) -> Self::Config {
+        config
+    }
+
+    /// What a bot in `seat` does next. Unless overridden, it mashes buttons.
+    fn bot(&self, world: &World, seat: Seat, rng: &mut Rng) -> Self::Input {
+        let _ = (world, seat);
+        sample::input(rng)
+    }
+}
+
+/// Everything that decides how a round begins.
+#[derive(State, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Setup<C> {
+    /// How many seats there are.
+    pub seats: u8,
+    /// The seed of the round's [`Rng`].
+    pub seed: u64,
+    /// The creator's choices.
+    pub config: C,
+}
+
+impl<C> Setup<C> {
+    /// A round with this many seats.
+    pub fn new(seats: u8, seed: u64, config: C) -> Self {
+        Self { seats, seed, config }
+    }
+}
+
+/// The resource that says which round of the match this is.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+#[state(name = "retick.Round")]
+#[non_exhaustive]
+pub struct Round {
+    /// Counted from 1.
+    pub number: u32,
+    /// The tick in which it was set up.
+    pub started: Tick,
+    /// How many seats the match has.
+    pub seats: u8,
+}

@@ -1,0 +1,134 @@
+use std::fmt::Debug;
+
+use rollback_ecs::{Resource, State};
+
+use crate::{Game, MAX_SEATS, Seat, Setup};
+
+/// What one player does in one tick. It travels as its canonical [`State`] bytes.
+pub trait Input: State + Debug + PartialEq {
+    /// The longest encoding that a peer may send. An input whose size varies should set this.
+    const MAX_BYTES: usize = match Self::LAYOUT.fixed_size() {
+        Some(size) => size,
+        None => 256,
+    };
+
+    /// The input of a player who touches nothing.
+    fn neutral() -> Self;
+
+    /// What follows `previous` when nothing newer is known: held buttons stay held, and presses do
+    /// not repeat. This is both the client's guess and the relay's replacement for a late input.
+    fn repeat(previous: &Self) -> Self;
+
+    /// Brings any value into the range that the rules accept. Doing so twice must change nothing.
+    #[must_use]
+    fn sanitize(self) -> Self {
+        self
+    }
+
+    /// Folds a newer reading of the controls into one that no tick has taken yet. Keep the presses
+    /// of both, so that a tap between two ticks is not lost.
+    fn latch(&mut self, newer: Self) {
+        *self = newer;
+    }
+}
+
+/// Everything from outside that one tick depends on.
+pub struct TickInputs<G: Game> {
+    seats: Vec<Option<G::Input>>,
+    new_round: Option<Setup<G::Config>>,
+}
+
+impl<G: Game> TickInputs<G> {
+    /// One entry for each seat, in order. `None` is an empty seat.
+    pub fn new(seats: Vec<Option<G::Input>>) -> Self {
+        Self { seats, new_round: None }
+    }
+
+    /// Makes this tick clear the world and set up a new round before its systems run. A match
+    /// keeps its number of seats, whatever `setup` says.
+    #[must_use]
+    pub fn with_new_round(mut self, setup: Setup<G::Config>) -> Self {
+        self.new_round = Some(setup);
+        self
+    }
+
+    /// Each seat's input, or `None` where the seat is empty.
+    pub fn seats(&self) -> &[Option<G::Input>] {
+        &self.seats
+    }
+
+    /// Each seat's input, to change.
+    pub fn seats_mut(&mut self) -> &mut [Option<G::Input>] {
+        &mut self.seats
+    }
+
+    /// The round that this tick starts, if it starts one.
+    pub fn new_round(&self) -> Option<&Setup<G::Config>> {
+        self.new_round.as_ref()
+    }
+
+    /// The best guess at the next tick: the same players, each with [`Input::repeat`].
+    #[must_use]
+    pub fn repeat(&self) -> Self {
+        Self::new(self.seats.iter().map(|seat| seat.as_ref().map(Input::repeat)).collect())
+    }
+}
+
+// Written out because a derive would demand these traits of the game itself.
+impl<G: Game> Clone for TickInputs<G> {
+    fn clone(&self) -> Self {
+        Self { seats: self.seats.clone(), new_round: self.new_round.clone() }
+    }
+}
+
+impl<G: Game> PartialEq for TickInputs<G> {
+    fn eq(&self, other: &Self) -> bool {
+        self.seats == other.seats && self.new_round == other.new_round
+    }
+}
+
+impl<G: Game> Debug for TickInputs<G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("TickInputs")
+            .field("seats", &self.seats)
+            .field("new_round", &self.new_round)
+            .finish()
+    }
+}
+
+/// The resource through which systems see this tick's inputs. It does not say whether the tick is
+/// predicted or an input was replaced, since peers disagree on that.
+#[derive(Resource, Clone, Debug, PartialEq)]
+#[state(name = "retick.Inputs")]
+pub struct Inputs<I> {
+    seats: Vec<Option<I>>,
+}
+
+impl<I: Input> Inputs<I> {
+    /// Pads or cuts `given` to the match's number of seats.
+    pub(crate) fn for_seats(count: u8, given: &[Option<I>]) -> Self {
+        let seats = (0..usize::from(count)).map(|index| given.get(index).cloned().flatten());
+        Self { seats: seats.collect() }
+    }
+
+    pub(crate) fn seats(&self) -> &[Option<I>] {
+        &self.seats
+    }
+
+    /// The seat's input, which is neutral if the seat is empty.
+    pub fn get(&self, seat: Seat) -> I {
+        self.seats.get(seat.index()).cloned().flatten().unwrap_or_else(I::neutral)
+    }
+
+    /// Whether someone is playing in this seat.
+    pub fn is_occupied(&self, seat: Seat) -> bool {
+        matches!(self.seats.get(seat.index()), Some(Some(_)))
+    }
+
+    /// The occupied seats in order, with their inputs.
+    pub fn occupied(&self) -> impl Iterator<Item = (Seat, &I)> {
+        Seat::all(MAX_SEATS)
+            .zip(&self.seats)
+            .filter_map(|(seat, input)| Some((seat, input.as_ref()?)))
+    }
+}
