@@ -1,0 +1,20 @@
+//! The bounds on what a relay holds, and on what it does between two looks at the clock.
+
+use std::time::Duration;
+
+/// How many rooms can be open. A client that would create another is refused.
+pub const MAX_ROOMS: usize = 256;
+/// How many links can be in their handshake. Another pushes out the one that has waited longest,
+/// so that silent links cannot lock players out.
+pub const MAX_PENDING_HANDSHAKES: usize = 512;
+/// How many new links one pass takes from each listener.
+pub const MAX_ACCEPTED_PER_PASS_LINKS: usize = 32;
+/// How many handshake messages one pass handles, since each can cost a signature check and a snapshot.
+pub const MAX_HANDSHAKE_PER_PASS_MESSAGES: usize = 8;
+/// How many datagrams and messages one pass reads from one link. The rest wait for the next pass.
+pub const MAX_LINK_PER_PASS_READS: usize = 64;
+
+/// The time between a playing room's lines in the log.
+pub const REPORT_INTERVAL: Duration = Duration::from_secs(10);
+/// How long a relay that is stopping waits for its clients to hear so.
+pub const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(4);

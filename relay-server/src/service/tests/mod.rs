@@ -1,0 +1,6 @@
+mod bench;
+mod faulty;
+mod game;
+mod limits;
+mod matches;
+mod troubles;
