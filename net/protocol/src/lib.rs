@@ -1,1 +1,44 @@
 //! Retick's relay protocol, as state machines without I/O.
+//!
+//! A client runs a [`Predictor`]. A relay runs a [`Handshake`] on each new link, and hands the
+//! resulting [`Applicant`] to a [`Room`]. A link must carry datagrams and ordered messages, and
+//! must be encrypted: the protocol trusts it to keep strangers' packets out.
+//!
+//! Both ends are driven by the same loop:
+//!
+//! 1. Pass everything that has arrived to the `handle_*` methods.
+//! 2. Call `poll`.
+//! 3. Drain `poll_transmit` and `poll_event`.
+//! 4. Sleep until `next_deadline`, or until something arrives.
+//!
+//! Time is a [`Duration`](std::time::Duration) since any origin that the caller likes, and must not
+//! go backwards. Randomness is passed in. So the same code runs on sockets, in a browser, and in
+//! the virtual time of the `rig` module, which the feature of that name turns on.
+
+mod close;
+mod handshake;
+mod inputs;
+mod key;
+pub mod limits;
+mod loss;
+mod name;
+mod output;
+mod predictor;
+#[cfg(any(test, feature = "rig"))]
+pub mod rig;
+mod room;
+#[cfg(test)]
+mod tests;
+mod wire;
+
+pub use close::{CloseKind, CloseReason};
+pub use handshake::{Applicant, Handshake, HandshakeStep};
+pub use key::{PlayerKey, PublicKey};
+pub use name::{Name, NameError};
+pub use output::{Desync, MatchId, Transmit};
+pub use predictor::{
+    Checkpoint, ClientEvent, ClientOptions, ClientStats, InputDelay, Predictor, RoomRequest,
+    SnapshotCause, Status,
+};
+pub use room::{ConnectionId, PeerStats, Room, RoomEvent, RoomOptions, RoomStats};
+pub use wire::PROTOCOL_VERSION;

@@ -1,0 +1,159 @@
+//! The relay's side of a new link, up to the point where a room is chosen.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use retick::Identity;
+use retick::ecs::State;
+
+use crate::close::one_line;
+use crate::key::Challenge;
+use crate::limits::{HANDSHAKE_TIMEOUT, MAX_CLIENT_MESSAGE_BYTES};
+use crate::wire::{self, Envelope, Hello, Malformed, SignedHello, Wishes};
+use crate::{CloseKind, CloseReason, Name, PROTOCOL_VERSION, PublicKey};
+
+/// How much of each differing part a refusal quotes.
+const MAX_QUOTED_BYTES: usize = 130;
+
+/// Checks a new link's protocol version, key and game.
+///
+/// Give it the link's ordered messages, and ignore datagrams meanwhile. After any error, close the
+/// link with that [`CloseReason`].
+pub struct Handshake {
+    identity: Arc<Identity>,
+    challenge: Challenge,
+    deadline: Duration,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    AwaitingGreeting,
+    AwaitingHello,
+    Over,
+}
+
+/// What a [`Handshake`] wants next.
+#[derive(Debug)]
+pub enum HandshakeStep {
+    /// Send this on the ordered channel, and wait for the next message.
+    Reply(Vec<u8>),
+    /// The client is who it says it is. Find or create its room, and join it.
+    Done(Applicant),
+}
+
+/// A client that has proved its key and runs the right game.
+#[derive(Clone, Debug)]
+pub struct Applicant {
+    pub(crate) name: Name,
+    pub(crate) room: Name,
+    pub(crate) key: PublicKey,
+    pub(crate) spectates: bool,
+    pub(crate) wishes: Wishes,
+}
+
+impl Applicant {
+    /// The player's name.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// The room that it asks for.
+    pub fn room(&self) -> &Name {
+        &self.room
+    }
+
+    /// The key that it proved.
+    pub fn key(&self) -> PublicKey {
+        self.key
+    }
+
+    /// Whether it only wants to watch.
+    pub fn spectates(&self) -> bool {
+        self.spectates
+    }
+}
+
+impl Handshake {
+    /// For a link that has just opened. `fingerprint` is that of the relay's transport key, as
+    /// clients see it. `nonce` must be unpredictable and used for this link alone.
+    pub fn new(
+        now: Duration,
+        identity: Arc<Identity>,
+        fingerprint: [u8; 32],
+        nonce: [u8; 32],
+    ) -> Self {
+        Self {
+            identity,
+            challenge: Challenge { fingerprint, nonce },
+            deadline: now + HANDSHAKE_TIMEOUT,
+            stage: Stage::AwaitingGreeting,
+        }
+    }
+
+    /// When [`poll`](Self::poll) gives up.
+    pub fn deadline(&self) -> Duration {
+        self.deadline
+    }
+
+    /// Fails once the client has taken too long.
+    pub fn poll(&self, now: Duration) -> Result<(), CloseReason> {
+        if now < self.deadline {
+            return Ok(());
+        }
+        let detail = format!("the handshake took more than {HANDSHAKE_TIMEOUT:?}");
+        Err(CloseReason::with_detail(CloseKind::TimedOut, detail))
+    }
+
+    /// Takes the client's next ordered message.
+    pub fn handle_message(&mut self, message: &[u8]) -> Result<HandshakeStep, CloseReason> {
+        let stage = std::mem::replace(&mut self.stage, Stage::Over);
+        match (stage, Envelope::open(message, MAX_CLIENT_MESSAGE_BYTES)?) {
+            (_, Envelope::Close(reason)) => Err(reason),
+            (Stage::AwaitingGreeting, Envelope::Greeting { version, .. }) => {
+                check_versions(PROTOCOL_VERSION, version)?;
+                self.stage = Stage::AwaitingHello;
+                Ok(HandshakeStep::Reply(wire::greeting(PROTOCOL_VERSION, &self.challenge.nonce)))
+            }
+            (Stage::AwaitingHello, Envelope::Admission(body)) => {
+                self.check_hello(wire::read(body)?).map(HandshakeStep::Done)
+            }
+            _ => Err(Malformed("the handshake's messages are out of order").into()),
+        }
+    }
+
+    fn check_hello(&self, signed: SignedHello) -> Result<Applicant, CloseReason> {
+        let key = PublicKey(signed.key);
+        if !key.signed(&self.challenge, &signed.hello, &signed.signature) {
+            return Err(CloseReason::new(CloseKind::BadSignature));
+        }
+        let hello: Hello = wire::read(&signed.hello)?;
+        let identity = Identity::from_bytes(&hello.identity)
+            .map_err(|_| Malformed("the game's identity is unreadable"))?;
+        if let Some(difference) = self.identity.difference(&identity) {
+            let [part, relay, client] = [difference.part, difference.ours, difference.theirs]
+                .map(|text| one_line(&text, MAX_QUOTED_BYTES));
+            let detail = format!("{part} is {relay} on the relay and {client} on the client");
+            return Err(CloseReason::with_detail(CloseKind::OtherGame, detail));
+        }
+        let name = |text: &str| {
+            Name::new(text).map_err(|error| CloseReason::with_detail(CloseKind::Malformed, error))
+        };
+        Ok(Applicant {
+            name: name(&hello.name)?,
+            room: name(&hello.room)?,
+            key,
+            spectates: hello.spectates,
+            wishes: hello.wishes,
+        })
+    }
+}
+
+pub(crate) fn check_versions(relay: u16, client: u16) -> Result<(), CloseReason> {
+    if relay == client {
+        return Ok(());
+    }
+    let older = if relay < client { "relay" } else { "client" };
+    let detail = format!("{relay} on the relay and {client} on the client; update the {older}");
+    Err(CloseReason::with_detail(CloseKind::OtherVersion, detail))
+}

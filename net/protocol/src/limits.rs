@@ -1,0 +1,82 @@
+//! The protocol's sizes, windows and time-outs.
+
+use std::time::Duration;
+
+use retick::Tick;
+
+/// No datagram is longer, so that each fits one packet on any path.
+pub const MAX_DATAGRAM_BYTES: usize = 1024;
+/// The longest ordered message that a relay reads. A hello holds the game's identity.
+pub const MAX_CLIENT_MESSAGE_BYTES: usize = 256 << 10;
+/// The longest ordered message that a client reads. A snapshot is one message.
+pub const MAX_RELAY_MESSAGE_BYTES: usize = 16 << 20;
+/// The longest name of a player or a room, in UTF-8.
+pub const MAX_NAME_BYTES: usize = 64;
+/// The longest text of a close reason, in UTF-8.
+pub const MAX_REASON_BYTES: usize = 512;
+/// Events that nobody takes are dropped beyond this, oldest first.
+pub const MAX_QUEUED_EVENTS: usize = 1024;
+/// While this much output waits to be taken, no more datagrams are made.
+pub const MAX_QUEUED_TRANSMITS: usize = 1024;
+/// How many spectators a room takes unless told otherwise.
+pub const DEFAULT_MAX_SPECTATORS: usize = 32;
+
+/// How long a client waits for the relay's first answer.
+pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
+/// How long a relay waits for a new link to prove its key.
+pub const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a snapshot may take to arrive.
+pub const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long either end bears silence from the other.
+pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a full room waits for its players to load the first snapshot.
+pub const READY_TIMEOUT: Duration = Duration::from_secs(3);
+/// The least time from the start of a match to its first tick, in which clients set their clocks.
+pub const START_DELAY: Duration = Duration::from_millis(300);
+/// The longest that a creator can have a round run on after its outcome.
+pub const MAX_ROUND_PAUSE: Duration = Duration::from_secs(60);
+/// How long a client waits for an overtaken datagram before it asks for its CRC again.
+pub const REORDER_WINDOW: Duration = Duration::from_millis(50);
+/// How long a seat is kept for a player whose connection failed.
+pub const SEAT_RESERVATION: Duration = Duration::from_secs(60);
+/// How long a room stays after its last tick, so that every client can check that tick.
+pub const END_LINGER: Duration = Duration::from_secs(10);
+/// The least time between two snapshots that one client asks for.
+pub const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(500);
+/// The time between datagrams while no ticks run.
+pub const IDLE_INTERVAL: Duration = Duration::from_millis(100);
+/// The time between a client's reports of its ping and rollbacks.
+pub const REPORT_INTERVAL: Duration = Duration::from_millis(500);
+/// A room that is polled later than this moves its schedule instead of rushing through ticks.
+pub const MAX_RELAY_LAG: Duration = Duration::from_millis(500);
+/// The most input delay that a client chooses, unless its prediction limit calls for more.
+pub const MAX_ADAPTIVE_DELAY: Duration = Duration::from_millis(70);
+
+/// How far a client runs beyond the confirmed inputs unless told otherwise.
+pub const DEFAULT_PREDICTION_TICKS: u32 = 32;
+/// The highest prediction limit.
+pub const MAX_PREDICTION_TICKS: u32 = 120;
+/// The highest fixed input delay.
+pub const MAX_INPUT_DELAY_TICKS: u32 = 30;
+/// One poll of a client runs at most this many steps more than its prediction limit.
+pub const CATCH_UP_TICKS: u32 = 16;
+/// One poll of a room closes at most this many ticks.
+pub const MAX_CLOSED_PER_POLL_TICKS: u64 = 8;
+/// How far beyond its last closed tick a room accepts inputs.
+pub const MAX_INPUT_LEAD_TICKS: u64 = 160;
+/// How many of a seat's inputs for open ticks a room forwards.
+pub const MAX_EARLY_TICKS: u64 = 8;
+/// How many unacknowledged ticks a room repeats before it sends them on the ordered channel.
+pub const MAX_REPEATED_TICKS: u64 = 64;
+/// How many lost CRCs one datagram asks for.
+pub const MAX_MISSING_CRCS: u64 = 32;
+/// A client whose checks are further behind the relay than this takes a snapshot.
+pub const FAR_BEHIND_TICKS: u64 = 240;
+/// How many confirmed ticks a client holds.
+pub const MAX_BUFFERED_TICKS: u64 = 1024;
+/// How many ticks' CRCs a room can send again.
+pub const RETAINED_CRC_TICKS: u64 = 1024;
+/// How many confirmed states each end keeps, so that a mismatch can still be examined.
+pub const RETAINED_STATE_TICKS: u32 = 128;
+/// The latest tick at which a match can start. From there, no match lives to see its ticks wrap.
+pub const MAX_START_TICK: Tick = Tick(1 << 62);

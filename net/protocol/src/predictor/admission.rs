@@ -1,0 +1,153 @@
+//! From an open link to a place in a room.
+
+use std::time::Duration;
+
+use retick::ecs::State;
+use retick::{Game, Simulation};
+
+use super::session::Session;
+use super::{ClientEvent, Predictor, SnapshotCause, Status, recovery};
+use crate::handshake::check_versions;
+use crate::key::Challenge;
+use crate::limits::{
+    ANSWER_TIMEOUT, MAX_RELAY_MESSAGE_BYTES, RETAINED_STATE_TICKS, SNAPSHOT_TIMEOUT,
+};
+use crate::wire::{self, Envelope, Hello, Malformed, SignedHello, Welcome};
+use crate::{CloseKind, CloseReason, MatchId, PROTOCOL_VERSION, Transmit};
+
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    Unlinked,
+    AwaitingGreeting { fingerprint: [u8; 32], deadline: Duration },
+    AwaitingWelcome { deadline: Duration },
+    Admitted,
+}
+
+impl Stage {
+    pub(super) fn deadline(&self) -> Option<Duration> {
+        match *self {
+            Self::AwaitingGreeting { deadline, .. } | Self::AwaitingWelcome { deadline } => {
+                Some(deadline)
+            }
+            Self::Unlinked | Self::Admitted => None,
+        }
+    }
+
+    pub(super) fn check_deadline(&self, now: Duration) -> Result<(), CloseReason> {
+        if self.deadline().is_none_or(|deadline| now < deadline) {
+            return Ok(());
+        }
+        Err(match self {
+            Self::AwaitingGreeting { .. } => CloseReason::with_detail(
+                CloseKind::NoAnswer,
+                format!("the link opened, but no greeting came in {ANSWER_TIMEOUT:?}"),
+            ),
+            _ => recovery::snapshot_timed_out(),
+        })
+    }
+}
+
+impl<G: Game> Predictor<G> {
+    /// Starts the handshake on a link that has just opened. `fingerprint` is that of the key which
+    /// the relay proved on this link.
+    ///
+    /// Call it again with a new link to reconnect. Whatever was to be sent on the old one is dropped.
+    pub fn handle_connected(&mut self, now: Duration, fingerprint: [u8; 32]) {
+        self.stage = Stage::AwaitingGreeting { fingerprint, deadline: now + ANSWER_TIMEOUT };
+        self.out.status = Status::Connecting;
+        self.out.transmits.clear();
+        self.out.transmits.push_back(Transmit::Message(wire::greeting(PROTOCOL_VERSION, &[])));
+    }
+
+    /// Takes an ordered message. A malformed one ends the connection.
+    pub fn handle_message(&mut self, now: Duration, message: &[u8]) {
+        if let Err(reason) = self.read_message(now, message) {
+            self.hang_up(reason);
+        }
+    }
+
+    fn read_message(&mut self, now: Duration, message: &[u8]) -> Result<(), CloseReason> {
+        if matches!(self.stage, Stage::Unlinked) {
+            return Ok(());
+        }
+        match (self.stage, Envelope::open(message, MAX_RELAY_MESSAGE_BYTES)?, &mut self.session) {
+            (_, Envelope::Close(reason), _) => Err(reason),
+            (
+                Stage::AwaitingGreeting { fingerprint, .. },
+                Envelope::Greeting { version, rest },
+                _,
+            ) => {
+                check_versions(version, PROTOCOL_VERSION)?;
+                let nonce =
+                    rest.try_into().map_err(|_| Malformed("the challenge is unreadable"))?;
+                self.send_hello(&Challenge { fingerprint, nonce });
+                self.stage = Stage::AwaitingWelcome { deadline: now + SNAPSHOT_TIMEOUT };
+                Ok(())
+            }
+            (Stage::AwaitingWelcome { .. }, Envelope::Admission(body), _) => {
+                self.enter(now, &wire::read(body)?)
+            }
+            (Stage::Admitted, Envelope::Tagged { tag, body }, Some(session)) => {
+                Ok(session.read_message(now, tag, body)?)
+            }
+            _ => Err(Malformed("the handshake's messages are out of order").into()),
+        }
+    }
+
+    fn send_hello(&mut self, challenge: &Challenge) {
+        let hello = Hello {
+            identity: self.identity.to_bytes(),
+            name: self.options.name.to_string(),
+            room: self.options.room.name.to_string(),
+            spectates: self.options.spectates,
+            wishes: self.options.room.wishes.clone(),
+        }
+        .to_bytes();
+        let signature = self.key.sign(challenge, &hello);
+        let signed = SignedHello { key: self.key.public().to_bytes(), signature, hello };
+        self.out.transmits.push_back(Transmit::Message(wire::admission(&signed)));
+    }
+
+    fn enter(&mut self, now: Duration, welcome: &Welcome) -> Result<(), CloseReason> {
+        // Loaded apart first, so that a bad welcome leaves the last world as it was.
+        let history = self.options.prediction_limit + RETAINED_STATE_TICKS;
+        let builder = Simulation::builder(self.game.clone()).history(history);
+        let mut simulation =
+            builder.restore(&welcome.snapshot.bytes).map_err(recovery::unusable)?;
+        recovery::check_loaded(&simulation, welcome.snapshot.crc, self.options.stop_at)?;
+        let seats = simulation.seats();
+        let seat = match (&welcome.seats[..], self.options.spectates) {
+            ([], true) => None,
+            (&[seat], false) if seat.number() < seats => Some(seat),
+            _ => return Err(Malformed("the welcome names the wrong seats").into()),
+        };
+        if welcome.last_tick.is_some_and(|last| last < simulation.tick()) {
+            return Err(Malformed("the snapshot is from after the last tick").into());
+        }
+
+        let match_id = MatchId { id: welcome.match_id, epoch: welcome.epoch };
+        let cause = match self.match_id() {
+            Some(earlier) if earlier == match_id => SnapshotCause::Reconnected,
+            Some(earlier) if earlier.id == match_id.id => SnapshotCause::Resumed,
+            _ => SnapshotCause::Joined,
+        };
+        if let Some(earlier) = self.session.take() {
+            // Only the old world can report the entities that are gone as touched.
+            simulation = earlier.timeline.into_simulation();
+            simulation.load_snapshot(&welcome.snapshot.bytes).map_err(recovery::unusable)?;
+        }
+        if cause == SnapshotCause::Joined {
+            self.out.stats.first_tick = simulation.tick();
+        }
+        self.out.stats.seat = seat;
+        self.out.events.push(ClientEvent::Admitted { match_id, seat });
+        self.out.note_snapshot(&simulation, cause);
+        match welcome.waiting {
+            Some(present) => self.out.status = Status::Waiting { present, seats },
+            None => self.out.note_running(),
+        }
+        self.session = Some(Session::new(now, simulation, seat, welcome, &self.options));
+        self.stage = Stage::Admitted;
+        Ok(())
+    }
+}

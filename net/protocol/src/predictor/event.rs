@@ -1,0 +1,152 @@
+//! What a predictor tells its caller.
+
+use std::time::Duration;
+
+use retick::{Seat, Tick};
+
+use crate::{CloseReason, Desync, MatchId};
+
+/// Where a client's connection stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Not admitted yet.
+    Connecting,
+    /// Admitted, and the match has yet to start.
+    #[non_exhaustive]
+    Waiting {
+        /// How many seats are filled, counting bots.
+        present: u8,
+        /// How many there are.
+        seats: u8,
+    },
+    /// The match is running.
+    Playing,
+    /// It has checked the tick to stop at, or the match's last if that came first, and has left.
+    /// The simulation stands at that tick.
+    Finished(Checkpoint),
+    /// It was refused, lost the relay, or left early.
+    Closed(CloseReason),
+}
+
+impl Status {
+    /// Whether nothing more happens without a new link.
+    pub fn is_over(&self) -> bool {
+        matches!(self, Self::Finished(_) | Self::Closed(_))
+    }
+}
+
+/// A confirmed tick, with the CRC of this client's own world at it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// The tick.
+    pub tick: Tick,
+    /// The CRC.
+    pub crc: u32,
+}
+
+/// Why the world was replaced by a snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SnapshotCause {
+    /// The client entered a match that it was not in before.
+    Joined,
+    /// It came back to the same match on a new link.
+    Reconnected,
+    /// The match has a new epoch. Ticks that were confirmed may run again, differently.
+    Resumed,
+    /// Its world had differed from the relay's.
+    Healed,
+    /// It was too far behind to catch up by simulating.
+    FellBehind,
+}
+
+/// Something that happened to a client. `O` is the game's outcome.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ClientEvent<O> {
+    /// The room took it in. [`SnapshotLoaded`](Self::SnapshotLoaded) follows.
+    #[non_exhaustive]
+    Admitted {
+        /// The match.
+        match_id: MatchId,
+        /// Its seat, or `None` for a spectator.
+        seat: Option<Seat>,
+    },
+    /// The world was replaced, and has no history or events before this tick.
+    #[non_exhaustive]
+    SnapshotLoaded {
+        /// The snapshot's tick.
+        tick: Tick,
+        /// Why.
+        cause: SnapshotCause,
+    },
+    /// The status became [`Status::Playing`].
+    Started,
+    /// A guess was wrong. The ticks after `to`, up to `from`, have been run again.
+    #[non_exhaustive]
+    Rewound {
+        /// The tick that the simulation had reached.
+        from: Tick,
+        /// The last tick that was kept.
+        to: Tick,
+    },
+    /// A confirmed tick did not match. A snapshot has been asked for, and further mismatches up to
+    /// it are part of this one. Until it comes, the history still holds the tick.
+    Desync(Desync),
+    /// A checked tick has the round's outcome.
+    #[non_exhaustive]
+    RoundEnded {
+        /// Which round, counted from 1.
+        round: u32,
+        /// The first tick at which this client saw the outcome.
+        tick: Tick,
+        /// The result.
+        outcome: O,
+    },
+    /// The status became [`Status::Finished`].
+    Finished(Checkpoint),
+    /// The status became [`Status::Closed`].
+    Closed(CloseReason),
+}
+
+/// A client's figures.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ClientStats {
+    /// Its seat. `None` for a spectator, and until admitted.
+    pub seat: Option<Seat>,
+    /// The tick at which it joined the match.
+    pub first_tick: Tick,
+    /// The last tick that it checked or loaded.
+    pub last_tick: Tick,
+    /// The CRC of its own world at `last_tick`.
+    pub crc: u32,
+    /// How many ticks it has run and compared with the relay's CRC.
+    pub checked_ticks: u64,
+    /// How many desyncs it has found.
+    pub desyncs: u64,
+    /// How often it has rewound.
+    pub rollbacks: u64,
+    /// The most ticks that one rewind undid.
+    pub max_rollback: u64,
+    /// How many steps it has run, re-simulation included.
+    pub steps: u64,
+    /// How many of its inputs the relay replaced.
+    pub late_inputs: u64,
+    /// How many ticks came due while it was at its prediction limit.
+    pub stalled_ticks: u64,
+    /// How many snapshots it has loaded, the first included.
+    pub snapshots: u64,
+    /// The smoothed round trip.
+    pub rtt: Duration,
+    /// The round trip's mean deviation.
+    pub jitter: Duration,
+    /// The recent share of its datagrams that did not reach the relay, from 0 to 1.
+    pub loss_up: f32,
+    /// The same for the relay's datagrams.
+    pub loss_down: f32,
+    /// The input delay now, in ticks.
+    pub input_delay: u32,
+}

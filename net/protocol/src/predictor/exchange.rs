@@ -1,0 +1,170 @@
+//! What an admitted client receives and sends.
+
+use std::time::Duration;
+
+use retick::Game;
+
+use super::session::Session;
+use super::{ClientEvent, Output, Status};
+use crate::limits::{
+    IDLE_INTERVAL, MAX_CLIENT_MESSAGE_BYTES, MAX_DATAGRAM_BYTES, MAX_QUEUED_TRANSMITS,
+    REPORT_INTERVAL, SILENCE_TIMEOUT,
+};
+use crate::loss::{FIRST_SEQUENCE, LossMeter, next_sequence};
+use crate::wire::{
+    self, ClientDatagram, ClientMessage, Format, Malformed, Pace, RelayDatagram, RelayMessage,
+    Report, Tag, Ticks,
+};
+use crate::{CloseKind, CloseReason, Transmit};
+
+pub(super) struct Exchange {
+    tag: Tag,
+    format: Format,
+    sequence: u16,
+    loss: LossMeter,
+    last_heard: Duration,
+    next_send: Duration,
+    next_report: Duration,
+}
+
+impl Exchange {
+    pub(super) fn new(now: Duration, tag: Tag, format: Format) -> Self {
+        Self {
+            tag,
+            format,
+            sequence: FIRST_SEQUENCE,
+            loss: LossMeter::default(),
+            last_heard: now,
+            next_send: now,
+            next_report: now,
+        }
+    }
+
+    pub(super) fn seats(&self) -> u8 {
+        self.format.seats
+    }
+
+    pub(super) fn next_send(&self) -> Duration {
+        self.next_send
+    }
+
+    pub(super) fn check_silence(&self, now: Duration) -> Result<(), CloseReason> {
+        if now < self.last_heard + SILENCE_TIMEOUT {
+            return Ok(());
+        }
+        let detail = format!("the client heard nothing from the relay for {SILENCE_TIMEOUT:?}");
+        Err(CloseReason::with_detail(CloseKind::TimedOut, detail))
+    }
+
+    pub(super) fn message(&self, message: &ClientMessage) -> Transmit {
+        Transmit::Message(wire::tagged(self.tag, message))
+    }
+}
+
+impl<G: Game> Output<G> {
+    pub(super) fn note_running(&mut self) {
+        if self.status != Status::Playing {
+            self.status = Status::Playing;
+            self.events.push(ClientEvent::Started);
+        }
+    }
+}
+
+impl<G: Game> Session<G> {
+    pub(super) fn read_datagram(
+        &mut self,
+        now: Duration,
+        bytes: &[u8],
+        out: &mut Output<G>,
+    ) -> Result<(), Malformed> {
+        let Exchange { tag, format, .. } = self.exchange;
+        let Some(datagram) = RelayDatagram::from_bytes(bytes, tag, format, self.stream.closed())?
+        else {
+            return Ok(());
+        };
+        // An overtaken datagram says nothing new of the clock, but its CRC is the only copy.
+        if self.exchange.loss.record(datagram.sequence) {
+            out.stats.loss_up = f32::from(datagram.loss_percent) / 100.0;
+            out.stats.loss_down = self.exchange.loss.loss();
+            self.clock.observe(now, &datagram, self.exchange.loss.percent());
+            (out.stats.rtt, out.stats.jitter) = self.clock.round_trip();
+            match (datagram.pace, &mut out.status) {
+                (Pace::Waiting { present: now }, Status::Waiting { present, .. }) => *present = now,
+                (Pace::Waiting { .. }, _) => {}
+                _ => out.note_running(),
+            }
+        }
+        if let Some(outbox) = &mut self.outbox {
+            outbox.acknowledge(datagram.ticks.closed + datagram.inputs_held);
+        }
+        self.note_arrival(now);
+        self.stream.absorb::<G>(datagram.ticks)
+    }
+
+    pub(super) fn read_message(
+        &mut self,
+        now: Duration,
+        tag: Tag,
+        body: &[u8],
+    ) -> Result<(), Malformed> {
+        if tag != self.exchange.tag {
+            return Ok(());
+        }
+        self.note_arrival(now);
+        match wire::read(body)? {
+            RelayMessage::Ticks(bytes) => {
+                let ticks = Ticks::from_bytes(&bytes, self.exchange.format, self.stream.closed())?;
+                self.stream.absorb::<G>(ticks)
+            }
+            RelayMessage::Snapshot(snapshot) => self.recovery.receive(snapshot),
+        }
+    }
+
+    fn note_arrival(&mut self, now: Duration) {
+        self.exchange.last_heard = now;
+        self.work_since.get_or_insert(now);
+    }
+
+    /// Sends one datagram, after ordered messages if the unacknowledged inputs do not fit in it.
+    pub(super) fn send(&mut self, now: Duration, out: &mut Output<G>) {
+        let exchange = &mut self.exchange;
+        let report = (now >= exchange.next_report && !out.stats.rtt.is_zero()).then(|| {
+            exchange.next_report = now + REPORT_INTERVAL;
+            Report {
+                rtt_ms: wire::millis(out.stats.rtt).min(u16::MAX.into()),
+                loss_percent: exchange.loss.percent(),
+                rollbacks: out.stats.rollbacks,
+                stalled_ticks: out.stats.stalled_ticks,
+            }
+        });
+        let mut datagram = ClientDatagram {
+            sequence: next_sequence(&mut exchange.sequence),
+            stamp: wire::millis(now) as u16,
+            received: self.stream.received(),
+            missing_crcs: self.stream.lost_crcs(now, self.timeline.checked()),
+            report,
+            runs: self.outbox.iter().filter_map(|outbox| outbox.unacknowledged()).collect(),
+        };
+        let mut bytes = datagram.to_bytes(exchange.tag, exchange.format);
+        if bytes.len() > MAX_DATAGRAM_BYTES
+            && let (Some(run), Some(outbox)) = (datagram.runs.pop(), &mut self.outbox)
+        {
+            // Half the limit leaves room for the coding's own bits.
+            let ticks_each = MAX_CLIENT_MESSAGE_BYTES / 2 / exchange.format.max_bytes.max(1);
+            for part in run.split(ticks_each.max(1)) {
+                let message = ClientMessage::Inputs(part.to_bytes(exchange.format));
+                out.transmits.push_back(exchange.message(&message));
+            }
+            outbox.acknowledge(outbox.newest());
+            bytes = datagram.to_bytes(exchange.tag, exchange.format);
+        }
+        if out.transmits.len() < MAX_QUEUED_TRANSMITS {
+            out.transmits.push_back(Transmit::Datagram(bytes));
+        }
+        let tick_rate = self.timeline.simulation().identity().tick_rate();
+        exchange.next_send = match (&out.status, &self.outbox) {
+            (Status::Playing, Some(_)) => now + wire::heartbeat(tick_rate),
+            _ => now + IDLE_INTERVAL,
+        };
+    }
+}

@@ -1,0 +1,207 @@
+//! The client's side of a match.
+
+mod admission;
+mod clock;
+mod estimate;
+mod event;
+mod exchange;
+mod metronome;
+mod options;
+mod outbox;
+mod recovery;
+mod session;
+mod stream;
+mod timeline;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use retick::ecs::Touched;
+use retick::{Game, Identity, Seat, SetupError, Simulation, Tick};
+
+use self::admission::Stage;
+pub use self::event::{Checkpoint, ClientEvent, ClientStats, SnapshotCause, Status};
+pub use self::options::{ClientOptions, InputDelay, RoomRequest};
+use self::session::Session;
+use crate::output::Events;
+use crate::{CloseKind, CloseReason, MatchId, PlayerKey, Transmit};
+
+/// A client: it sends its inputs, runs ahead of the relay on guesses, rewinds when one proves
+/// wrong, and checks every confirmed tick against the relay's CRC.
+///
+/// Call [`handle_connected`](Self::handle_connected) once a link is open, and drive it as the
+/// [crate's documentation](crate) says until [`status`](Self::status) [is over](Status::is_over).
+/// Between polls the simulation is always at a whole, corrected tick.
+pub struct Predictor<G: Game> {
+    game: Arc<G>,
+    identity: Identity,
+    key: PlayerKey,
+    options: ClientOptions,
+    stage: Stage,
+    /// Outlives its link, so that the last state can still be read.
+    session: Option<Session<G>>,
+    out: Output<G>,
+}
+
+/// Everything that the caller can take or read, apart from the simulation.
+struct Output<G: Game> {
+    status: Status,
+    transmits: VecDeque<Transmit>,
+    events: Events<ClientEvent<G::Outcome>>,
+    stats: ClientStats,
+}
+
+impl<G: Game> Predictor<G> {
+    /// A client that has no link yet. It fails only if the game itself cannot be set up.
+    pub fn new(game: Arc<G>, key: PlayerKey, options: ClientOptions) -> Result<Self, SetupError> {
+        Ok(Self {
+            identity: Identity::of(&game)?,
+            game,
+            key,
+            options,
+            stage: Stage::Unlinked,
+            session: None,
+            out: Output {
+                status: Status::Connecting,
+                transmits: VecDeque::new(),
+                events: Events::new(),
+                stats: ClientStats::default(),
+            },
+        })
+    }
+
+    /// Takes a datagram. A malformed one ends the connection.
+    pub fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
+        if let (Stage::Admitted, Some(session)) = (&self.stage, &mut self.session)
+            && let Err(malformed) = session.read_datagram(now, datagram, &mut self.out)
+        {
+            self.hang_up(malformed.into());
+        }
+    }
+
+    /// Takes note that the link has closed or failed. Make `reason` with
+    /// [`CloseReason::from_link`] if the relay gave one, and of [`CloseKind::LinkLost`] otherwise.
+    /// It changes nothing once the status is over.
+    pub fn handle_closed(&mut self, reason: CloseReason) {
+        if !self.out.status.is_over() {
+            self.stage = Stage::Unlinked;
+            self.out.status = Status::Closed(reason.clone());
+            self.out.events.push(ClientEvent::Closed(reason));
+        }
+    }
+
+    /// Does what is due: corrects wrong guesses, reads and sends local inputs, runs ticks, and
+    /// checks CRCs. It runs at most the prediction limit plus
+    /// [`CATCH_UP_TICKS`](crate::limits::CATCH_UP_TICKS) steps.
+    ///
+    /// `input` is asked once for each new tick, in order, and never for a re-simulated one or for a
+    /// spectator. It is given the predicted simulation, which a bot can read.
+    pub fn poll(&mut self, now: Duration, mut input: impl FnMut(&Simulation<G>, Seat) -> G::Input) {
+        let progress = match (&self.stage, &mut self.session) {
+            (Stage::Admitted, Some(session)) => session.poll(now, &mut input, &mut self.out),
+            (stage, _) => stage.check_deadline(now).map(|()| None),
+        };
+        match progress {
+            Ok(None) => {}
+            Ok(Some(checkpoint)) => {
+                self.stage = Stage::Unlinked;
+                self.out.transmits.extend(Transmit::farewell(&CloseReason::new(CloseKind::Left)));
+                self.out.status = Status::Finished(checkpoint);
+                self.out.events.push(ClientEvent::Finished(checkpoint));
+            }
+            Err(reason) => self.hang_up(reason),
+        }
+    }
+
+    /// When to [`poll`](Self::poll) next, at the latest. It may already have passed. `None` while
+    /// there is no link.
+    pub fn next_deadline(&self) -> Option<Duration> {
+        match (&self.stage, &self.session) {
+            (Stage::Admitted, Some(session)) => Some(session.next_deadline()),
+            (stage, _) => stage.deadline(),
+        }
+    }
+
+    /// The next thing to do on the link.
+    pub fn poll_transmit(&mut self) -> Option<Transmit> {
+        self.out.transmits.pop_front()
+    }
+
+    /// The next thing that happened.
+    pub fn poll_event(&mut self) -> Option<ClientEvent<G::Outcome>> {
+        self.out.events.pop()
+    }
+
+    /// Gives up the seat and ends the connection. Send the last transmits afterwards.
+    pub fn leave(&mut self) {
+        self.hang_up(CloseReason::new(CloseKind::Left));
+    }
+
+    /// Changes the input delay. The simulation eases into it over a few ticks for each tick of
+    /// difference, and still takes exactly one input per tick.
+    pub fn set_input_delay(&mut self, delay: InputDelay) {
+        self.options.input_delay = delay;
+        if let Some(session) = &mut self.session {
+            session.clock.set_delay(delay);
+        }
+    }
+
+    /// Where the connection stands.
+    pub fn status(&self) -> &Status {
+        &self.out.status
+    }
+
+    /// The figures so far. They add up across reconnections.
+    pub fn stats(&self) -> ClientStats {
+        self.out.stats
+    }
+
+    /// The match, once admitted.
+    pub fn match_id(&self) -> Option<MatchId> {
+        self.session.as_ref().map(|session| session.match_id)
+    }
+
+    /// This client's seat. `None` for a spectator, and until admitted.
+    pub fn seat(&self) -> Option<Seat> {
+        self.out.stats.seat
+    }
+
+    /// The predicted world, once admitted. It stays after the connection has ended.
+    pub fn simulation(&self) -> Option<&Simulation<G>> {
+        self.session.as_ref().map(|session| session.timeline.simulation())
+    }
+
+    /// See [`Simulation::drain_touched`]. Until admitted, it leaves `touched` alone.
+    pub fn drain_touched(&mut self, touched: &mut Touched) {
+        if let Some(session) = &mut self.session {
+            session.timeline.drain_touched(touched);
+        }
+    }
+
+    /// The last tick that has run with the relay's inputs, once admitted. No rewind goes behind
+    /// it; only a snapshot can.
+    pub fn confirmed_tick(&self) -> Option<Tick> {
+        self.session.as_ref().map(|session| session.timeline.confirmed())
+    }
+
+    /// How far `now` is from the simulation's current tick to its next, from 0 to 1. Draw the
+    /// previous tick's state blended this far towards the current one's. It stays at 1 while the
+    /// simulation stands still.
+    pub fn tick_fraction(&self, now: Duration) -> f32 {
+        match (&self.stage, &self.session) {
+            (Stage::Admitted, Some(session)) => {
+                session.clock.fraction(now, session.timeline.head())
+            }
+            _ => 1.0,
+        }
+    }
+
+    /// Ends the connection from this side.
+    fn hang_up(&mut self, reason: CloseReason) {
+        if !matches!(self.stage, Stage::Unlinked) {
+            self.out.transmits.extend(Transmit::farewell(&reason));
+        }
+        self.handle_closed(reason);
+    }
+}

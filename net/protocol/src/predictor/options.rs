@@ -1,0 +1,146 @@
+//! What a client asks for.
+
+use std::time::Duration;
+
+use retick::ecs::State;
+use retick::{Game, Tick};
+
+use crate::Name;
+use crate::limits::{DEFAULT_PREDICTION_TICKS, MAX_PREDICTION_TICKS, MAX_ROUND_PAUSE};
+use crate::wire::Wishes;
+
+/// How long a local input waits before the local simulation runs it. More delay means shorter
+/// rollbacks. It does not change when the input reaches the relay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputDelay {
+    /// A quarter of the round trip and its margin, up to
+    /// [`MAX_ADAPTIVE_DELAY`](crate::limits::MAX_ADAPTIVE_DELAY), or as much more as keeps the
+    /// client within its prediction limit.
+    #[default]
+    Adaptive,
+    /// This many ticks, up to [`MAX_INPUT_DELAY_TICKS`](crate::limits::MAX_INPUT_DELAY_TICKS).
+    Fixed(u32),
+}
+
+/// The room to join. All but the name counts only if this client is the one that creates it.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct RoomRequest {
+    pub(super) name: Name,
+    pub(super) wishes: Wishes,
+}
+
+impl RoomRequest {
+    /// A room for two players, with the game's default config and no last tick.
+    pub fn new(name: Name) -> Self {
+        let wishes =
+            Wishes { seats: 2, bots: 0, seed: None, config: None, last_tick: None, pause_ms: 0 };
+        Self { name, wishes }
+    }
+
+    /// How many seats there are, those of bots included. The match starts when all are filled.
+    pub fn seats(mut self, seats: u8) -> Self {
+        self.wishes.seats = seats;
+        self
+    }
+
+    /// How many of the seats the relay plays with the game's bot. They are the last ones.
+    pub fn bots(mut self, bots: u8) -> Self {
+        self.wishes.bots = bots;
+        self
+    }
+
+    /// The seed of the first round, of the later ones and of the bots. By default the relay draws it.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.wishes.seed = Some(seed);
+        self
+    }
+
+    /// The match config, which the relay sanitizes.
+    pub fn config<G: Game>(mut self, config: &G::Config) -> Self {
+        self.wishes.config = Some(config.to_bytes());
+        self
+    }
+
+    /// Ends the match after this tick. Every client finishes there.
+    pub fn last_tick(mut self, tick: Tick) -> Self {
+        self.wishes.last_tick = Some(tick);
+        self
+    }
+
+    /// How long a round runs on after its outcome, so that a window can show the winner, up to
+    /// [`MAX_ROUND_PAUSE`]. By default the next tick starts a new round.
+    pub fn round_pause(mut self, pause: Duration) -> Self {
+        self.wishes.pause_ms = pause.min(MAX_ROUND_PAUSE).as_millis() as u32;
+        self
+    }
+}
+
+impl Default for RoomRequest {
+    fn default() -> Self {
+        Self::new(Name::default_room())
+    }
+}
+
+/// Who a [`Predictor`](crate::Predictor) is, where it goes and how it plays.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ClientOptions {
+    pub(super) name: Name,
+    pub(super) room: RoomRequest,
+    pub(super) spectates: bool,
+    pub(super) stop_at: Option<Tick>,
+    pub(super) input_delay: InputDelay,
+    pub(super) prediction_limit: u32,
+}
+
+impl ClientOptions {
+    /// A player of this name in the default room.
+    pub fn new(name: Name) -> Self {
+        Self {
+            name,
+            room: RoomRequest::default(),
+            spectates: false,
+            stop_at: None,
+            input_delay: InputDelay::default(),
+            prediction_limit: DEFAULT_PREDICTION_TICKS,
+        }
+    }
+
+    /// The player's name.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// The room to join or create.
+    pub fn room(mut self, room: RoomRequest) -> Self {
+        self.room = room;
+        self
+    }
+
+    /// Whether only to watch. A spectator runs confirmed ticks alone, so it never rewinds.
+    pub fn spectate(mut self, spectates: bool) -> Self {
+        self.spectates = spectates;
+        self
+    }
+
+    /// Simulates no further than `tick`, and leaves once it is confirmed and checked.
+    pub fn stop_at(mut self, tick: Tick) -> Self {
+        self.stop_at = Some(tick);
+        self
+    }
+
+    /// The default is [`InputDelay::Adaptive`].
+    pub fn input_delay(mut self, delay: InputDelay) -> Self {
+        self.input_delay = delay;
+        self
+    }
+
+    /// How many ticks to run beyond the confirmed inputs before stalling, up to
+    /// [`MAX_PREDICTION_TICKS`]. The default is [`DEFAULT_PREDICTION_TICKS`].
+    pub fn prediction_limit(mut self, ticks: u32) -> Self {
+        self.prediction_limit = ticks.min(MAX_PREDICTION_TICKS);
+        self
+    }
+}

@@ -1,0 +1,64 @@
+//! The local player's inputs, from when they are read until their ticks are confirmed.
+
+use std::collections::BTreeMap;
+
+use retick::{Seat, Tick};
+
+use crate::inputs::InputBytes;
+use crate::wire::InputRun;
+
+pub(super) struct Outbox {
+    seat: Seat,
+    /// Ticks that could no longer reach the relay in time were skipped, so there may be gaps.
+    inputs: BTreeMap<Tick, InputBytes>,
+    newest: Tick,
+    /// Nothing up to this tick needs to be sent again.
+    acknowledged: Tick,
+}
+
+impl Outbox {
+    pub(super) fn new(seat: Seat, tick: Tick) -> Self {
+        Self { seat, inputs: BTreeMap::new(), newest: tick, acknowledged: tick }
+    }
+
+    pub(super) fn seat(&self) -> Seat {
+        self.seat
+    }
+
+    pub(super) fn newest(&self) -> Tick {
+        self.newest
+    }
+
+    /// The input for `tick`, if there is one and `seat` is the local one's index.
+    pub(super) fn input(&self, seat: usize, tick: Tick) -> Option<&InputBytes> {
+        self.inputs.get(&tick).filter(|_| seat == self.seat.index())
+    }
+
+    pub(super) fn push(&mut self, tick: Tick, input: InputBytes) {
+        assert!(tick > self.newest, "an input is never rewritten");
+        if tick != self.newest.next() {
+            // What came before a skipped tick is later still.
+            self.acknowledge(tick.previous());
+        }
+        self.newest = tick;
+        self.inputs.insert(tick, input);
+    }
+
+    pub(super) fn acknowledge(&mut self, tick: Tick) {
+        self.acknowledged = self.acknowledged.max(tick);
+    }
+
+    pub(super) fn forget_through(&mut self, tick: Tick) {
+        self.inputs.retain(|&kept, _| kept > tick);
+    }
+
+    pub(super) fn unacknowledged(&self) -> Option<InputRun> {
+        let inputs = self.inputs.range(self.acknowledged.next()..);
+        let (&first, _) = inputs.clone().next()?;
+        Some(InputRun {
+            seat: self.seat,
+            first,
+            inputs: inputs.map(|(_, input)| input.clone()).collect(),
+        })
+    }
+}

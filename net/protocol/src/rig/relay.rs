@@ -1,0 +1,131 @@
+//! The smallest relay: handshakes, and one room.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use retick::math::Rng;
+use retick::{Game, Identity, Tick};
+
+use super::random_bytes;
+use crate::{
+    Applicant, CloseReason, ConnectionId, Handshake, HandshakeStep, Room, RoomEvent, RoomOptions,
+    Transmit,
+};
+
+pub(super) const FINGERPRINT: [u8; 32] = [0x52; 32];
+
+pub(super) struct Relay<G: Game> {
+    pub(super) game: Arc<G>,
+    identity: Arc<Identity>,
+    rng: Rng,
+    handshakes: BTreeMap<ConnectionId, Handshake>,
+    pub(super) next_options: Option<RoomOptions>,
+    pub(super) room: Option<Room<G>>,
+    pub(super) events: Vec<RoomEvent<G::Outcome>>,
+    pub(super) crcs: BTreeMap<Tick, u32>,
+    pub(super) transmits: Vec<(ConnectionId, Transmit)>,
+    pub(super) paused_until: Duration,
+}
+
+impl<G: Game> Relay<G> {
+    pub(super) fn new(game: Arc<G>, identity: Identity, rng: Rng) -> Self {
+        Self {
+            game,
+            identity: Arc::new(identity),
+            rng,
+            handshakes: BTreeMap::new(),
+            next_options: None,
+            room: None,
+            events: Vec::new(),
+            crcs: BTreeMap::new(),
+            transmits: Vec::new(),
+            paused_until: Duration::ZERO,
+        }
+    }
+
+    pub(super) fn accept(&mut self, now: Duration, connection: ConnectionId) {
+        let nonce = random_bytes(&mut self.rng);
+        let handshake = Handshake::new(now, self.identity.clone(), FINGERPRINT, nonce);
+        self.handshakes.insert(connection, handshake);
+    }
+
+    pub(super) fn receive(&mut self, now: Duration, connection: ConnectionId, transmit: Transmit) {
+        match (self.handshakes.get_mut(&connection), &mut self.room, transmit) {
+            (Some(handshake), _, Transmit::Message(bytes)) => {
+                let outcome = handshake.handle_message(&bytes).and_then(|step| match step {
+                    HandshakeStep::Reply(reply) => {
+                        self.transmits.push((connection, Transmit::Message(reply)));
+                        Ok(())
+                    }
+                    HandshakeStep::Done(applicant) => self.admit(now, connection, applicant),
+                });
+                if let Err(reason) = outcome {
+                    self.refuse(connection, &reason);
+                }
+            }
+            (Some(_), _, Transmit::Close(_)) => drop(self.handshakes.remove(&connection)),
+            (Some(_), _, Transmit::Datagram(_)) | (None, None, _) => {}
+            (None, Some(room), Transmit::Datagram(bytes)) => {
+                room.handle_datagram(now, connection, &bytes)
+            }
+            (None, Some(room), Transmit::Message(bytes)) => {
+                room.handle_message(now, connection, &bytes)
+            }
+            (None, Some(room), Transmit::Close(reason)) => {
+                room.handle_closed(now, connection, reason)
+            }
+        }
+    }
+
+    fn admit(
+        &mut self,
+        now: Duration,
+        connection: ConnectionId,
+        applicant: Applicant,
+    ) -> Result<(), CloseReason> {
+        self.handshakes.remove(&connection);
+        if self.room.as_ref().is_none_or(Room::is_empty) {
+            self.drain_room();
+            let fresh = RoomOptions::new(random_bytes(&mut self.rng));
+            let options = self.next_options.take().unwrap_or(fresh);
+            self.room = Some(Room::new(self.game.clone(), &applicant, options)?);
+            self.crcs.clear();
+        }
+        self.room.as_mut().expect("it was just made").join(now, connection, applicant)
+    }
+
+    fn refuse(&mut self, connection: ConnectionId, reason: &CloseReason) {
+        self.handshakes.remove(&connection);
+        self.transmits.extend(Transmit::farewell(reason).map(|transmit| (connection, transmit)));
+    }
+
+    pub(super) fn next_deadline(&self) -> Option<Duration> {
+        let room = self.room.as_ref().filter(|room| !room.is_empty()).map(Room::next_deadline);
+        self.handshakes.values().map(Handshake::deadline).chain(room).min()
+    }
+
+    pub(super) fn poll(&mut self, now: Duration) {
+        let handshakes = self.handshakes.iter();
+        let expired =
+            handshakes.filter_map(|(&id, handshake)| Some((id, handshake.poll(now).err()?)));
+        for (connection, reason) in expired.collect::<Vec<_>>() {
+            self.refuse(connection, &reason);
+        }
+        if let Some(room) = self.room.as_mut().filter(|room| !room.is_empty()) {
+            room.poll(now);
+            let simulation = room.simulation();
+            let known = self.crcs.last_key_value().map(|(&tick, _)| tick.next());
+            for tick in (known.unwrap_or(simulation.tick()).0..=simulation.tick().0).map(Tick) {
+                self.crcs.insert(tick, simulation.checksum_at(tick).expect("it has just closed"));
+            }
+        }
+        self.drain_room();
+    }
+
+    fn drain_room(&mut self) {
+        let Some(room) = &mut self.room else { return };
+        self.transmits.extend(std::iter::from_fn(|| room.poll_transmit()));
+        self.events.extend(std::iter::from_fn(|| room.poll_event()));
+    }
+}

@@ -1,0 +1,110 @@
+//! What a room tells the relay.
+
+use std::fmt;
+use std::time::Duration;
+
+use retick::{Seat, Tick};
+
+use crate::{CloseReason, Desync, Name};
+
+/// The relay's number for a link. It must not be used again in the same room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(pub u64);
+
+impl fmt::Display for ConnectionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "connection {}", self.0)
+    }
+}
+
+/// Something that happened in a room. `O` is the game's outcome.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RoomEvent<O> {
+    /// A player or a spectator was admitted.
+    #[non_exhaustive]
+    Connected {
+        /// Who.
+        peer: PeerStats,
+        /// Whether it came back to a seat that it had before.
+        returning: bool,
+    },
+    /// A connection ended.
+    #[non_exhaustive]
+    Disconnected {
+        /// Who, with its final figures.
+        peer: PeerStats,
+        /// Why.
+        reason: CloseReason,
+    },
+    /// The seats are filled, and the first tick is about to close.
+    Started,
+    /// A client found that its world differs, and will be sent a snapshot.
+    #[non_exhaustive]
+    Desync {
+        /// Who.
+        peer: PeerStats,
+        /// The tick and both CRCs.
+        desync: Desync,
+    },
+    /// The game has an outcome. The next round follows after the pause that the creator chose.
+    #[non_exhaustive]
+    RoundEnded {
+        /// Which round, counted from 1.
+        round: u32,
+        /// The first tick with the outcome.
+        tick: Tick,
+        /// The result.
+        outcome: O,
+    },
+    /// The last tick that the creator asked for has closed.
+    #[non_exhaustive]
+    Ended {
+        /// That tick.
+        tick: Tick,
+        /// Its CRC.
+        crc: u32,
+    },
+}
+
+/// One connection, as the relay sees it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PeerStats {
+    /// Its link.
+    pub connection: ConnectionId,
+    /// The player's name.
+    pub name: Name,
+    /// Its seat, or `None` for a spectator.
+    pub seat: Option<Seat>,
+    /// The round trip, as the client reports it.
+    pub rtt: Duration,
+    /// The recent share of its datagrams that did not reach the relay, from 0 to 1.
+    pub loss_up: f32,
+    /// The same for the relay's datagrams, as the client reports it.
+    pub loss_down: f32,
+    /// How often it has rolled back, as it reports.
+    pub rollbacks: u64,
+    /// How many ticks it has spent at its prediction limit, as it reports.
+    pub stalled_ticks: u64,
+    /// How many of its inputs were replaced.
+    pub late_inputs: u64,
+    /// How many desyncs it has reported.
+    pub desyncs: u64,
+}
+
+/// A room's totals since it was created.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RoomStats {
+    /// Ticks closed.
+    pub closed_ticks: u64,
+    /// Ticks that closed more than one period after they were due.
+    pub overdue_ticks: u64,
+    /// Inputs replaced.
+    pub late_inputs: u64,
+    /// Desyncs reported.
+    pub desyncs: u64,
+    /// Snapshots sent, including the one that each connection starts from.
+    pub snapshots: u64,
+}

@@ -1,0 +1,222 @@
+//! One connection: what it has been sent, and what it has acknowledged.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use retick::{Game, Seat, Tick};
+
+use super::ledger::Ledger;
+use super::seats::Seats;
+use crate::limits::{
+    IDLE_INTERVAL, MAX_DATAGRAM_BYTES, MAX_EARLY_TICKS, MAX_REPEATED_TICKS, SILENCE_TIMEOUT,
+    SNAPSHOT_INTERVAL, SNAPSHOT_TIMEOUT,
+};
+use crate::loss::{FIRST_SEQUENCE, LossMeter, next_sequence};
+use crate::wire::{
+    self, ClientDatagram, Echo, Format, Malformed, Pace, RelayDatagram, RelayMessage, Report, Tag,
+    Ticks,
+};
+use crate::{
+    Applicant, CloseKind, CloseReason, ConnectionId, Name, PeerStats, PublicKey, Transmit,
+};
+
+pub(super) struct Peer {
+    pub(super) name: Name,
+    pub(super) key: PublicKey,
+    pub(super) seat: Option<Seat>,
+    pub(super) tag: Tag,
+    pub(super) late_inputs: u64,
+    pub(super) desyncs: u64,
+    admitted: Duration,
+    /// From its admission to its first datagram, which shows that it has loaded the snapshot.
+    pub(super) join_time: Option<Duration>,
+    /// The stamp of its newest datagram, and when that arrived.
+    newest: Option<(u16, Duration)>,
+    loss: LossMeter,
+    report: Report,
+    sequence: u16,
+    /// It has every tick up to this one, or will get it on the ordered channel.
+    delivered: Tick,
+    crcs_sent: Tick,
+    /// The CRCs that it lacks, each with the time from which to send it again.
+    missing_crcs: BTreeMap<Tick, Duration>,
+    /// A request that waits its turn, with the latest tick that will do.
+    wanted_snapshot: Option<Option<Tick>>,
+    next_snapshot: Duration,
+}
+
+impl Peer {
+    /// For a client that is sent a snapshot of `tick`.
+    pub(super) fn new(
+        now: Duration,
+        applicant: Applicant,
+        seat: Option<Seat>,
+        tag: Tag,
+        tick: Tick,
+    ) -> Self {
+        Self {
+            name: applicant.name,
+            key: applicant.key,
+            seat,
+            tag,
+            late_inputs: 0,
+            desyncs: 0,
+            admitted: now,
+            join_time: None,
+            newest: None,
+            loss: LossMeter::default(),
+            report: Report::default(),
+            sequence: FIRST_SEQUENCE,
+            delivered: tick,
+            crcs_sent: tick,
+            missing_crcs: BTreeMap::new(),
+            wanted_snapshot: None,
+            next_snapshot: now,
+        }
+    }
+
+    pub(super) fn stats(&self, connection: ConnectionId) -> PeerStats {
+        PeerStats {
+            connection,
+            name: self.name.clone(),
+            seat: self.seat,
+            rtt: Duration::from_millis(self.report.rtt_ms),
+            loss_up: self.loss.loss(),
+            loss_down: f32::from(self.report.loss_percent) / 100.0,
+            rollbacks: self.report.rollbacks,
+            stalled_ticks: self.report.stalled_ticks,
+            late_inputs: self.late_inputs,
+            desyncs: self.desyncs,
+        }
+    }
+
+    pub(super) fn check_silence(&self, now: Duration) -> Result<(), CloseReason> {
+        let (since, limit) = match self.newest {
+            Some((_, arrived)) => (arrived, SILENCE_TIMEOUT),
+            None => (self.admitted, SNAPSHOT_TIMEOUT),
+        };
+        if now < since + limit {
+            return Ok(());
+        }
+        let detail = format!("the relay heard nothing from the client for {limit:?}");
+        Err(CloseReason::with_detail(CloseKind::TimedOut, detail))
+    }
+
+    /// Takes in all of a datagram but its inputs.
+    pub(super) fn acknowledge(
+        &mut self,
+        now: Duration,
+        closed: Tick,
+        datagram: &ClientDatagram,
+    ) -> Result<(), Malformed> {
+        if datagram.received > closed {
+            return Err(Malformed("it acknowledges a tick that has not closed"));
+        }
+        if !self.loss.record(datagram.sequence) {
+            return Ok(());
+        }
+        self.join_time.get_or_insert(now.saturating_sub(self.admitted));
+        self.newest = Some((datagram.stamp, now));
+        self.report = datagram.report.unwrap_or(self.report);
+        self.delivered = self.delivered.max(datagram.received);
+        self.missing_crcs.retain(|tick, _| datagram.missing_crcs.contains(tick));
+        for &tick in &datagram.missing_crcs {
+            self.missing_crcs.entry(tick).or_insert(now);
+        }
+        Ok(())
+    }
+
+    /// Says whether the request is a new one.
+    pub(super) fn want_snapshot(&mut self, not_after: Option<Tick>) -> bool {
+        self.wanted_snapshot.replace(not_after).is_none()
+    }
+
+    /// The snapshot that it asked for, once it may have another.
+    pub(super) fn due_snapshot<G: Game>(
+        &mut self,
+        now: Duration,
+        ledger: &Ledger<G>,
+    ) -> Result<Option<Transmit>, CloseReason> {
+        let Some(not_after) = self.wanted_snapshot.take_if(|_| now >= self.next_snapshot) else {
+            return Ok(None);
+        };
+        let (tick, snapshot) = ledger.snapshot(not_after)?;
+        self.next_snapshot = now + SNAPSHOT_INTERVAL;
+        self.delivered = self.delivered.max(tick);
+        Ok(Some(Transmit::Message(wire::tagged(self.tag, &RelayMessage::Snapshot(snapshot)))))
+    }
+
+    /// Sends one datagram, after an ordered message if the unacknowledged ticks do not fit in it.
+    pub(super) fn send<G: Game>(
+        &mut self,
+        now: Duration,
+        pace: Pace,
+        ledger: &Ledger<G>,
+        seats: &Seats,
+        mut out: impl FnMut(Transmit),
+    ) {
+        let (closed, format) = (ledger.closed(), Format::of::<G>(ledger.simulation().seats()));
+        let early = |seat| match Some(seat) == self.seat {
+            true => Vec::new(),
+            false => seats.held(seat, closed).take(MAX_EARLY_TICKS as usize).cloned().collect(),
+        };
+        let early = Seat::all(format.seats).map(early).collect();
+        let mut datagram = RelayDatagram {
+            sequence: next_sequence(&mut self.sequence),
+            echo: self.newest.map(|(stamp, arrived)| Echo {
+                stamp,
+                held_ms: wire::millis(now.saturating_sub(arrived)).try_into().unwrap_or(u16::MAX),
+            }),
+            pace,
+            loss_percent: self.loss.percent(),
+            inputs_held: self.seat.map_or(0, |seat| seats.held(seat, closed).count() as u64),
+            ticks: Ticks {
+                closed,
+                frames: ledger.frames_after(self.delivered, self.seat),
+                early,
+                crcs: self.due_crcs(now, ledger),
+            },
+        };
+
+        let mut bytes = datagram.to_bytes(self.tag, format);
+        if bytes.len() > MAX_DATAGRAM_BYTES {
+            datagram.ticks.early.clear();
+            bytes = datagram.to_bytes(self.tag, format);
+        }
+        if bytes.len() > MAX_DATAGRAM_BYTES
+            || datagram.ticks.frames.len() as u64 > MAX_REPEATED_TICKS
+        {
+            let frames = std::mem::take(&mut datagram.ticks.frames);
+            let crcs = crcs(ledger, ticks_between(self.delivered, closed));
+            let backlog = Ticks { closed, frames, early: Vec::new(), crcs }.to_bytes(format);
+            out(Transmit::Message(wire::tagged(self.tag, &RelayMessage::Ticks(backlog))));
+            datagram.ticks.crcs.retain(|&(tick, _)| tick <= self.delivered);
+            self.delivered = closed;
+            bytes = datagram.to_bytes(self.tag, format);
+        }
+        out(Transmit::Datagram(bytes));
+    }
+
+    /// The CRCs of newly closed ticks, and those that were lost and are not on their way again.
+    fn due_crcs<G: Game>(&mut self, now: Duration, ledger: &Ledger<G>) -> Vec<(Tick, u32)> {
+        let in_flight = match self.report.rtt_ms {
+            0 => IDLE_INTERVAL,
+            rtt_ms => Duration::from_millis(rtt_ms + rtt_ms / 4),
+        } + wire::heartbeat(ledger.simulation().identity().tick_rate());
+        let lost =
+            self.missing_crcs.iter_mut().filter(|(_, due)| now >= **due).map(|(&tick, due)| {
+                *due = now + in_flight;
+                tick
+            });
+        let sent = std::mem::replace(&mut self.crcs_sent, ledger.closed());
+        crcs(ledger, lost.chain(ticks_between(sent, ledger.closed())))
+    }
+}
+
+fn ticks_between(after: Tick, last: Tick) -> impl Iterator<Item = Tick> {
+    (after.0 + 1..=last.0).map(Tick)
+}
+
+fn crcs<G: Game>(ledger: &Ledger<G>, ticks: impl Iterator<Item = Tick>) -> Vec<(Tick, u32)> {
+    ticks.filter_map(|tick| Some((tick, ledger.crc(tick)?))).collect()
+}

@@ -1,0 +1,235 @@
+//! Small games in which any wrong input changes every later CRC.
+
+use retick::Tuning;
+use retick::prelude::*;
+
+#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Pad {
+    pub(super) x: i8,
+    pub(super) y: i8,
+    pub(super) aim: u8,
+    pub(super) fire: bool,
+}
+
+impl Input for Pad {
+    fn neutral() -> Self {
+        Self::default()
+    }
+
+    fn repeat(previous: &Self) -> Self {
+        Self { fire: false, ..*previous }
+    }
+
+    fn sanitize(self) -> Self {
+        Self { x: self.x.clamp(-100, 100), y: self.y.clamp(-100, 100), ..self }
+    }
+}
+
+#[derive(Resource, Clone, Debug, Default, PartialEq)]
+pub(super) struct Rules {
+    /// A round has its outcome at this age. 0 is never.
+    pub(super) round_ticks: u64,
+    /// The first and last age at which a faulty build goes wrong. A sound one ignores it.
+    pub(super) fault: (u64, u64),
+    /// Whether the next tick wipes out the damage.
+    pub(super) fault_is_fleeting: bool,
+}
+
+#[derive(Resource, Clone, Default)]
+struct Log {
+    age: u64,
+    digest: u64,
+    scratch: u64,
+}
+
+#[derive(Component, Clone)]
+struct Runner {
+    seat: Seat,
+    distance: i64,
+}
+
+#[derive(Component, Clone)]
+struct Stun;
+
+fn fold(log: &mut Log, bytes: &[u8]) {
+    log.age += 1;
+    log.scratch = 0;
+    for &byte in bytes {
+        log.digest = log.digest.wrapping_mul(1_000_003).wrapping_add(byte.into());
+    }
+}
+
+system! {
+    Run {
+        query! {
+            fn run(inputs: Res<Inputs<Pad>>, runner: &mut ViewMut<Runner>) {
+                let step = inputs.get(runner.seat).x;
+                runner.distance += i64::from(step);
+            }
+        }
+    }
+}
+
+mod sound {
+    use super::*;
+
+    system! {
+        pub(super) Record {
+            query! {
+                fn record(inputs: Res<Inputs<Pad>>, log: &mut ResMut<Log>) {
+                    fold(log, &Inputs::to_bytes(&inputs));
+                }
+            }
+        }
+    }
+}
+
+/// The same name in another module, so the identity is the same.
+mod faulty {
+    use super::*;
+
+    system! {
+        pub(super) Record {
+            query! {
+                fn record(inputs: Res<Inputs<Pad>>, rules: Res<Rules>, log: &mut ResMut<Log>) {
+                    fold(log, &Inputs::to_bytes(&inputs));
+                    if (rules.fault.0..=rules.fault.1).contains(&log.age) {
+                        log.scratch += 1;
+                        log.digest ^= u64::from(!rules.fault_is_fleeting);
+                    }
+                }
+            }
+        }
+    }
+}
+
+mod elsewhere {
+    use retick::prelude::*;
+
+    #[derive(Component, Clone)]
+    pub(super) struct Stun;
+}
+
+#[derive(State, Clone)]
+struct Balance {
+    gravity: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Build {
+    #[default]
+    Sound,
+    Faulty,
+    OneMoreComponent,
+    MovedComponent,
+    OtherTuning,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Race {
+    pub(super) tick_rate: u32,
+    pub(super) build: Build,
+}
+
+pub(super) const RACE: Race = Race { tick_rate: 60, build: Build::Sound };
+
+#[derive(Component, Clone)]
+struct Shield;
+
+impl Game for Race {
+    const NAME: &'static str = "race";
+    type Input = Pad;
+    type Config = Rules;
+    type Event = ();
+    type Outcome = Seat;
+
+    fn register(&self, world: &mut World) {
+        world.add_system::<Run>();
+        world.register::<Rules>();
+        if self.build == Build::Faulty {
+            world.add_system::<faulty::Record>();
+        } else {
+            world.add_system::<sound::Record>();
+        }
+        if self.build == Build::MovedComponent {
+            world.register::<elsewhere::Stun>();
+        } else {
+            world.register::<Stun>();
+        }
+        if self.build == Build::OneMoreComponent {
+            world.register::<Shield>();
+        }
+    }
+
+    fn setup(&self, world: &mut World, setup: &Setup<Rules>) {
+        world.set_resource(setup.config.clone());
+        world.set_resource(Log::default());
+        for seat in Seat::all(setup.seats) {
+            let entity = world.spawn();
+            world.set(entity, &Runner { seat, distance: 0 });
+        }
+    }
+
+    fn outcome(&self, world: &World) -> Option<Seat> {
+        let (rules, log) = (world.resource::<Rules>()?, world.resource::<Log>()?);
+        (1..=log.age).contains(&rules.round_ticks).then(|| Seat::new((log.digest % 2) as u8))
+    }
+
+    fn tick_rate(&self) -> u32 {
+        self.tick_rate
+    }
+
+    fn tuning(&self) -> Tuning {
+        Tuning::of(&Balance { gravity: if self.build == Build::OtherTuning { 11 } else { 10 } })
+    }
+}
+
+/// An input that can be longer than a datagram.
+#[derive(State, Clone, Debug, Default, PartialEq)]
+pub(super) struct Page {
+    pub(super) text: Vec<u8>,
+}
+
+impl Input for Page {
+    const MAX_BYTES: usize = 3000;
+
+    fn neutral() -> Self {
+        Self::default()
+    }
+
+    fn repeat(_: &Self) -> Self {
+        Self::default()
+    }
+}
+
+system! {
+    Bind {
+        query! {
+            fn bind(inputs: Res<Inputs<Page>>, log: &mut ResMut<Log>) {
+                fold(log, &Inputs::to_bytes(&inputs));
+            }
+        }
+    }
+}
+
+pub(super) struct Book;
+
+impl Game for Book {
+    const NAME: &'static str = "book";
+    type Input = Page;
+    type Config = ();
+    type Event = ();
+    type Outcome = Seat;
+
+    fn register(&self, world: &mut World) {
+        world.add_system::<Bind>();
+    }
+
+    fn setup(&self, world: &mut World, _: &Setup<()>) {
+        world.set_resource(Log::default());
+    }
+
+    fn outcome(&self, _: &World) -> Option<Seat> {
+        None
+    }
+}

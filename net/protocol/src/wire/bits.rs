@@ -1,0 +1,133 @@
+//! Bit-packed fields, least significant bit first.
+
+use retick::Tick;
+
+use super::Malformed;
+
+/// A number is written in groups of this many bits, each followed by a "more" flag.
+const GROUP_BITS: u32 = 3;
+
+#[derive(Default)]
+pub(super) struct BitWriter {
+    bytes: Vec<u8>,
+    length_bits: usize,
+}
+
+impl BitWriter {
+    pub(super) fn flag(&mut self, flag: bool) {
+        if self.length_bits.is_multiple_of(8) {
+            self.bytes.push(0);
+        }
+        self.bytes[self.length_bits / 8] |= u8::from(flag) << (self.length_bits % 8);
+        self.length_bits += 1;
+    }
+
+    /// The low `count` bits of `value`.
+    pub(super) fn bits(&mut self, value: impl Into<u64>, count: u32) {
+        let value = value.into();
+        (0..count).for_each(|bit| self.flag(value >> bit & 1 == 1));
+    }
+
+    /// Small numbers take few bits: 4 below 8, 8 below 64, and so on.
+    pub(super) fn number(&mut self, mut value: u64) {
+        loop {
+            self.bits(value, GROUP_BITS);
+            value >>= GROUP_BITS;
+            self.flag(value != 0);
+            if value == 0 {
+                return;
+            }
+        }
+    }
+
+    pub(super) fn count(&mut self, count: usize) {
+        self.number(count as u64);
+    }
+
+    pub(super) fn signed(&mut self, value: i64) {
+        self.number(((value << 1) ^ (value >> 63)) as u64);
+    }
+
+    /// The low 16 bits. The reader finds the rest from a tick that it knows to be near.
+    pub(super) fn tick(&mut self, tick: Tick) {
+        self.bits(tick.0, 16);
+    }
+
+    pub(super) fn finish(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
+pub(super) struct BitReader<'a> {
+    bytes: &'a [u8],
+    position_bits: usize,
+}
+
+impl<'a> BitReader<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position_bits: 0 }
+    }
+
+    pub(super) fn flag(&mut self) -> Result<bool, Malformed> {
+        let byte = self.bytes.get(self.position_bits / 8).ok_or(Malformed("it is cut short"))?;
+        let flag = byte >> (self.position_bits % 8) & 1 == 1;
+        self.position_bits += 1;
+        Ok(flag)
+    }
+
+    pub(super) fn bits(&mut self, count: u32) -> Result<u64, Malformed> {
+        (0..count).try_fold(0, |value, bit| Ok(value | u64::from(self.flag()?) << bit))
+    }
+
+    pub(super) fn number(&mut self, max: u64) -> Result<u64, Malformed> {
+        let mut value = 0;
+        for shift in (0..u64::BITS).step_by(GROUP_BITS as usize) {
+            value |= self.bits(GROUP_BITS)? << shift;
+            if value > max {
+                break;
+            }
+            if !self.flag()? {
+                return Ok(value);
+            }
+        }
+        Err(Malformed("a number is beyond its limit"))
+    }
+
+    /// A count of at most `max`, and then that many items.
+    pub(super) fn list<T>(
+        &mut self,
+        max: u64,
+        mut item: impl FnMut(&mut Self) -> Result<T, Malformed>,
+    ) -> Result<Vec<T>, Malformed> {
+        (0..self.number(max)?).map(|_| item(self)).collect()
+    }
+
+    pub(super) fn signed(&mut self) -> Result<i64, Malformed> {
+        let zigzag = self.number(u32::MAX.into())? as i64;
+        Ok((zigzag >> 1) ^ -(zigzag & 1))
+    }
+
+    pub(super) fn tick(&mut self, near: Tick) -> Result<Tick, Malformed> {
+        let distance = (self.bits(16)? as u16).wrapping_sub(near.0 as u16) as i16;
+        offset(near, distance.into())
+    }
+
+    /// A tick that is written as its distance before `later`.
+    pub(super) fn tick_before(&mut self, later: Tick) -> Result<Tick, Malformed> {
+        offset(later, -(self.number(u16::MAX.into())? as i64))
+    }
+
+    pub(super) fn finish(self) -> Result<(), Malformed> {
+        match self.position_bits.div_ceil(8) == self.bytes.len() {
+            true => Ok(()),
+            false => Err(Malformed("bytes follow its end")),
+        }
+    }
+}
+
+pub(super) fn offset(tick: Tick, distance: i64) -> Result<Tick, Malformed> {
+    tick.0
+        .checked_add_signed(distance)
+        .map(Tick)
+        .ok_or(Malformed("it names a tick before the first"))
+}

@@ -1,0 +1,155 @@
+//! Ordered messages. The first byte gives the kind.
+//!
+//! A greeting and a close have the same form in every version, so that any two releases can tell
+//! each other that they differ. The others hold `State` bytes.
+
+use retick::ecs::State;
+use retick::{Seat, Tick};
+
+use super::{Malformed, Tag};
+use crate::CloseReason;
+
+/// The version of the protocol that this build speaks. Both ends must have the same.
+pub const PROTOCOL_VERSION: u16 = 1;
+
+const CLOSE: u8 = 0;
+const GREETING: u8 = 1;
+const ADMISSION: u8 = 2;
+const TAGGED: u8 = 3;
+const MAGIC: &[u8] = b"retick";
+
+pub(crate) enum Envelope<'a> {
+    Close(CloseReason),
+    /// What follows the version is that version's business. The relay's greeting adds its nonce.
+    Greeting {
+        version: u16,
+        rest: &'a [u8],
+    },
+    /// A [`SignedHello`] or a [`Welcome`].
+    Admission(&'a [u8]),
+    /// A [`ClientMessage`] or a [`RelayMessage`].
+    Tagged {
+        tag: Tag,
+        body: &'a [u8],
+    },
+}
+
+impl<'a> Envelope<'a> {
+    pub(crate) fn open(message: &'a [u8], max_bytes: usize) -> Result<Self, Malformed> {
+        if message.len() > max_bytes {
+            return Err(Malformed("it is too long"));
+        }
+        Self::split(message).ok_or(Malformed("it is not of the Retick protocol"))
+    }
+
+    fn split(message: &'a [u8]) -> Option<Self> {
+        match message.split_first()? {
+            (&CLOSE, body) => {
+                let (code, text) = body.split_first_chunk()?;
+                let text = str::from_utf8(text).ok()?;
+                Some(Self::Close(CloseReason::from_link(u32::from_le_bytes(*code), text)))
+            }
+            (&GREETING, body) => {
+                let (version, rest) = body.strip_prefix(MAGIC)?.split_first_chunk()?;
+                Some(Self::Greeting { version: u16::from_le_bytes(*version), rest })
+            }
+            (&ADMISSION, body) => Some(Self::Admission(body)),
+            (&TAGGED, body) => {
+                let (tag, body) = body.split_first_chunk()?;
+                Some(Self::Tagged { tag: Tag::from_le_bytes(*tag), body })
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn close_message(reason: &CloseReason) -> Vec<u8> {
+    [&[CLOSE][..], &reason.code().to_le_bytes(), reason.text().as_bytes()].concat()
+}
+
+pub(crate) fn greeting(version: u16, rest: &[u8]) -> Vec<u8> {
+    [&[GREETING], MAGIC, &version.to_le_bytes(), rest].concat()
+}
+
+pub(crate) fn admission(body: &impl State) -> Vec<u8> {
+    let mut message = vec![ADMISSION];
+    body.encode(&mut message);
+    message
+}
+
+pub(crate) fn tagged(tag: Tag, body: &impl State) -> Vec<u8> {
+    let mut message = [&[TAGGED][..], &tag.to_le_bytes()].concat();
+    body.encode(&mut message);
+    message
+}
+
+pub(crate) fn read<T: State>(body: &[u8]) -> Result<T, Malformed> {
+    T::from_bytes(body).map_err(|_| Malformed("its body is unreadable"))
+}
+
+#[derive(State, Clone, Debug)]
+pub(crate) struct SignedHello {
+    pub(crate) key: [u8; 32],
+    pub(crate) signature: [u8; 64],
+    /// A [`Hello`], which is not read until the signature has been checked.
+    pub(crate) hello: Vec<u8>,
+}
+
+#[derive(State, Clone, Debug)]
+pub(crate) struct Hello {
+    pub(crate) identity: Vec<u8>,
+    pub(crate) name: String,
+    pub(crate) room: String,
+    pub(crate) spectates: bool,
+    pub(crate) wishes: Wishes,
+}
+
+/// What the room is to be like, if this client is the one that creates it.
+#[derive(State, Clone, Debug)]
+pub(crate) struct Wishes {
+    pub(crate) seats: u8,
+    pub(crate) bots: u8,
+    pub(crate) seed: Option<u64>,
+    pub(crate) config: Option<Vec<u8>>,
+    pub(crate) last_tick: Option<Tick>,
+    /// How long a round runs on after its outcome.
+    pub(crate) pause_ms: u32,
+}
+
+#[derive(State, Clone, Debug)]
+pub(crate) struct Welcome {
+    pub(crate) match_id: u64,
+    pub(crate) epoch: u32,
+    pub(crate) tag: Tag,
+    /// The seats that this connection plays. A spectator has none.
+    pub(crate) seats: Vec<Seat>,
+    /// How many seats are filled, if the match has yet to start.
+    pub(crate) waiting: Option<u8>,
+    pub(crate) last_tick: Option<Tick>,
+    pub(crate) snapshot: Snapshot,
+}
+
+#[derive(State, Clone, Debug)]
+pub(crate) struct Snapshot {
+    pub(crate) crc: u32,
+    pub(crate) bytes: Vec<u8>,
+}
+
+#[derive(State, Clone, Debug)]
+pub(crate) enum ClientMessage {
+    /// An `InputRun` that is too long for a datagram.
+    Inputs(Vec<u8>),
+    SnapshotRequest {
+        /// The tick that did not match, and the client's CRC of it. Without one, it is far behind.
+        mismatch: Option<(Tick, u32)>,
+        /// The tick at which the client will stop.
+        not_after: Option<Tick>,
+    },
+}
+
+#[derive(State, Clone, Debug)]
+pub(crate) enum RelayMessage {
+    /// `Ticks` that are too many or too long for a datagram.
+    Ticks(Vec<u8>),
+    Snapshot(Snapshot),
+}

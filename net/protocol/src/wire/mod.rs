@@ -1,0 +1,40 @@
+//! The bytes on the link. Nothing here knows a game or keeps state between packets.
+
+mod bits;
+mod column;
+mod datagram;
+mod message;
+mod ticks;
+
+use std::time::Duration;
+
+pub(crate) use column::{Entry, Format};
+pub(crate) use datagram::{
+    ClientDatagram, Echo, InputRun, Pace, RelayDatagram, Report, SEQUENCE_BITS,
+};
+pub use message::PROTOCOL_VERSION;
+pub(crate) use message::{
+    ClientMessage, Envelope, Hello, RelayMessage, SignedHello, Snapshot, Welcome, Wishes,
+    admission, close_message, greeting, read, tagged,
+};
+pub(crate) use ticks::{Frame, Ticks};
+
+use crate::limits::IDLE_INTERVAL;
+
+/// What is wrong with bytes from a peer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Malformed(pub(crate) &'static str);
+
+/// Stands for one admission to one epoch of one match. Whatever bears another tag is ignored.
+pub(crate) type Tag = u16;
+
+/// The longest time between two datagrams while ticks run. It is longer than a tick, so that it
+/// never adds a datagram to the one that each tick brings.
+pub(crate) fn heartbeat(tick_rate: u32) -> Duration {
+    (Duration::from_secs(1) / tick_rate).min(IDLE_INTERVAL) * 3 / 2
+}
+
+/// Times travel as the nearest whole millisecond.
+pub(crate) fn millis(time: Duration) -> u64 {
+    u64::try_from((time.as_micros() + 500) / 1000).unwrap_or(u64::MAX)
+}
