@@ -135,8 +135,9 @@ fn load_key(options: &RelayOptions) -> Result<RelayKey, StartError> {
     }
     let folder = options.data_dir.clone().or_else(usual_data_dir).ok_or(StartError::NoDataDir)?;
     let path = folder.join(KEY_FILE);
-    tracing::debug!("the relay's key is in {}", path.display());
-    Ok(RelayKey::load_or_create(path)?)
+    let key = RelayKey::load_or_create(&path)?;
+    tracing::info!("key file: {}", path.display());
+    Ok(key)
 }
 
 fn usual_data_dir() -> Option<PathBuf> {

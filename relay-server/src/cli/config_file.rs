@@ -68,11 +68,15 @@ fn parse(text: &str) -> Result<Settings, String> {
 }
 
 fn syntax_fault(text: &str, error: &toml::de::Error) -> String {
-    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    let advice = match line.contains('\\') {
-        true => "\nA path with backslashes goes in single quotes.",
-        false => "",
+    let at = error.span().map_or(0, |span| span.start);
+    let number = text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+    let line = text.lines().nth(number).unwrap_or_default();
+    let advice = if line.contains(['\u{a0}', '“', '”', '‘', '’']) {
+        "\nThe line has a no-break space or a curly quote, as pasted text can. Type it again."
+    } else if line.contains('\\') {
+        "\nA path with backslashes goes in single quotes."
+    } else {
+        ""
     };
     format!("{}{advice}", error.to_string().trim_end())
 }
@@ -138,6 +142,7 @@ mod tests {
             (br#"data_dir = "C:\retick\new""#, "single quotes"),
             (br#"data_dir = "C:\Games""#, "single quotes"),
             (b"\nbind = localhost", "line 2"),
+            ("\nbind =\u{a0}'::1'".as_bytes(), "no-break space"),
             (b"data_dir = 'donn\xE9es'", "save it as UTF-8"),
         ] {
             let error = read_file(bytes).0.unwrap_err();

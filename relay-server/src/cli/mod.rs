@@ -134,17 +134,16 @@ impl<G: Game> Program<G> {
     }
 
     fn start(&self, settings: Settings) -> Result<Relay, Failure> {
-        let relay =
-            Relay::start_shared(self.game.clone(), settings.options()).map_err(Failure::usage)?;
+        let options = settings.options();
+        let seats = options.max_players.min(*self.game.seats().end());
+        let relay = Relay::start_shared(self.game.clone(), options).map_err(Failure::usage)?;
         if let Some(address) = relay.local_address() {
             // A closed stdout is no reason to stop serving.
             let _ = writeln!(io::stdout(), "listening on {address}");
         }
-        let (game, rules, rate) = (G::NAME, G::RULES_VERSION, self.game.tick_rate());
-        info!(
-            "serving {game} (rules {rules}, protocol {PROTOCOL_VERSION}) at {rate} ticks a second"
-        );
         info!("key fingerprint: {}", relay.fingerprint());
+        let (rules, protocol, rate) = (G::RULES_VERSION, PROTOCOL_VERSION, self.game.tick_rate());
+        info!(rules, protocol, "serving {} at {rate} Hz, to rooms of up to {seats}", G::NAME);
         for address in relay.join_addresses() {
             let who = if address.ip().is_loopback() { "on this machine only," } else { "friends" };
             info!("{who} join with: {} --server {}", self.client_command, for_a_shell(address));

@@ -48,3 +48,24 @@ pub(super) fn play<G: Game>(relay: &Relay, game: Arc<G>) -> Result<(), Failure> 
     }
     Err(Failure::relay_lost(format!("the match did not end within {TIMEOUT:?}")))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::{Ipv4Addr, SocketAddr};
+
+    use super::*;
+    use crate::RelayOptions;
+    use crate::service::tests::game::{SKEW, Tally};
+
+    #[test]
+    fn a_game_with_state_outside_its_world_fails_the_smoke_test() {
+        // A thread that logs to nobody can turn a line off for the tests that read the log.
+        let _ = tracing_subscriber::fmt().with_test_writer().try_init();
+        let game = Tally { tick_rate: 60, on_relay: false };
+        let options = RelayOptions::in_memory().bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+        let relay = Relay::start(game, options).unwrap();
+        SKEW.set(1);
+        let Failure { exit_code, message } = play(&relay, Arc::new(game)).unwrap_err();
+        assert!(exit_code == 1 && message.starts_with("desync at tick"), "{message}");
+    }
+}

@@ -92,9 +92,15 @@ impl<G: Game> HostedRoom<G> {
             this.room.close(now, reason);
             this.flush(now);
         });
+        self.discard();
     }
 
-    /// Everything that can run the game's code goes through here.
+    /// Dropping a world runs the game's code too.
+    pub(super) fn discard(self) {
+        let _ = contain(&self.name, || drop(self.room));
+    }
+
+    /// Everything else that can run the game's code goes through here.
     fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
         if !self.broken
             && let Err(reason) = contain(&self.name.clone(), || work(self))

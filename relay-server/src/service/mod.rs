@@ -10,7 +10,7 @@ mod hosted;
 mod log;
 mod meter;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::sync::Arc;
 use std::task::Waker;
@@ -54,7 +54,7 @@ impl<G: Game> Service<G> {
     /// Does a bounded amount of work, and returns when the next pass is due if nothing arrives.
     pub(crate) fn pass(&mut self, clock: Clock) -> Option<Duration> {
         // Rooms come first, because a newcomer can wait and a tick cannot.
-        self.rooms.retain_mut(|room| room.serve(clock));
+        self.rooms.extract_if(.., |room| !room.serve(clock)).for_each(HostedRoom::discard);
         self.accept(clock());
         for (guest, applicant) in self.door.poll(clock()) {
             self.admit(clock(), guest, applicant);

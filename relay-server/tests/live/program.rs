@@ -47,7 +47,9 @@ fn ctrl_c_and_sigterm_tell_the_clients_and_exit_cleanly() {
 #[test]
 fn smoke_plays_and_exits_and_rust_log_quietens_it() {
     let folder = tempfile::tempdir().unwrap();
-    let output = command(folder.path()).arg("--smoke").env("RUST_LOG", "warn").output().unwrap();
+    let mut command = command(folder.path());
+    let output =
+        command.arg("--smoke").env_remove("RETICK_BIND").env("RUST_LOG", "warn").output().unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
     assert_eq!((output.status.code(), str::from_utf8(&output.stderr)), (Some(0), Ok("")));
     assert!(stdout.starts_with("listening on 127.0.0.1:"), "{stdout}");

@@ -4,15 +4,15 @@ use std::cell::Cell;
 
 use retick::prelude::*;
 
-pub(super) const WINNING_COUNT: u32 = 100;
+pub(crate) const WINNING_COUNT: u32 = 100;
 
 thread_local! {
     /// State outside the world, as a broken game keeps.
-    pub(super) static SKEW: Cell<u32> = const { Cell::new(0) };
+    pub(crate) static SKEW: Cell<u32> = const { Cell::new(0) };
 }
 
 #[derive(State, Clone, Debug, Default, PartialEq)]
-pub(super) struct Press {
+pub(crate) struct Press {
     held: bool,
 }
 
@@ -28,7 +28,7 @@ impl Input for Press {
 
 /// Where the relay's copy of the game panics.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Crash {
+pub(crate) enum Crash {
     #[default]
     Never,
     InSetup,
@@ -55,9 +55,9 @@ system! {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Tally {
-    pub(super) tick_rate: u32,
-    pub(super) on_relay: bool,
+pub(crate) struct Tally {
+    pub(crate) tick_rate: u32,
+    pub(crate) on_relay: bool,
 }
 
 impl Game for Tally {

@@ -1,6 +1,6 @@
 mod bench;
 mod faulty;
-mod game;
+pub(crate) mod game;
 mod limits;
 mod matches;
 mod troubles;
