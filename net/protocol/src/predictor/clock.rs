@@ -19,6 +19,12 @@ use crate::wire::{self, Pace, RelayDatagram};
 const BASE_MARGIN: f64 = 0.008;
 /// The margin for jitter, in mean deviations.
 const JITTER_MARGIN: f64 = 2.5;
+/// What a late input adds to the margin, the most that they add, and about how long that lasts.
+const CAUTION_STEP: f64 = 0.005;
+const MAX_CAUTION: f64 = 0.03;
+const CAUTION_MEMORY: f64 = 10.0;
+/// Late inputs that are closer together than this are one burst.
+const BURST_GAP: f64 = 0.05;
 /// The longest gap between polls that the margin makes up for.
 const MAX_POLL_GAP: f64 = 0.12;
 /// An error beyond this is jumped over, since easing it out would take seconds.
@@ -39,6 +45,11 @@ pub(super) struct Clock {
     /// The last moment to send an input for `base`.
     cutoff: Estimate,
     rtt: Estimate,
+    /// Each poll takes only the newest sample. Older ones include the time that the client slept.
+    newest_rtt: Option<f64>,
+    /// Grows with each late input and fades, for delays whose tail the deviation understates.
+    caution: f64,
+    last_late: f64,
     /// In the direction that matters: up for a player, down for a spectator.
     loss_percent: u8,
     /// How long after its beat an input may be read, because polls are late.
@@ -58,6 +69,9 @@ impl Clock {
             chosen_delay_ticks: 0,
             cutoff: Estimate::default(),
             rtt: Estimate::default(),
+            newest_rtt: None,
+            caution: 0.0,
+            last_late: 0.0,
             loss_percent: 0,
             poll_gap: 0.0,
             last_poll: 0.0,
@@ -81,7 +95,7 @@ impl Clock {
         let age_ms = (now_ms as u16).wrapping_sub(echo.stamp);
         // When a datagram would have had to leave to arrive as this one left the relay.
         let sent = (now_ms as f64 - f64::from(age_ms) + f64::from(echo.held_ms)) / 1000.0;
-        self.rtt.add((now.as_secs_f64() - sent).max(0.0));
+        self.newest_rtt = Some((now.as_secs_f64() - sent).max(0.0));
         if let Pace::Running { next_close_ms } = datagram.pace {
             let beats = datagram.ticks.closed.next().saturating_since(self.base) as f64;
             let cutoff = sent + next_close_ms as f64 / 1000.0 - beats * self.period;
@@ -93,6 +107,14 @@ impl Clock {
         }
     }
 
+    /// A burst of late inputs counts as one, since no margin would have bridged an outage.
+    pub(super) fn note_late_input(&mut self, now: Duration) {
+        let now = now.as_secs_f64();
+        if now - std::mem::replace(&mut self.last_late, now) > BURST_GAP {
+            self.caution = (self.caution + CAUTION_STEP).min(MAX_CAUTION);
+        }
+    }
+
     /// The round trip and its mean deviation.
     pub(super) fn round_trip(&self) -> (Duration, Duration) {
         (duration(self.rtt.mean), duration(self.rtt.deviation))
@@ -101,6 +123,10 @@ impl Clock {
     pub(super) fn advance(&mut self, now: Duration) {
         let now = now.as_secs_f64();
         let since_last_poll = now - std::mem::replace(&mut self.last_poll, now);
+        if let Some(sample) = self.newest_rtt.take() {
+            self.rtt.add(sample);
+        }
+        self.caution *= (1.0 - since_last_poll / CAUTION_MEMORY).max(0.0);
         if !self.cutoff.is_known() {
             return;
         }
@@ -140,7 +166,11 @@ impl Clock {
             _ => 3.0,
         };
         let jitter = if self.plays { self.cutoff.deviation } else { self.rtt.deviation };
-        BASE_MARGIN + JITTER_MARGIN * jitter + spare_ticks * self.period + self.poll_gap
+        BASE_MARGIN
+            + JITTER_MARGIN * jitter
+            + spare_ticks * self.period
+            + self.poll_gap
+            + self.caution
     }
 
     fn choose_delay(&mut self) -> u32 {

@@ -87,7 +87,6 @@ impl<G: Game> Session<G> {
             out.stats.loss_up = f32::from(datagram.loss_percent) / 100.0;
             out.stats.loss_down = self.exchange.loss.loss();
             self.clock.observe(now, &datagram, self.exchange.loss.percent());
-            (out.stats.rtt, out.stats.jitter) = self.clock.round_trip();
             match (datagram.pace, &mut out.status) {
                 (Pace::Waiting { present: now }, Status::Waiting { present, .. }) => *present = now,
                 (Pace::Waiting { .. }, _) => {}

@@ -80,8 +80,13 @@ impl<G: Game> Session<G> {
         self.work_since = None;
         let head = self.timeline.head();
         self.load_arrived_snapshot(now, out)?;
-        out.stats.late_inputs += self.stream.assemble::<G>(now, self.outbox.as_mut())?;
+        let late_inputs = self.stream.assemble::<G>(now, self.outbox.as_mut())?;
+        if late_inputs > 0 {
+            out.stats.late_inputs += late_inputs;
+            self.clock.note_late_input(now);
+        }
         self.clock.advance(now);
+        (out.stats.rtt, out.stats.jitter) = self.clock.round_trip();
         out.stats.input_delay = self.clock.delay_ticks();
         self.give_up_if_far_behind(now, out);
 

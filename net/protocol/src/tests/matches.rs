@@ -169,3 +169,21 @@ fn one_seed_gives_one_match() {
     assert_eq!(play(1), play(1));
     assert_ne!(play(1), play(2));
 }
+
+#[test]
+fn entities_of_the_last_match_are_reported_as_touched_on_entering_a_smaller_one() {
+    let mut rig = race(10);
+    let creator = join(&mut rig, player("creator", &room(5, 50).bots(3)), link(0));
+    let id = join(&mut rig, player("moves", &room(1, 50)), link(0));
+    finish(&mut rig, &[creator, id], 50);
+    rig[id].predictor_mut().drain_touched(&mut Default::default());
+    rig.run_for(ms(10));
+
+    rig.reconnect(id);
+    await_answer(&mut rig, id);
+    let mut touched = retick::ecs::Touched::default();
+    rig[id].predictor_mut().drain_touched(&mut touched);
+    assert_eq!(rig[id].predictor().simulation().unwrap().seats(), 1);
+    assert!(touched.reloaded() && touched.indices().eq(0..5));
+    assert_eq!(snapshots(&rig, id), [SnapshotCause::Joined; 2]);
+}

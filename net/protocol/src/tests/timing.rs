@@ -71,6 +71,15 @@ fn four_players_on_a_bad_link_check_every_tick_with_few_late_inputs() {
 }
 
 #[test]
+fn late_inputs_make_a_client_send_earlier() {
+    let mut rig = race(9);
+    let ids = fill::<2>(&mut rig, 3600, link(80).jitter_ms(30).reordering_percent(30.0));
+    finish(&mut rig, &ids, 3600);
+    let late = ids.map(|id| stats(&rig, id).late_inputs);
+    assert!(late.iter().all(|late| (1..25).contains(late)), "{late:?}");
+}
+
+#[test]
 fn clocks_that_drift_are_steered_back() {
     let (mut rig, room) = (race(2), room(2, 3600));
     let ids = [("fast", 20_000), ("slow", -5000)].map(|(name, drift)| {
