@@ -1,1 +1,59 @@
 //! A Retick client's live connection to a relay.
+//!
+//! A [`Connection`] joins the protocol's predictor to a link, and makes a new link when one is
+//! lost. It never blocks: call [`poll`](Connection::poll) from your own loop, or
+//! [`spawn`](Connection::spawn) it on a thread, where a slow frame makes no input late.
+//!
+//! ```no_run
+//! use std::sync::Arc;
+//! use retick::{Game, Input, ecs::Touched};
+//! use retick_connection::{ClientOptions, Connection, DataDir, Name};
+//!
+//! # fn with<G: Game>(game: G) -> Result<(), Box<dyn std::error::Error>> {
+//! let data_dir = DataDir::usual()?;
+//! let connector = data_dir.connector("localhost".parse()?);
+//! let options = ClientOptions::new(Name::new("ada")?);
+//! let thread = Connection::new(Arc::new(game), connector, data_dir.player_key()?, options)?.spawn()?;
+//!
+//! let mut touched = Touched::default();
+//! while !thread.status().is_over() {
+//!     thread.submit(G::Input::neutral());
+//!     let mut connection = thread.lock();
+//!     touched.clear();
+//!     connection.drain_touched(&mut touched);
+//!     // Copy what changed out of `connection.simulation()`.
+//!     drop(connection);
+//!     // Draw.
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Any [`Connector`] will do, such as an embedded relay's in-memory one. The `cli` feature adds
+//! the flags, the JSON summary and the exit codes that all networked clients share. The crate logs
+//! through [`tracing`].
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod connection;
+mod controls;
+mod data_dir;
+mod error;
+mod retry;
+mod status;
+#[cfg(not(target_family = "wasm"))]
+mod thread;
+mod wire;
+
+pub use connection::{Connection, MAX_KEPT_DESYNCS};
+pub use data_dir::{DataDir, guest};
+pub use error::Error;
+pub use retick_protocol::{
+    Checkpoint, ClientEvent, ClientOptions, ClientStats, CloseKind, CloseReason, Desync,
+    InputDelay, Name, PlayerKey, RoomRequest, SnapshotCause,
+};
+pub use retick_transport::{Address, Connector};
+pub use retry::DEFAULT_RECONNECT_WINDOW;
+pub use status::Status;
+#[cfg(not(target_family = "wasm"))]
+pub use thread::{ConnectionGuard, ConnectionThread};

@@ -1,0 +1,25 @@
+//! The flags, the JSON summary and the exit codes that all networked clients share.
+//!
+//! ```no_run
+//! use std::{sync::Arc, time::Duration};
+//! use retick_connection::cli::{Args, Exit, Summary};
+//!
+//! # fn with(game: impl retick::Game, args: Args) -> Result<Exit, retick_connection::Error> {
+//! let Some(connector) = args.connector()? else { return Ok(Exit::Usage) };
+//! let stop_at = Some(retick::Tick(600));
+//! let connection = args.connection(Arc::new(game), connector, args.room_request(), stop_at)?;
+//! let thread = connection.with_bot(7).spawn()?;
+//! thread.wait_until_over(Duration::MAX);
+//! let connection = thread.lock();
+//! println!("{}", Summary::of(&connection));
+//! Ok(Exit::of(&connection))
+//! # }
+//! ```
+
+mod args;
+mod exit;
+mod summary;
+
+pub use args::Args;
+pub use exit::Exit;
+pub use summary::Summary;

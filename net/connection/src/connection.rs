@@ -1,0 +1,317 @@
+//! The predictor, its link, and the attempts to make one.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+use std::time::Duration;
+
+use retick::ecs::Touched;
+use retick::{Game, Seat, Simulation, Tick};
+use retick_protocol::limits::MAX_QUEUED_EVENTS;
+use retick_protocol::{
+    ClientEvent, ClientOptions, ClientStats, CloseReason, Desync, InputDelay, PlayerKey, Predictor,
+    SnapshotCause, Status as LinkStatus,
+};
+use retick_transport::{Connecting, Connector, Link};
+
+use crate::controls::Controls;
+use crate::retry::{self, DEFAULT_RECONNECT_WINDOW, Outage};
+use crate::{Error, Status, wire};
+
+/// How many desyncs [`Connection::desyncs`] lists. Later ones are only counted.
+pub const MAX_KEPT_DESYNCS: usize = 256;
+
+/// A client's connection to one match. Nothing here blocks or reads a clock.
+///
+/// Call [`poll`](Self::poll) whenever the [waker](Self::set_waker) is woken and by
+/// [`next_deadline`](Self::next_deadline), or simply every frame. Dropping it leaves the match.
+pub struct Connection<G: Game> {
+    predictor: Predictor<G>,
+    connector: Box<dyn Connector>,
+    controls: Controls<G>,
+    waker: Waker,
+    stage: Stage,
+    status: Status,
+    reconnect_window: Duration,
+    outage: Option<Outage>,
+    /// Before the match starts there is nothing to lose, so any match in the room will do.
+    has_played: bool,
+    stats: ClientStats,
+    events: VecDeque<ClientEvent<G::Outcome>>,
+    desyncs: Vec<Desync>,
+}
+
+enum Stage {
+    Pausing {
+        until: Duration,
+    },
+    Dialling(Connecting),
+    Linked(Box<dyn Link>),
+    /// The link, if there was one, may still be saying goodbye.
+    Over(Option<Box<dyn Link>>),
+}
+
+impl<G: Game> Connection<G> {
+    /// A connection that starts connecting at its first poll, and takes its inputs from
+    /// [`submit`](Self::submit). It fails only if the game itself cannot be set up.
+    pub fn new(
+        game: Arc<G>,
+        connector: impl Connector + 'static,
+        key: PlayerKey,
+        options: ClientOptions,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            predictor: Predictor::new(game, key, options)?,
+            connector: Box::new(connector),
+            controls: Controls::player(),
+            waker: Waker::noop().clone(),
+            stage: Stage::Pausing { until: Duration::ZERO },
+            status: Status::Connecting,
+            reconnect_window: DEFAULT_RECONNECT_WINDOW,
+            outage: None,
+            has_played: false,
+            stats: ClientStats::default(),
+            events: VecDeque::new(),
+            desyncs: Vec::new(),
+        })
+    }
+
+    /// Lets the game's bot play the seat. Its choices come from `seed` and the seat's number.
+    #[must_use]
+    pub fn with_bot(mut self, seed: u64) -> Self {
+        self.controls = Controls::bot(seed);
+        self
+    }
+
+    /// How long to go on trying after a lost link, in place of [`DEFAULT_RECONNECT_WINDOW`]. Zero
+    /// turns reconnecting off. The first connection always gets a single attempt.
+    #[must_use]
+    pub fn with_reconnect_window(mut self, window: Duration) -> Self {
+        self.reconnect_window = window;
+        self
+    }
+
+    /// Sets the waker to wake when there is something for [`poll`](Self::poll) to do.
+    pub fn set_waker(&mut self, waker: Waker) {
+        match &mut self.stage {
+            Stage::Linked(link) | Stage::Over(Some(link)) => link.set_waker(waker.clone()),
+            // An attempt learns of the waker only when it is polled.
+            _ => waker.wake_by_ref(),
+        }
+        self.waker = waker;
+    }
+
+    /// Gives a reading of the controls. Readings are folded together with
+    /// [`Input::latch`](retick::Input::latch) until a tick takes them, and a tick with no new one
+    /// uses [`Input::repeat`](retick::Input::repeat). A bot or a spectator ignores them.
+    pub fn submit(&mut self, input: G::Input) {
+        self.controls.submit(input, matches!(self.status, Status::Playing));
+    }
+
+    /// Does what is due: connects, receives, corrects, runs ticks, checks CRCs and sends. `now` is
+    /// the time since any origin, and must not go backwards.
+    pub fn poll(&mut self, now: Duration) {
+        if matches!(self.stage, Stage::Pausing { until } if until <= now) {
+            self.stage = Stage::Dialling(self.connector.connect());
+        }
+        if let Stage::Dialling(attempt) = &mut self.stage {
+            match attempt.poll(&self.waker) {
+                Poll::Pending => {}
+                Poll::Ready(Ok(mut link)) => {
+                    link.set_waker(self.waker.clone());
+                    self.predictor.handle_connected(now, *link.relay_fingerprint().as_bytes());
+                    self.stage = Stage::Linked(link);
+                }
+                Poll::Ready(Err(error)) => {
+                    let is_transient = error.is_transient();
+                    self.attempt_failed(now, error.into(), is_transient);
+                }
+            }
+        }
+        if let Stage::Linked(link) = &mut self.stage {
+            if wire::receive(now, &mut **link, &mut self.predictor) {
+                self.waker.wake_by_ref();
+            }
+            self.predictor.poll(now, |simulation, seat| self.controls.next(simulation, seat));
+            wire::send(&mut **link, &mut self.predictor);
+            self.follow_predictor(now);
+        }
+    }
+
+    /// When to [`poll`](Self::poll) next, at the latest. It may already have passed. With `None`,
+    /// wait for the waker.
+    pub fn next_deadline(&self) -> Option<Duration> {
+        match self.stage {
+            Stage::Pausing { until } => Some(until),
+            Stage::Linked(_) => self.predictor.next_deadline(),
+            Stage::Dialling(_) | Stage::Over(_) => None,
+        }
+    }
+
+    /// The next thing that happened. [`ClientEvent::Closed`] is the end of one link, and
+    /// [`status`](Self::status) says whether another follows. Past 1,024, the oldest are dropped.
+    pub fn poll_event(&mut self) -> Option<ClientEvent<G::Outcome>> {
+        self.events.pop_front()
+    }
+
+    /// Gives up the seat. It changes nothing once the status is over.
+    pub fn leave(&mut self) {
+        self.end(Status::Left);
+    }
+
+    /// Whether the status is over and the relay has been told. That takes 3 seconds at most. If
+    /// the process exits sooner, the relay has to wait for a time-out.
+    pub fn is_closed(&self) -> bool {
+        matches!(&self.stage, Stage::Over(link) if link.as_ref().is_none_or(|link| link.is_finished()))
+    }
+
+    /// See [`Predictor::set_input_delay`].
+    pub fn set_input_delay(&mut self, delay: InputDelay) {
+        self.predictor.set_input_delay(delay);
+    }
+
+    /// Where it stands.
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    /// The figures so far. They add up across reconnections.
+    pub fn stats(&self) -> ClientStats {
+        self.stats
+    }
+
+    /// The first [`MAX_KEPT_DESYNCS`] desyncs.
+    pub fn desyncs(&self) -> &[Desync] {
+        &self.desyncs
+    }
+
+    /// This client's seat. `None` for a spectator, and until admitted.
+    pub fn seat(&self) -> Option<Seat> {
+        self.stats.seat
+    }
+
+    /// The predicted world, once admitted. It stays after the connection has ended.
+    pub fn simulation(&self) -> Option<&Simulation<G>> {
+        self.predictor.simulation()
+    }
+
+    /// See [`Simulation::drain_touched`]. Until admitted, it leaves `touched` alone.
+    pub fn drain_touched(&mut self, touched: &mut Touched) {
+        self.predictor.drain_touched(touched);
+    }
+
+    /// See [`Predictor::confirmed_tick`].
+    pub fn confirmed_tick(&self) -> Option<Tick> {
+        self.predictor.confirmed_tick()
+    }
+
+    /// See [`Predictor::tick_fraction`].
+    pub fn tick_fraction(&self, now: Duration) -> f32 {
+        self.predictor.tick_fraction(now)
+    }
+
+    fn follow_predictor(&mut self, now: Duration) {
+        while let Some(event) = self.predictor.poll_event() {
+            log(&event);
+            match event {
+                ClientEvent::SnapshotLoaded { cause: SnapshotCause::Joined, .. }
+                    if self.has_played =>
+                {
+                    return self.end(Status::Failed(Error::MatchGone));
+                }
+                ClientEvent::Admitted { .. } => self.outage = None,
+                ClientEvent::Started => self.has_played = true,
+                ClientEvent::Desync(desync) if self.desyncs.len() < MAX_KEPT_DESYNCS => {
+                    self.desyncs.push(desync);
+                }
+                _ => {}
+            }
+            if self.events.len() == MAX_QUEUED_EVENTS {
+                self.events.pop_front();
+            }
+            self.events.push_back(event);
+        }
+        self.stats = self.predictor.stats();
+        match self.predictor.status().clone() {
+            LinkStatus::Waiting { present, seats, .. } => {
+                self.status = Status::Waiting { present, seats };
+            }
+            LinkStatus::Playing => self.status = Status::Playing,
+            LinkStatus::Finished(checkpoint) => self.end(Status::Finished(checkpoint)),
+            LinkStatus::Closed(reason) => self.link_ended(now, reason),
+            _ => {}
+        }
+    }
+
+    fn link_ended(&mut self, now: Duration, reason: CloseReason) {
+        let is_accident = retry::is_accident(&reason);
+        if self.outage.is_some() || self.predictor.match_id().is_none() {
+            return self.attempt_failed(now, Error::Refused(reason), is_accident);
+        }
+        let mut outage = Outage::new(now, reason.clone(), self.reconnect_window);
+        match outage.next_attempt(now).filter(|_| is_accident) {
+            Some(until) => {
+                self.status = Status::Reconnecting { cause: reason };
+                tracing::warn!("{}", self.status);
+                (self.stage, self.outage) = (Stage::Pausing { until }, Some(outage));
+            }
+            None => self.end(Status::Failed(Error::Closed(reason))),
+        }
+    }
+
+    fn attempt_failed(&mut self, now: Duration, error: Error, is_transient: bool) {
+        let Some(outage) = &mut self.outage else { return self.end(Status::Failed(error)) };
+        tracing::debug!("an attempt to reconnect failed: {error}");
+        match outage.next_attempt(now).filter(|_| is_transient) {
+            Some(until) => self.stage = Stage::Pausing { until },
+            None => {
+                let lost = Error::Lost { cause: outage.cause.clone(), last: Arc::new(error) };
+                self.end(Status::Failed(lost));
+            }
+        }
+    }
+
+    pub(crate) fn end(&mut self, status: Status) {
+        if self.status.is_over() {
+            return;
+        }
+        self.status = status;
+        if let Stage::Linked(mut link) = std::mem::replace(&mut self.stage, Stage::Over(None)) {
+            self.predictor.leave();
+            wire::send(&mut *link, &mut self.predictor);
+            self.stage = Stage::Over(Some(link));
+        }
+    }
+}
+
+fn log<O: fmt::Display>(event: &ClientEvent<O>) {
+    match event {
+        ClientEvent::Admitted { seat: Some(seat), .. } => tracing::info!("joined in {seat}"),
+        ClientEvent::Admitted { seat: None, .. } => tracing::info!("joined as a spectator"),
+        ClientEvent::SnapshotLoaded { tick, cause, .. } => {
+            tracing::debug!("loaded a snapshot of tick {} ({cause:?})", tick.0);
+        }
+        ClientEvent::Started => tracing::info!("the match is running"),
+        ClientEvent::Desync(desync) => tracing::warn!("{desync}"),
+        ClientEvent::RoundEnded { round, tick, outcome, .. } => {
+            tracing::info!("round {round} ended at tick {}: {outcome}", tick.0);
+        }
+        _ => {}
+    }
+}
+
+impl<G: Game> Drop for Connection<G> {
+    fn drop(&mut self) {
+        self.leave();
+    }
+}
+
+impl<G: Game> fmt::Debug for Connection<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Connection")
+            .field("connector", &self.connector)
+            .field("status", &self.status)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,43 @@
+//! Where the local seat's inputs come from.
+
+use retick::math::Rng;
+use retick::{Game, Input, Seat, Simulation};
+
+pub(crate) enum Controls<G: Game> {
+    Player { pending: Option<G::Input>, last: G::Input },
+    Bot { seed: u64, rng: Option<Rng> },
+}
+
+impl<G: Game> Controls<G> {
+    pub(crate) fn player() -> Self {
+        Self::Player { pending: None, last: G::Input::neutral() }
+    }
+
+    pub(crate) fn bot(seed: u64) -> Self {
+        Self::Bot { seed, rng: None }
+    }
+
+    /// While no ticks run, only the newest reading is kept: a press in the lobby must not fire when
+    /// the match starts.
+    pub(crate) fn submit(&mut self, reading: G::Input, ticks_run: bool) {
+        match self {
+            Self::Player { pending: Some(pending), .. } if ticks_run => pending.latch(reading),
+            Self::Player { pending, .. } => *pending = Some(reading),
+            Self::Bot { .. } => {}
+        }
+    }
+
+    pub(crate) fn next(&mut self, simulation: &Simulation<G>, seat: Seat) -> G::Input {
+        match self {
+            Self::Player { pending, last } => {
+                *last = pending.take().unwrap_or_else(|| Input::repeat(last)).sanitize();
+                last.clone()
+            }
+            Self::Bot { seed, rng } => {
+                // Bots that were given one seed must not move as one.
+                let seed = *seed ^ u64::from(seat.number()).rotate_right(8);
+                simulation.bot_input(seat, rng.get_or_insert_with(|| Rng::new(seed)))
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! A connection on a thread of its own.
+
+use std::any::Any;
+use std::fmt;
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::task::Waker;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use retick::Game;
+use retick::ecs::Touched;
+use retick_protocol::{ClientEvent, ClientStats, InputDelay};
+use retick_transport::Parker;
+
+use crate::{Connection, Error, Status};
+
+/// A [`Connection`] that polls itself on its own thread, so that a slow frame makes no input late.
+///
+/// Dropping it leaves the match, and blocks until the relay has heard. That takes a round trip or
+/// two, and 3 seconds at most.
+#[must_use = "dropping it leaves the match"]
+pub struct ConnectionThread<G: Game> {
+    shared: Arc<Shared<G>>,
+    waker: Waker,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct Shared<G: Game> {
+    connection: Mutex<Connection<G>>,
+    ended: Condvar,
+    origin: Instant,
+}
+
+impl<G: Game> Connection<G> {
+    /// Moves it to a thread of its own, with a clock of its own: do not poll it first.
+    pub fn spawn(mut self) -> Result<ConnectionThread<G>, Error> {
+        let parker = Parker::new();
+        let waker = parker.waker();
+        self.set_waker(waker.clone());
+        let connection = Mutex::new(self);
+        let shared = Arc::new(Shared { connection, ended: Condvar::new(), origin: Instant::now() });
+        let run = {
+            let shared = shared.clone();
+            move || shared.run(&parker)
+        };
+        match thread::Builder::new().name("retick-connection".to_owned()).spawn(run) {
+            Ok(thread) => Ok(ConnectionThread { shared, waker, thread: Some(thread) }),
+            Err(cause) => Err(Error::System(format!("cannot start a thread: {cause}"))),
+        }
+    }
+}
+
+impl<G: Game> ConnectionThread<G> {
+    /// Holds the connection still, at a whole and corrected tick. No input is sent meanwhile, so
+    /// copy what you need and let go before drawing. The other methods here take the same lock.
+    pub fn lock(&self) -> ConnectionGuard<'_, G> {
+        ConnectionGuard { connection: self.shared.lock(), origin: self.shared.origin }
+    }
+
+    /// See [`Connection::submit`].
+    pub fn submit(&self, input: G::Input) {
+        self.shared.lock().submit(input);
+    }
+
+    /// Where the connection stands.
+    pub fn status(&self) -> Status {
+        self.shared.lock().status().clone()
+    }
+
+    /// The figures so far.
+    pub fn stats(&self) -> ClientStats {
+        self.shared.lock().stats()
+    }
+
+    /// Blocks until the status is over or `timeout` has passed, and returns the status.
+    pub fn wait_until_over(&self, timeout: Duration) -> Status {
+        let is_running = |connection: &mut Connection<G>| !connection.status().is_over();
+        let waited = self.shared.ended.wait_timeout_while(self.shared.lock(), timeout, is_running);
+        waited.unwrap_or_else(PoisonError::into_inner).0.status().clone()
+    }
+
+    /// Gives up the seat without blocking. The last state and the figures can still be read.
+    pub fn leave(&self) {
+        self.shared.lock().leave();
+        self.waker.wake_by_ref();
+    }
+}
+
+impl<G: Game> Drop for ConnectionThread<G> {
+    fn drop(&mut self) {
+        self.leave();
+        // The panic hook has already reported any panic.
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl<G: Game> fmt::Debug for ConnectionThread<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ConnectionThread").finish_non_exhaustive()
+    }
+}
+
+impl<G: Game> Shared<G> {
+    /// A reader that panics with the guard has changed nothing, so the poison means nothing.
+    fn lock(&self) -> MutexGuard<'_, Connection<G>> {
+        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn run(&self, parker: &Parker) {
+        loop {
+            let mut connection = self.lock();
+            let now = self.origin.elapsed();
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| connection.poll(now))) {
+                connection.end(Status::Failed(Error::Panicked(message_of(&*panic))));
+            }
+            if connection.status().is_over() {
+                self.ended.notify_all();
+            }
+            if connection.is_closed() {
+                return;
+            }
+            let deadline = connection.next_deadline();
+            drop(connection);
+            match deadline {
+                Some(deadline) => drop(parker.park_until(self.origin + deadline)),
+                None => parker.park(),
+            }
+        }
+    }
+}
+
+fn message_of(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
+}
+
+/// Brief access to a [`ConnectionThread`]'s connection. It dereferences to the [`Connection`].
+pub struct ConnectionGuard<'a, G: Game> {
+    connection: MutexGuard<'a, Connection<G>>,
+    origin: Instant,
+}
+
+impl<G: Game> ConnectionGuard<'_, G> {
+    /// See [`Connection::drain_touched`].
+    pub fn drain_touched(&mut self, touched: &mut Touched) {
+        self.connection.drain_touched(touched);
+    }
+
+    /// See [`Connection::poll_event`].
+    pub fn poll_event(&mut self) -> Option<ClientEvent<G::Outcome>> {
+        self.connection.poll_event()
+    }
+
+    /// See [`Connection::set_input_delay`].
+    pub fn set_input_delay(&mut self, delay: InputDelay) {
+        self.connection.set_input_delay(delay);
+    }
+
+    /// [`Connection::tick_fraction`] at this moment.
+    pub fn tick_fraction(&self) -> f32 {
+        self.connection.tick_fraction(self.origin.elapsed())
+    }
+}
+
+impl<G: Game> Deref for ConnectionGuard<'_, G> {
+    type Target = Connection<G>;
+
+    fn deref(&self) -> &Connection<G> {
+        &self.connection
+    }
+}
+
+impl<G: Game> fmt::Debug for ConnectionGuard<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.connection.fmt(f)
+    }
+}
