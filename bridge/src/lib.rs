@@ -1,1 +1,41 @@
-//! Bevy plugins that mirror a Retick simulation.
+//! Shows a Retick simulation in Bevy. State flows one way, and only input flows back.
+//!
+//! Add the [`BridgePlugin`], say how simulated types look with [`MirrorApp`], and insert a
+//! [`Session`] with a [`Driver`]. The view code is the same under every driver.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use retick::{Setup, Simulation};
+//! use retick_arena::{Arena, Body, Config, Controls, Health};
+//! use retick_bridge::{BridgePlugin, BridgeSystems, LocalDriver, LocalInput, MirrorApp, Session};
+//!
+//! fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut input: ResMut<LocalInput<Arena>>) {
+//!     input.submit(Controls::default().jumping(keys.just_pressed(KeyCode::Space)));
+//! }
+//!
+//! let simulation = Simulation::new(Arena::default(), Setup::new(2, 7, Config::default()))?;
+//! App::new()
+//!     .add_plugins((DefaultPlugins, BridgePlugin::<Arena>::default()))
+//!     .mirror::<Health>()
+//!     .interpolate(2.0, |body: &Body| Transform::from_translation(body.position.to_f32().into()))
+//!     .add_systems(PreUpdate, read_keys.in_set(BridgeSystems::Input))
+//!     .insert_resource(Session::new(LocalDriver::new(simulation, 1)))
+//!     .run();
+//! # Ok::<(), retick::SetupError>(())
+//! ```
+
+mod driver;
+mod events;
+mod input;
+mod mirror;
+mod plugin;
+mod timeline;
+
+pub use driver::{Driver, Frame, LocalDriver, RelayDriver};
+pub use events::GameEvent;
+pub use input::LocalInput;
+pub use mirror::{Blend, EntityMap, MirrorApp, Sim, SimEntity, SimRes, Vanished};
+pub use plugin::{BridgePlugin, BridgeSystems, Session};
+#[cfg(feature = "host")]
+pub use retick_relay::{Relay, RelayOptions, StartError};
+pub use timeline::Timeline;

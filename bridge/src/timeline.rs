@@ -1,0 +1,38 @@
+use bevy::prelude::*;
+use retick::{Game, Seat, Tick};
+
+use crate::Frame;
+
+/// Where the shown match stands. It exists while there is a simulation to show.
+#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Timeline {
+    /// The last tick that ran, which may be predicted.
+    pub tick: Tick,
+    /// The last tick that no correction can change.
+    pub confirmed: Tick,
+    /// How far the picture is from the tick before `tick` to `tick`, from 0 to 1.
+    pub overstep: f32,
+    /// Ticks per second.
+    pub tick_rate: u32,
+    /// The seat that [`LocalInput`](crate::LocalInput) controls, if any.
+    pub seat: Option<Seat>,
+}
+
+impl Timeline {
+    pub(crate) fn of<G: Game>(frame: &Frame<'_, G>) -> Self {
+        Self {
+            tick: frame.simulation.tick(),
+            confirmed: frame.confirmed,
+            overstep: frame.overstep,
+            tick_rate: frame.simulation.identity().tick_rate(),
+            seat: frame.seat,
+        }
+    }
+
+    /// The ticks from `earlier` to the picture, with their fraction. An animation that is a
+    /// function of this stays right under any rollback.
+    pub fn ticks_since(&self, earlier: Tick) -> f32 {
+        self.tick.0.wrapping_sub(earlier.0).cast_signed() as f32 - 1.0 + self.overstep
+    }
+}

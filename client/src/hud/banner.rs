@@ -1,0 +1,99 @@
+//! The large words: waiting, the start of a round, and its result.
+
+use bevy::prelude::*;
+use retick::Round;
+use retick_arena::{Arena, Outcome, Verdict};
+use retick_bridge::{RelayDriver, Session, SimRes, Timeline};
+use retick_connection::Status;
+
+use super::{FAINT_TEXT, PANEL, TEXT, centered_row, label, panel};
+use crate::join::driver;
+use crate::view::{seat_color, seat_name};
+
+const OPENING_TICKS: f32 = 75.0;
+
+#[derive(Component, Default)]
+struct Banner {
+    shown: Option<Words>,
+}
+
+#[derive(PartialEq)]
+struct Words {
+    title: String,
+    color: Color,
+    detail: String,
+}
+
+impl Words {
+    fn new(title: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { title: title.into(), color: TEXT, detail: detail.into() }
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    let spawn = |mut commands: Commands| {
+        commands.spawn((Banner::default(), Node { top: px(40), ..centered_row() }));
+    };
+    app.add_systems(Startup, spawn).add_systems(Update, update);
+}
+
+fn update(
+    session: Res<Session<Arena>>,
+    timeline: Option<Res<Timeline>>,
+    round: Option<Res<SimRes<Round>>>,
+    verdict: Option<Res<SimRes<Verdict>>>,
+    banner: Single<(Entity, &mut Banner)>,
+    mut commands: Commands,
+) {
+    let words = about_connection(driver(&session))
+        .or_else(|| about_round(timeline.as_deref()?, round.as_deref()?, verdict.as_deref()?));
+    let (entity, mut banner) = banner.into_inner();
+    if banner.shown == words {
+        return;
+    }
+    commands.entity(entity).despawn_children();
+    if let Some(Words { title, color, detail }) = &words {
+        let padding = UiRect::axes(px(36), px(14));
+        commands.entity(entity).with_child((
+            Node { align_items: AlignItems::Center, max_width: percent(60), padding, ..panel() },
+            BackgroundColor(PANEL),
+            children![
+                label(title, 44.0, *color),
+                (label(detail, 18.0, FAINT_TEXT), TextLayout::justify(Justify::Center)),
+            ],
+        ));
+    }
+    banner.shown = words;
+}
+
+fn about_connection(driver: &RelayDriver<Arena>) -> Option<Words> {
+    match driver.connection().status() {
+        Status::Connecting => Some(Words::new("Connecting", "to the relay")),
+        Status::Waiting { present, seats, .. } => {
+            let hosted = driver.relay().and_then(|relay| relay.local_address());
+            let port =
+                hosted.map_or_else(String::new, |at| format!("\nHosting on port {}", at.port()));
+            Some(Words::new("Waiting for players", format!("{present} of {seats} are here{port}")))
+        }
+        Status::Reconnecting { cause, .. } => Some(Words::new("Reconnecting", cause.to_string())),
+        _ => None,
+    }
+}
+
+fn about_round(timeline: &Timeline, round: &Round, verdict: &Verdict) -> Option<Words> {
+    let number = format!("Round {}", round.number);
+    match *verdict {
+        // A predicted result can be undone, and a wrong winner is worse than a late one.
+        Verdict::Decided { outcome, at } if at <= timeline.confirmed => Some(match outcome {
+            Outcome::Draw => Words::new("Draw", number),
+            Outcome::Winner(seat) => {
+                let own = timeline.seat == Some(seat);
+                let title =
+                    if own { "You win!".to_owned() } else { format!("{} wins!", seat_name(seat)) };
+                Words { color: seat_color(seat), ..Words::new(title, number) }
+            }
+        }),
+        _ => (timeline.ticks_since(round.started) < OPENING_TICKS)
+            .then(|| Words::new("Fight!", number)),
+    }
+}

@@ -1,1 +1,0 @@
-//! The arena brawler's window.

@@ -1,0 +1,60 @@
+//! A camera that keeps every fighter in the picture.
+
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::light::cluster::ClusterConfig;
+use bevy::prelude::*;
+use retick_arena::Body;
+use retick_bridge::Sim;
+
+/// From what it looks at towards the camera.
+const BACKWARDS: Vec3 = Vec3::new(0.0, 0.6, 0.8);
+const FIELD_OF_VIEW: f32 = 0.7;
+const NEAREST: f32 = 15.5;
+/// Room around the outermost fighters.
+const MARGIN: f32 = 3.2;
+/// A falling fighter is followed no further out than this.
+const MAX_FOLLOWED_RADIUS: f32 = 10.0;
+/// Lifts the scene clear of the cards at the bottom.
+const HUD_CLEARANCE: f32 = 1.0;
+const FOLLOW_RATE: f32 = 2.5;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Startup, spawn).add_systems(Update, follow);
+}
+
+fn spawn(mut commands: Commands) {
+    commands.spawn((
+        Camera3d::default(),
+        Projection::from(PerspectiveProjection { fov: FIELD_OF_VIEW, ..default() }),
+        // The scene has no point lights to sort into clusters.
+        ClusterConfig::None,
+        Tonemapping::None,
+        DebandDither::Disabled,
+        Transform::from_translation(framing(&[], 1.0)).looking_to(-BACKWARDS, Vec3::Y),
+    ));
+}
+
+fn follow(
+    time: Res<Time<Real>>,
+    window: Single<&Window>,
+    mut camera: Single<&mut Transform, With<Camera3d>>,
+    fighters: Query<&Transform, (With<Sim<Body>>, Without<Camera3d>)>,
+) {
+    let places =
+        fighters.iter().map(|at| at.translation.xz().clamp_length_max(MAX_FOLLOWED_RADIUS));
+    let aspect = window.width().max(1.0) / window.height().max(1.0);
+    let wanted = framing(&places.collect::<Vec<_>>(), aspect);
+    camera.translation.smooth_nudge(&wanted, FOLLOW_RATE, time.delta_secs());
+}
+
+/// Where to stand to see all these places on the ground, or the whole stage if there are none.
+fn framing(places: &[Vec2], aspect: f32) -> Vec3 {
+    let each = places.iter().map(|place| Rect::from_center_size(*place, Vec2::ZERO));
+    let bounds = each.reduce(|all, one| all.union(one)).unwrap_or(Rect::new(-5.0, -7.0, 5.0, 7.0));
+    // Leaning towards the middle keeps the stage in view and the camera calm.
+    let focus = bounds.center() * 0.6;
+    let reach = bounds.half_size() + (bounds.center() - focus).abs();
+    let half_height = (reach.y * BACKWARDS.y + MARGIN).max((reach.x + MARGIN) / aspect);
+    let distance = half_height / (FIELD_OF_VIEW / 2.0).tan() + reach.y * BACKWARDS.z;
+    Vec3::new(focus.x, 0.0, focus.y + HUD_CLEARANCE) + BACKWARDS * distance.max(NEAREST)
+}
