@@ -1,0 +1,78 @@
+//! Results on stdout; the log and the progress bar on stderr.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::EnvFilter;
+
+pub(super) struct Console {
+    json: bool,
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub(super) fn new(json: bool) -> Self {
+        let bar = ProgressBar::hidden();
+        let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
+        let no_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let above = AboveBar(bar.clone());
+        // This fails only if the program has its own subscriber, which then gets the log.
+        let _ = tracing_subscriber::fmt()
+            .with_env_filter(filter.from_env_lossy())
+            .with_ansi(io::stderr().is_terminal() && !no_colour)
+            .with_target(false)
+            .log_internal_errors(false)
+            .with_writer(move || above.clone())
+            .try_init();
+        Self { json, bar }
+    }
+
+    /// A bar that shows only on a terminal, until the result or an error is printed.
+    pub(super) fn progress(&self, ticks: u64) -> &ProgressBar {
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} ticks  {wide_msg}");
+        self.bar.set_style(style.expect("the template is valid"));
+        self.bar.set_length(ticks);
+        self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        &self.bar
+    }
+
+    pub(super) fn result(&self, text: impl Display, object: impl Serialize) {
+        self.bar.finish_and_clear();
+        let line = match self.json {
+            true => serde_json::to_string(&object).expect("results have only text for keys"),
+            false => text.to_string(),
+        };
+        // With nobody reading, the exit code is still the verdict.
+        let _ = writeln!(io::stdout(), "{line}");
+    }
+
+    /// A last word, which `RUST_LOG` cannot silence.
+    pub(super) fn note(&self, text: impl Display) {
+        self.bar.finish_and_clear();
+        let _ = writeln!(io::stderr(), "{text}");
+    }
+
+    /// An error in place of a result.
+    pub(super) fn failure(&self, error: impl Display) {
+        self.note(format_args!("error: {error}"));
+        if self.json {
+            self.result("", serde_json::json!({ "error": error.to_string() }));
+        }
+    }
+}
+
+#[derive(Clone)]
+struct AboveBar(ProgressBar);
+
+impl Write for AboveBar {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        self.0.suspend(|| io::stderr().write_all(line)).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
+    }
+}

@@ -1,0 +1,139 @@
+//! `play`.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use retick::{Game, Tick};
+use retick_connection::cli::{Args, Exit, Summary};
+use retick_connection::{ConnectionThread, Error, Status};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::console::Console;
+use crate::Planted;
+use crate::synctest::DEFAULT_TICKS;
+
+const REFRESH_INTERVAL: Duration = Duration::from_millis(100);
+/// Shells report death by a signal as this plus its number.
+const EXIT_SIGNALLED: usize = 128;
+
+#[derive(clap::Args)]
+#[command(mut_arg("server", |server| server.required_unless_present("forget_key")))]
+pub(super) struct Flags {
+    /// Leave once this tick is confirmed and checked
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TICKS)]
+    #[arg(value_parser = super::tick_count)]
+    ticks: u64,
+    /// The seed of the bot, of --plant, and of the match if this client creates it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Make one wrong write at this tick, on this client alone, to see the desync caught
+    #[arg(long, value_name = "TICK", value_parser = super::tick_count)]
+    plant: Option<u64>,
+    #[command(flatten)]
+    client: Args,
+}
+
+pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCode {
+    let played = match flags.plant {
+        Some(tick) => play_planted(game, tick, flags, console),
+        None => play(Arc::new(game), flags, console),
+    };
+    played.unwrap_or_else(|error| {
+        console.failure(&error);
+        Exit::from(&error).into()
+    })
+}
+
+fn play_planted<G: Game>(
+    game: G,
+    tick: u64,
+    flags: &Flags,
+    console: &Console,
+) -> Result<ExitCode, Error> {
+    if tick > flags.ticks {
+        let last = flags.ticks;
+        return Err(Error::Usage(format!("--plant {tick} would never run with --ticks {last}")));
+    }
+    let planted = Arc::new(Planted::new(game, Tick(tick), flags.seed));
+    let exit = play(planted.clone(), flags, console)?;
+    match planted.fault() {
+        Some(fault) => console.note(format_args!("planted at tick {tick}: {fault}")),
+        None => console.note(format_args!("planted nothing: this client never ran tick {tick}")),
+    }
+    Ok(exit)
+}
+
+/// An error means that the client was never admitted, so there are no figures.
+fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitCode, Error> {
+    let Some(connector) = flags.client.connector()? else { return Ok(ExitCode::SUCCESS) };
+    let room = flags.client.room_request().seed(flags.seed);
+    let connection = flags.client.connection(game, connector, room, Some(Tick(flags.ticks)))?;
+    let signal = catch_signals();
+    let thread = connection.with_bot(flags.seed).spawn()?;
+    watch(&thread, &signal, flags.ticks, console);
+
+    let connection = thread.lock();
+    match connection.status() {
+        Status::Failed(error) if connection.simulation().is_none() => return Err(error.clone()),
+        Status::Failed(error) => console.note(format_args!("error: {error}")),
+        Status::Finished(end) if end.tick.0 < flags.ticks => {
+            console.note(format_args!("the match ended at tick {}, before --ticks", end.tick.0));
+        }
+        _ => {}
+    }
+    match connection.simulation() {
+        Some(_) => {
+            let summary = Summary::of(&connection);
+            console.result(&summary, &summary);
+        }
+        None => console.failure("interrupted before joining"),
+    }
+    Ok(match (Exit::of(&connection), connection.status()) {
+        (Exit::Success, Status::Left) => {
+            ((EXIT_SIGNALLED + signal.load(Ordering::Relaxed)) as u8).into()
+        }
+        (exit, _) => exit.into(),
+    })
+}
+
+/// Returns once the status is over.
+fn watch<G: Game>(
+    thread: &ConnectionThread<G>,
+    signal: &AtomicUsize,
+    ticks: u64,
+    console: &Console,
+) {
+    let (bar, mut shown) = (console.progress(ticks), String::new());
+    loop {
+        let status = thread.wait_until_over(REFRESH_INTERVAL);
+        if status.is_over() {
+            return;
+        }
+        if signal.load(Ordering::Relaxed) != 0 {
+            return thread.leave();
+        }
+        let (stats, phrase) = (thread.stats(), status.to_string());
+        if matches!(status, Status::Waiting { .. }) && phrase != shown {
+            tracing::info!("{phrase}");
+        }
+        let (ping, rollbacks, desyncs) = (stats.rtt.as_millis(), stats.rollbacks, stats.desyncs);
+        bar.set_position(stats.last_tick.0);
+        bar.set_message(format!("{phrase}, {ping} ms, {rollbacks} rollbacks, {desyncs} desyncs"));
+        shown = phrase;
+    }
+}
+
+/// Holds the number of the signal that has come, or 0. Leaving properly frees the seat at once.
+fn catch_signals() -> Arc<AtomicUsize> {
+    let caught = Arc::new(AtomicUsize::new(0));
+    for signal in [SIGINT, SIGTERM] {
+        if let Err(error) =
+            signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)
+        {
+            tracing::warn!("cannot catch signal {signal}: {error}");
+        }
+    }
+    caught
+}

@@ -1,0 +1,218 @@
+//! A fault on purpose, to show that the detectors fire. None of them knows of it.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use retick::ecs::{EncodedValue, Entity, Kind, Shape, SystemInfo, World};
+use retick::math::Rng;
+use retick::{Game, Seat, Setup, Tick, Tuning};
+
+/// `G` with the same identity, and one wrong write each time that a given tick runs.
+///
+/// The seed picks a system. That system ends by changing a number by its smallest step, in a
+/// component that no later system reads or writes, so the tick differs in that field alone. If there
+/// is no such number, or a later system's commands replace it, the next system takes over. The last
+/// one can also use a resource.
+pub struct Planted<G> {
+    game: G,
+    tick: Tick,
+    seed: u64,
+    latest: Arc<Mutex<Option<Fault>>>,
+}
+
+/// The write that a [`Planted`] game made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The system that ended with it.
+    pub system: &'static str,
+    /// The entity, unless the value is a resource.
+    pub entity: Option<Entity>,
+    /// The name of the component or resource.
+    pub type_name: String,
+    /// The path of the field.
+    pub field: String,
+    /// What the field should hold.
+    pub right: String,
+    /// What it was made to hold.
+    pub wrong: String,
+    /// The whole of the wrong value.
+    bytes: Vec<u8>,
+}
+
+impl<G: Game> Planted<G> {
+    /// Plants the fault in the step that leads to `tick`. No step leads to tick 0.
+    pub fn new(game: G, tick: Tick, seed: u64) -> Self {
+        Self { game, tick, seed, latest: Arc::default() }
+    }
+
+    /// The write of the tick's latest run, if it has run. Runs with other inputs can differ.
+    pub fn fault(&self) -> Option<Fault> {
+        lock(&self.latest).clone()
+    }
+}
+
+impl<G: Game> Game for Planted<G> {
+    const NAME: &'static str = G::NAME;
+    const RULES_VERSION: u32 = G::RULES_VERSION;
+
+    type Input = G::Input;
+    type Config = G::Config;
+    type Event = G::Event;
+    type Outcome = G::Outcome;
+
+    fn register(&self, world: &mut World) {
+        self.game.register(world);
+        // Setting up the simulation reports a bad schedule.
+        let Ok(schedule) = world.schedule() else { return };
+        let systems = schedule.systems();
+        let mut rng = Rng::new(self.seed);
+        let chosen = rng.below(systems.len().max(1) as u32) as usize;
+        let standing = Arc::new(Mutex::new(None::<Fault>));
+        for (place, system) in systems.iter().enumerate().skip(chosen) {
+            let site = Site::new(world, system, &systems[place + 1..], rng.fork());
+            let (tick, standing, latest) = (self.tick, standing.clone(), self.latest.clone());
+            world.extend_system(system.name, move |world| {
+                if world.tick() != tick {
+                    return;
+                }
+                let mut standing = lock(&standing);
+                if place == chosen || !standing.as_ref().is_some_and(|fault| fault.stands(world)) {
+                    *standing = site.plant(world);
+                    lock(&latest).clone_from(&standing);
+                }
+            });
+        }
+    }
+
+    fn setup(&self, world: &mut World, setup: &Setup<G::Config>) {
+        self.game.setup(world, setup);
+    }
+
+    fn outcome(&self, world: &World) -> Option<G::Outcome> {
+        self.game.outcome(world)
+    }
+
+    fn tick_rate(&self) -> u32 {
+        self.game.tick_rate()
+    }
+
+    fn seats(&self) -> RangeInclusive<u8> {
+        self.game.seats()
+    }
+
+    fn tuning(&self) -> Tuning {
+        self.game.tuning()
+    }
+
+    fn sanitize_config(&self, config: G::Config) -> G::Config {
+        self.game.sanitize_config(config)
+    }
+
+    fn bot(&self, world: &World, seat: Seat, rng: &mut Rng) -> G::Input {
+        self.game.bot(world, seat, rng)
+    }
+}
+
+/// The end of one system, with the types that can be altered there, likeliest first.
+struct Site {
+    system: &'static str,
+    types: Vec<(String, Shape)>,
+    rng: Rng,
+}
+
+impl Site {
+    fn new(world: &World, system: &SystemInfo, later: &[SystemInfo], mut rng: Rng) -> Self {
+        let used_later = later.iter().flat_map(|other| [&other.reads, &other.writes, &other.edits]);
+        let used_later: BTreeSet<&String> = used_later.flatten().collect();
+        let mut types = world.schema();
+        types.retain(|entry| match entry.kind {
+            Kind::Component => !used_later.contains(&entry.name),
+            Kind::Resource => later.is_empty(),
+            _ => false,
+        });
+        // Most like a real bug is a component that the system itself writes. Retick's own resources
+        // come last: they are in every world, so some write is always possible.
+        types.sort_by_cached_key(|entry| {
+            let (is_ours, is_resource) =
+                (entry.name.starts_with("retick."), entry.kind == Kind::Resource);
+            (is_ours, is_resource, !system.writes.contains(&entry.name), rng.next_u32())
+        });
+        let types = types.into_iter().filter_map(|entry| Some((entry.name, entry.shape?)));
+        Self { system: system.name, types: types.collect(), rng }
+    }
+
+    fn plant(&self, world: &mut World) -> Option<Fault> {
+        let mut rng = self.rng.clone();
+        self.types.iter().find_map(|(name, shape)| {
+            let values = from_anywhere(world.encoded(name), &mut rng);
+            values.iter().find_map(|value| self.alter(world, name, shape, value, &mut rng))
+        })
+    }
+
+    fn alter(
+        &self,
+        world: &mut World,
+        type_name: &str,
+        shape: &Shape,
+        value: &EncodedValue,
+        rng: &mut Rng,
+    ) -> Option<Fault> {
+        let numbers = shape.fields(&value.bytes).ok()?.into_iter().filter(|field| field.is_number);
+        from_anywhere(numbers.collect(), rng).into_iter().find_map(|field| {
+            // Upwards where it can, since rules that count down seldom expect to find zero.
+            let mut bytes = value.bytes.clone();
+            let lowest = &mut bytes[field.bytes.start];
+            *lowest = lowest.checked_add(1).unwrap_or(u8::MAX - 1);
+            // A type may refuse the value, or turn it back into the old one, as a NaN does.
+            world.set_encoded(type_name, value.entity, &bytes).ok()?;
+            let bytes = held(world, type_name, value.entity)?;
+            let change = shape.differences(&value.bytes, &bytes).ok()?.into_iter().next()?;
+            Some(Fault {
+                system: self.system,
+                entity: value.entity,
+                type_name: type_name.to_owned(),
+                field: change.path,
+                right: change.left.unwrap_or_default(),
+                wrong: change.right.unwrap_or_default(),
+                bytes,
+            })
+        })
+    }
+}
+
+impl Fault {
+    fn stands(&self, world: &World) -> bool {
+        held(world, &self.type_name, self.entity).as_ref() == Some(&self.bytes)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { system, type_name, field, right, wrong, .. } = self;
+        write!(f, "system {system}, ")?;
+        if let Some(entity) = self.entity {
+            write!(f, "entity {entity}, ")?;
+        }
+        let dot = if field.is_empty() || field.starts_with('[') { "" } else { "." };
+        write!(f, "{type_name}{dot}{field}: {wrong} in place of {right}")
+    }
+}
+
+fn held(world: &World, type_name: &str, entity: Option<Entity>) -> Option<Vec<u8>> {
+    let found = world.encoded(type_name).into_iter().find(|value| value.entity == entity);
+    found.map(|value| value.bytes)
+}
+
+/// All of `items`, starting at a random one.
+fn from_anywhere<T>(mut items: Vec<T>, rng: &mut Rng) -> Vec<T> {
+    let first = rng.below(items.len().max(1) as u32);
+    items.rotate_left(first as usize);
+    items
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

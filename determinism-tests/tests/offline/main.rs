@@ -1,0 +1,6 @@
+//! The parts of the harness that need no relay.
+
+mod broken;
+mod command;
+mod plant;
+mod synctest;

@@ -1,0 +1,71 @@
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use retick::math::Rng;
+use retick::{Game, Identity, Seat, Setup, Simulation, Tick, TickInputs};
+use retick_arena::Arena;
+use retick_check::Planted;
+
+const SEATS: u8 = 4;
+
+fn bots<G: Game>(simulation: &Simulation<G>, rng: &mut Rng) -> Vec<Option<G::Input>> {
+    Seat::all(SEATS).map(|seat| Some(simulation.bot_input(seat, rng))).collect()
+}
+
+#[test]
+fn a_planted_game_keeps_its_identity() {
+    let planted = Arc::new(Planted::new(Arena::default(), Tick(5), 1));
+    assert_eq!(Identity::of(&planted), Identity::of(&Arc::new(Arena::default())));
+}
+
+#[test]
+fn every_seed_alters_just_the_field_it_names_and_again_after_a_rewind() {
+    let mut rng = Rng::new(3);
+    let mut honest =
+        Simulation::new(Arena::default(), Setup::new(SEATS, 9, Default::default())).unwrap();
+    let (mut systems, mut types) = (BTreeSet::new(), BTreeSet::new());
+    for seed in 0..2000 {
+        let (before, snapshot) = (honest.tick(), honest.snapshot());
+        let inputs = bots(&honest, &mut rng);
+        honest.step(&TickInputs::new(inputs.clone()));
+
+        let game = Arc::new(Planted::new(Arena::default(), honest.tick(), seed));
+        let mut planted = Simulation::builder(game.clone()).restore(&snapshot).unwrap();
+        let inputs = TickInputs::new(inputs);
+        planted.step(&inputs);
+        let (crc, fault) = (planted.checksum(), game.fault().expect("a write was made"));
+        assert_ne!(crc, honest.checksum(), "seed {seed}: {fault}");
+        let differences = honest.world().diff(planted.world());
+        let [only] = &differences[..] else { panic!("seed {seed}: {fault}: {differences:?}") };
+        assert_eq!(
+            (only.entity, &only.type_name, &only.field, only.right.as_ref()),
+            (fault.entity, &fault.type_name, &fault.field, Some(&fault.wrong)),
+        );
+
+        planted.rewind(before).unwrap();
+        planted.step(&inputs);
+        assert_eq!(planted.checksum(), crc, "seed {seed}: {fault}");
+        // The client plays on in the wrong world until it is healed.
+        for _ in 0..20 {
+            planted.step(&TickInputs::new(bots(&planted, &mut rng)));
+        }
+        systems.insert(fault.system);
+        types.insert(fault.type_name);
+    }
+    assert!(systems.len() >= 3 && types.len() >= 3, "{systems:?} {types:?}");
+}
+
+#[test]
+fn the_ticks_before_the_fault_are_untouched_and_an_empty_world_still_gets_one() {
+    for seed in 0..30 {
+        let setup = || Setup::new(SEATS, seed, Default::default());
+        let mut honest = Simulation::new(Arena::default(), setup()).unwrap();
+        let mut planted =
+            Simulation::new(Planted::new(Arena::default(), Tick(3), seed), setup()).unwrap();
+        for tick in 1..=3 {
+            honest.step(&TickInputs::new(Vec::new()));
+            planted.step(&TickInputs::new(Vec::new()));
+            assert_eq!(honest.checksum() == planted.checksum(), tick < 3, "seed {seed}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! `retick-check play` as real processes, against a relay on loopback.
+
+mod bench;
+mod matches;
+mod refusals;
