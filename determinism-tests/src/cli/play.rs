@@ -20,6 +20,7 @@ const EXIT_SIGNALLED: usize = 128;
 
 #[derive(clap::Args)]
 #[command(mut_arg("server", |server| server.required_unless_present("forget_key")))]
+#[command(after_help = "--server is required, unless only --forget-key is wanted.")]
 pub(super) struct Flags {
     /// Leave once this tick is confirmed and checked
     #[arg(long, value_name = "N", default_value_t = DEFAULT_TICKS)]

@@ -35,7 +35,9 @@ fn every_seed_alters_just_the_field_it_names_and_again_after_a_rewind() {
         planted.step(&inputs);
         let (crc, fault) = (planted.checksum(), game.fault().expect("a write was made"));
         assert_ne!(crc, honest.checksum(), "seed {seed}: {fault}");
-        let differences = honest.world().diff(planted.world());
+        let mut differences = honest.world().diff(planted.world());
+        // A tracked write also sets the marks of `Changed` queries.
+        differences.retain(|difference| !difference.type_name.starts_with("ecs.Changed."));
         let [only] = &differences[..] else { panic!("seed {seed}: {fault}: {differences:?}") };
         assert_eq!(
             (only.entity, &only.type_name, &only.field, only.right.as_ref()),

@@ -11,7 +11,7 @@ use retick::{Game, Seat, Simulation, Tick};
 use retick_protocol::limits::MAX_QUEUED_EVENTS;
 use retick_protocol::{
     ClientEvent, ClientOptions, ClientStats, CloseReason, Desync, InputDelay, PlayerKey, Predictor,
-    SnapshotCause, Status as LinkStatus,
+    Status as LinkStatus,
 };
 use retick_transport::{Connecting, Connector, Link};
 
@@ -36,7 +36,7 @@ pub struct Connection<G: Game> {
     reconnect_window: Duration,
     outage: Option<Outage>,
     /// Before the match starts there is nothing to lose, so any match in the room will do.
-    has_played: bool,
+    played_match: Option<u64>,
     stats: ClientStats,
     events: VecDeque<ClientEvent<G::Outcome>>,
     desyncs: Vec<Desync>,
@@ -70,7 +70,7 @@ impl<G: Game> Connection<G> {
             status: Status::Connecting,
             reconnect_window: DEFAULT_RECONNECT_WINDOW,
             outage: None,
-            has_played: false,
+            played_match: None,
             stats: ClientStats::default(),
             events: VecDeque::new(),
             desyncs: Vec::new(),
@@ -212,16 +212,15 @@ impl<G: Game> Connection<G> {
     }
 
     fn follow_predictor(&mut self, now: Duration) {
+        let current_match = self.predictor.match_id().map(|current| current.id);
+        if self.played_match.is_some() && self.played_match != current_match {
+            return self.end(Status::Failed(Error::MatchGone));
+        }
         while let Some(event) = self.predictor.poll_event() {
             log(&event);
             match event {
-                ClientEvent::SnapshotLoaded { cause: SnapshotCause::Joined, .. }
-                    if self.has_played =>
-                {
-                    return self.end(Status::Failed(Error::MatchGone));
-                }
                 ClientEvent::Admitted { .. } => self.outage = None,
-                ClientEvent::Started => self.has_played = true,
+                ClientEvent::Started => self.played_match = current_match,
                 ClientEvent::Desync(desync) if self.desyncs.len() < MAX_KEPT_DESYNCS => {
                     self.desyncs.push(desync);
                 }

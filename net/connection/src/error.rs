@@ -50,7 +50,7 @@ pub enum Error {
         last: Arc<Error>,
     },
     /// The relay answered again after a lost link, but without this client's match.
-    #[error("the relay no longer has this match: it has probably been restarted")]
+    #[error("the relay no longer has this match: it has restarted, or has closed the room")]
     MatchGone,
     /// The game's code panicked on the connection's thread, with this message.
     #[error("the game panicked: {0}")]
