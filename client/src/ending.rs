@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use bevy::diagnostic::FrameCount;
 use bevy::prelude::*;
@@ -21,6 +22,8 @@ const SETTLING_FRAMES: u32 = 3;
 pub(crate) struct Ending {
     picture: Picture,
     json: bool,
+    /// Shared with `main`, since running the app consumes it.
+    verdict: Arc<OnceLock<Exit>>,
 }
 
 enum Picture {
@@ -35,9 +38,13 @@ enum Picture {
 }
 
 impl Ending {
-    pub(crate) fn new(screenshot: Option<PathBuf>, json: bool) -> Self {
+    pub(crate) fn new(
+        screenshot: Option<PathBuf>,
+        json: bool,
+        verdict: Arc<OnceLock<Exit>>,
+    ) -> Self {
         let wanted = |path| Picture::Wanted { path, from_frame: SETTLING_FRAMES };
-        Self { picture: screenshot.map_or(Picture::Done, wanted), json }
+        Self { picture: screenshot.map_or(Picture::Done, wanted), json, verdict }
     }
 }
 
@@ -91,14 +98,16 @@ fn save(image: Image, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
 fn conclude(
     session: Res<Session<Arena>>,
     ending: Res<Ending>,
-    mut reported: Local<bool>,
+    frames: Res<FrameCount>,
+    time: Res<Time<Real>>,
     mut exits: MessageWriter<AppExit>,
 ) {
     let connection = driver(&session).connection().lock();
     let is_ready = matches!(ending.picture, Picture::Done | Picture::Failed);
-    if !connection.status().is_over() || !is_ready || std::mem::replace(&mut reported, true) {
+    if !connection.status().is_over() || !is_ready || ending.verdict.get().is_some() {
         return;
     }
+    tracing::debug!("drew {} frames in {:.1?}", frames.0, time.elapsed());
     if let Status::Failed(error) = connection.status() {
         eprintln!("error: {error}");
     }
@@ -113,5 +122,6 @@ fn conclude(
         (Exit::Success, Picture::Failed) => Exit::Usage,
         (exit, _) => exit,
     };
-    exits.write(AppExit::from_code(exit.code()));
+    ending.verdict.get_or_init(|| exit);
+    exits.write(AppExit::Success);
 }

@@ -10,6 +10,7 @@ mod window;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
 
 use bevy::prelude::*;
 use clap::Parser;
@@ -21,7 +22,7 @@ use tracing_subscriber::EnvFilter;
 use crate::args::Args;
 use crate::ending::Ending;
 
-/// Why the client could not start.
+/// Why the client could not start, or its window could not go on.
 struct Failure {
     message: String,
     exit: Exit,
@@ -46,8 +47,7 @@ fn main() -> ExitCode {
     logs.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).init();
 
     match run(&args) {
-        Ok(AppExit::Success) => ExitCode::SUCCESS,
-        Ok(AppExit::Error(code)) => code.get().into(),
+        Ok(code) => code,
         Err(failure) => {
             eprintln!("error: {}", failure.message);
             failure.exit.into()
@@ -55,14 +55,23 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(args: &Args) -> Result<AppExit, Failure> {
+fn run(args: &Args) -> Result<ExitCode, Failure> {
     let plan = join::Plan::new(args)?;
     // The window comes before the seat: a client that cannot draw must not start someone's match.
     let mut app = window::open().map_err(Failure::usage)?;
+    let verdict = Arc::new(OnceLock::new());
     app.insert_resource(args.quality)
-        .insert_resource(Ending::new(args.screenshot.clone(), args.json))
+        .insert_resource(Ending::new(args.screenshot.clone(), args.json, verdict.clone()))
         .add_plugins(BridgePlugin::<Arena>::default())
         .add_plugins((ending::plugin, hud::plugin, keyboard::plugin, view::plugin))
         .insert_resource(Session::new(plan.start()?));
-    Ok(app.run())
+    match (app.run(), verdict.get()) {
+        (_, Some(&exit)) => Ok(exit.into()),
+        // Bevy's code for its own failures is ours for a desync.
+        (exit, None) if exit == AppExit::error() => {
+            Err(Failure::usage("the window failed, for the reason logged above"))
+        }
+        (AppExit::Error(code), None) => Ok(code.get().into()),
+        (AppExit::Success, None) => Ok(ExitCode::SUCCESS),
+    }
 }

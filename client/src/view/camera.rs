@@ -3,8 +3,11 @@
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::light::cluster::ClusterConfig;
 use bevy::prelude::*;
+use bevy::render::view::NoIndirectDrawing;
 use retick_arena::Body;
 use retick_bridge::Sim;
+
+use super::Quality;
 
 /// From what it looks at towards the camera.
 const BACKWARDS: Vec3 = Vec3::new(0.0, 0.6, 0.8);
@@ -22,16 +25,19 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn).add_systems(Update, follow);
 }
 
-fn spawn(mut commands: Commands) {
-    commands.spawn((
+fn spawn(quality: Res<Quality>, mut commands: Commands) {
+    let mut camera = commands.spawn((
         Camera3d::default(),
         Projection::from(PerspectiveProjection { fov: FIELD_OF_VIEW, ..default() }),
         // The scene has no point lights to sort into clusters.
-        ClusterConfig::None,
+        ClusterConfig::Single,
         Tonemapping::None,
         DebandDither::Disabled,
         Transform::from_translation(framing(&[], 1.0)).looking_to(-BACKWARDS, Vec3::Y),
     ));
+    if *quality == Quality::Low {
+        camera.insert((Msaa::Off, NoIndirectDrawing));
+    }
 }
 
 fn follow(
@@ -52,7 +58,7 @@ fn framing(places: &[Vec2], aspect: f32) -> Vec3 {
     let each = places.iter().map(|place| Rect::from_center_size(*place, Vec2::ZERO));
     let bounds = each.reduce(|all, one| all.union(one)).unwrap_or(Rect::new(-5.0, -7.0, 5.0, 7.0));
     // Leaning towards the middle keeps the stage in view and the camera calm.
-    let focus = bounds.center() * 0.6;
+    let focus = bounds.center() * 0.45;
     let reach = bounds.half_size() + (bounds.center() - focus).abs();
     let half_height = (reach.y * BACKWARDS.y + MARGIN).max((reach.x + MARGIN) / aspect);
     let distance = half_height / (FIELD_OF_VIEW / 2.0).tan() + reach.y * BACKWARDS.z;

@@ -71,7 +71,7 @@ fn dress(
         let arc = CircularSector::new(1.6, 0.6).mesh().build();
         let arc =
             arc.rotated_by(Quat::from_rotation_y(-FRAC_PI_2) * Quat::from_rotation_x(-FRAC_PI_2));
-        let flash = Capsule3d::new(0.54, 0.56).mesh().build();
+        let flash = capsule(0.54, 0.56);
         let signs = [
             (Part::Marker, workshop.glowing(marker(), color), model),
             (Part::Pointer, workshop.glowing(pointer, IVORY), model),
@@ -83,6 +83,10 @@ fn dress(
             commands.spawn((joint(part), piece, NotShadowCaster, ChildOf(parent)));
         }
     }
+}
+
+fn capsule(radius: f32, length: f32) -> Mesh {
+    Capsule3d::new(radius, length).mesh().longitudes(18).latitudes(10).build()
 }
 
 /// A ring on the ground, with a tip that shows the facing.
@@ -98,10 +102,7 @@ fn torso_pieces(workshop: &mut Workshop, seat: Seat) -> Vec<(Piece, Transform)> 
     let (color, at) = (seat_color(seat), Transform::from_xyz);
     let belly = ball(0.36).scaled_by(Vec3::new(0.7, 1.0, 1.0));
     let mut pieces = vec![
-        (
-            workshop.solid(Capsule3d::new(0.5, 0.56).mesh().longitudes(20), color),
-            at(0.0, 0.92, 0.0),
-        ),
+        (workshop.solid(capsule(0.5, 0.56), color), at(0.0, 0.92, 0.0)),
         (workshop.solid(belly, color.mix(&IVORY, 0.7)), at(0.29, 0.68, 0.0)),
     ];
     let (eye, pupil) = (workshop.solid(ball(0.15), Color::WHITE), workshop.solid(ball(0.075), INK));
@@ -124,12 +125,12 @@ fn crest(workshop: &mut Workshop, seat: Seat, side: f32) -> (Piece, Transform) {
     let (shape, color, height, spread, tilt): (Mesh, _, _, _, _) = match seat.number() % 8 {
         0 => (Cone::new(0.14, 0.5).into(), IVORY, 1.76, 0.34, 0.55),
         1 => (ball(0.21), color.darker(0.1), 1.66, 0.34, 0.0),
-        2 => (Capsule3d::new(0.05, 0.45).into(), INK, 1.86, 0.2, 0.4),
+        2 => (capsule(0.05, 0.45), INK, 1.86, 0.2, 0.4),
         3 => (Cone::new(0.17, 0.6).into(), color, 1.38, 0.68, 1.25),
         4 => (Cone::new(0.22, 0.42).into(), color.darker(0.1), 1.74, 0.28, 0.3),
         5 => (Cuboid::new(0.62, 0.4, 0.07).into(), INK, 1.72, 0.06, 0.0),
         6 => (Cylinder::new(0.22, 0.2).into(), INK, 1.32, 0.5, FRAC_PI_2),
-        _ => (Capsule3d::new(0.12, 0.5).into(), IVORY, 1.92, 0.2, 0.15),
+        _ => (capsule(0.12, 0.5), IVORY, 1.92, 0.2, 0.15),
     };
     let place = Transform::from_xyz(0.0, height, spread * side)
         .with_rotation(Quat::from_rotation_x(tilt * side));

@@ -94,8 +94,10 @@ impl Workshop<'_> {
     }
 }
 
+/// A smaller one gets fewer triangles.
 fn ball(radius: f32) -> Mesh {
-    Sphere::new(radius).mesh().uv(18, 12)
+    let sectors = (8.0 + 20.0 * radius) as u32;
+    Sphere::new(radius).mesh().uv(sectors, sectors * 2 / 3)
 }
 
 /// A ring that lies on the ground.

@@ -1,42 +1,41 @@
 //! Draws less where there is no graphics card.
 
+use bevy::light::cluster::GlobalClusterSettings;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
-use bevy::render::view::NoIndirectDrawing;
 
-/// How much to draw.
+/// How much to draw. `Auto` is replaced before anything is built.
 #[derive(Resource, clap::ValueEnum, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Quality {
     /// Low if the processor does the drawing, and otherwise high
     #[default]
     Auto,
-    /// No shadows, no sky and no smoothed edges
+    /// A smaller window, no shadows, no sky and no smoothed edges
     Low,
     /// Everything
     High,
 }
 
-/// Scenery that low quality leaves out.
-#[derive(Component)]
-pub(super) struct Luxury;
+const SMALL_WINDOW: Vec2 = Vec2::new(960.0, 540.0);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostStartup, economize.run_if(is_low));
+    app.add_systems(PreStartup, choose);
 }
 
-fn is_low(quality: Res<Quality>, adapter: Res<RenderAdapterInfo>) -> bool {
-    // Bevy does not export the type of `device_type`.
-    let is_software = || format!("{:?}", adapter.device_type) == "Cpu";
-    *quality == Quality::Low || (*quality == Quality::Auto && is_software())
-}
-
-fn economize(
-    camera: Single<Entity, With<Camera3d>>,
-    mut sun: Single<&mut DirectionalLight>,
-    luxuries: Query<Entity, With<Luxury>>,
-    mut commands: Commands,
+fn choose(
+    adapter: Res<RenderAdapterInfo>,
+    mut quality: ResMut<Quality>,
+    mut clusters: ResMut<GlobalClusterSettings>,
+    mut window: Single<&mut Window>,
 ) {
-    sun.shadow_maps_enabled = false;
-    commands.entity(*camera).insert((Msaa::Off, NoIndirectDrawing));
-    luxuries.iter().for_each(|luxury| commands.entity(luxury).despawn());
+    if *quality == Quality::Auto {
+        // Bevy does not export the type of `device_type`.
+        let is_software = format!("{:?}", adapter.device_type) == "Cpu";
+        *quality = if is_software { Quality::Low } else { Quality::High };
+    }
+    if *quality == Quality::Low {
+        window.resolution.set(SMALL_WINDOW.x, SMALL_WINDOW.y);
+    }
+    // The scene has no point lights to sort.
+    clusters.gpu_clustering = None;
 }

@@ -1,0 +1,35 @@
+//! What is refused before a window opens.
+
+use std::net::UdpSocket;
+
+use crate::program::Client;
+
+#[test]
+fn bad_flags_exit_2_and_name_the_cause() {
+    let cases = [
+        ("--host --server 127.0.0.1:1", "cannot be used with"),
+        ("--bind 127.0.0.1:0", "--host"),
+        ("--players 9", "2 to 8"),
+        ("--players 3 --bots 3", "at most 2"),
+        ("--players 3 --bots 1", "add --host"),
+        ("--screenshot picture.txt", ".png"),
+        ("--screenshot missing/picture.png", "no folder missing"),
+    ];
+    for (args, cause) in cases {
+        Client::without_display(args).finish().assert_error(2, cause);
+    }
+}
+
+#[test]
+fn hosting_on_a_port_in_use_names_the_port() {
+    let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap();
+    let finished = Client::without_display(&format!("--host --bind {address}")).finish();
+    finished.assert_error(2, &address.port().to_string());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_display_is_a_message_and_not_a_panic() {
+    Client::without_display("").finish().assert_error(2, "no display");
+}
