@@ -10,7 +10,7 @@ use super::{FAINT_TEXT, PANEL, TEXT, centered_row, label, panel};
 use crate::join::driver;
 use crate::view::{seat_color, seat_name};
 
-const OPENING_TICKS: f32 = 75.0;
+const OPENING_TICKS: u64 = 75;
 
 #[derive(Component, Default)]
 struct Banner {
@@ -93,7 +93,8 @@ fn about_round(timeline: &Timeline, round: &Round, verdict: &Verdict) -> Option<
                 Words { color: seat_color(seat), ..Words::new(title, number) }
             }
         }),
-        _ => (timeline.ticks_since(round.started) < OPENING_TICKS)
+        _ => (1..OPENING_TICKS)
+            .contains(&timeline.tick.saturating_since(round.started))
             .then(|| Words::new("Fight!", number)),
     }
 }

@@ -67,6 +67,7 @@ impl Card {
         let state = match self {
             Self { stocks: 0, .. } => "out".to_owned(),
             Self { is_away: true, .. } => "away".to_owned(),
+            Self { health: 0, .. } => "down".to_owned(),
             _ => self.health.to_string(),
         };
         let rounded =

@@ -14,11 +14,12 @@ const BACKWARDS: Vec3 = Vec3::new(0.0, 0.6, 0.8);
 const FIELD_OF_VIEW: f32 = 0.7;
 const NEAREST: f32 = 15.5;
 /// Room around the outermost fighters.
-const MARGIN: f32 = 3.2;
+const MARGIN: f32 = 2.8;
 /// A falling fighter is followed no further out than this.
-const MAX_FOLLOWED_RADIUS: f32 = 10.0;
+const MAX_FOLLOWED_RADIUS: f32 = 8.5;
+const EMPTY_STAGE: [Vec2; 2] = [Vec2::new(-7.0, -7.0), Vec2::new(7.0, 7.0)];
 /// Lifts the scene clear of the cards at the bottom.
-const HUD_CLEARANCE: f32 = 1.0;
+const HUD_CLEARANCE: f32 = 0.7;
 const FOLLOW_RATE: f32 = 2.5;
 
 pub(super) fn plugin(app: &mut App) {
@@ -55,12 +56,15 @@ fn follow(
 
 /// Where to stand to see all these places on the ground, or the whole stage if there are none.
 fn framing(places: &[Vec2], aspect: f32) -> Vec3 {
-    let each = places.iter().map(|place| Rect::from_center_size(*place, Vec2::ZERO));
-    let bounds = each.reduce(|all, one| all.union(one)).unwrap_or(Rect::new(-5.0, -7.0, 5.0, 7.0));
-    // Leaning towards the middle keeps the stage in view and the camera calm.
-    let focus = bounds.center() * 0.45;
-    let reach = bounds.half_size() + (bounds.center() - focus).abs();
-    let half_height = (reach.y * BACKWARDS.y + MARGIN).max((reach.x + MARGIN) / aspect);
-    let distance = half_height / (FIELD_OF_VIEW / 2.0).tan() + reach.y * BACKWARDS.z;
-    Vec3::new(focus.x, 0.0, focus.y + HUD_CLEARANCE) + BACKWARDS * distance.max(NEAREST)
+    let places = if places.is_empty() { &EMPTY_STAGE } else { places };
+    let middle = places.iter().fold(Rect::EMPTY, |all, place| all.union_point(*place)).center();
+    // Leaning towards the stage's middle keeps it in view and the camera calm.
+    let focus = middle * 0.45 + Vec2::Y * HUD_CLEARANCE;
+    let needed = places.iter().map(|place| {
+        let offset = *place - focus;
+        let half_height =
+            (offset.y.abs() * BACKWARDS.y + MARGIN).max((offset.x.abs() + MARGIN) / aspect);
+        half_height / (FIELD_OF_VIEW / 2.0).tan() + offset.y * BACKWARDS.z
+    });
+    Vec3::new(focus.x, 0.0, focus.y) + BACKWARDS * needed.fold(NEAREST, f32::max)
 }

@@ -4,7 +4,7 @@ use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use retick::Seat;
 use retick_arena::{Arena, Event, Fighter};
-use retick_bridge::{GameEvent, Sim};
+use retick_bridge::{GameEvent, Sim, Timeline};
 
 use super::pickup::HEALING;
 use super::{GOLDEN_ANGLE, Piece, Workshop, seat_color};
@@ -30,7 +30,7 @@ struct Burst {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (fly, burst).chain());
+    app.add_systems(Update, (fly, burst.run_if(resource_exists::<Timeline>)).chain());
 }
 
 fn burst_for(event: Event) -> Option<Burst> {
@@ -48,11 +48,16 @@ fn burst_for(event: Event) -> Option<Burst> {
 fn burst(
     mut events: MessageReader<GameEvent<Arena>>,
     fighters: Query<(&Sim<Fighter>, &Transform)>,
+    timeline: Res<Timeline>,
     mut shards: Local<Vec<(Color, Piece)>>,
     mut workshop: Workshop,
     mut commands: Commands,
 ) {
-    for burst in events.read().filter_map(|message| burst_for(message.event)) {
+    // A slow frame brings events whose sparks would have died by now.
+    let lifetime_ticks = LIFETIME_SECONDS * timeline.tick_rate as f32;
+    let recent =
+        events.read().filter(|message| timeline.ticks_since(message.tick) < lifetime_ticks);
+    for burst in recent.filter_map(|message| burst_for(message.event)) {
         let Some((_, fighter)) = fighters.iter().find(|(it, _)| it.seat == burst.seat) else {
             continue;
         };
@@ -90,7 +95,7 @@ impl Spark {
 }
 
 fn fly(
-    time: Res<Time>,
+    time: Res<Time<Real>>,
     mut sparks: Query<(Entity, &mut Spark, &mut Transform)>,
     mut commands: Commands,
 ) {
