@@ -80,7 +80,7 @@ system! {
 
     pub(crate) Strike Parent=phase::Combat {
         query! {
-            // A hit interrupts its target only when the system returns, so both blows of a trade land.
+            // A hit interrupts only when the system returns, so both blows of a trade land.
             fn take_hits(
                 entity: Entity,
                 now: Tick,
@@ -101,7 +101,7 @@ system! {
                 let target_bit = 1 << target.seat.number();
                 let mut thrust = None;
                 for (other, attacker) in fighters.iter().filter(|(other, _)| *other != entity) {
-                    let (Some(attack), Some(theirs)) = (attacks.get(other), bodies.get(other)) else {
+                    let Some((attack, theirs)) = attacks.get(other).zip(bodies.get(other)) else {
                         continue;
                     };
                     let lands = attack.is_active(now, &tuning.attack)
@@ -115,8 +115,8 @@ system! {
                     }
                 }
                 if let Some(thrust) = thrust && let Some(body) = bodies.get_mut(entity) {
-                    let speed = knockback(health, &tuning);
-                    body.velocity = (thrust.clamp_length(Fixed::ONE) * speed).at_height(tuning.attack.lift);
+                    let flight = thrust.clamp_length(Fixed::ONE) * knockback(health, &tuning);
+                    body.velocity = flight.at_height(tuning.attack.lift);
                     commands.insert(entity, Stun { until: now + tuning.attack.stun_ticks.into() });
                     commands.remove::<Attack>(entity);
                 }

@@ -66,7 +66,12 @@ system! {
             }
         }
         query! {
-            fn bench(entity: Entity, now: Tick, away: View<Away>, commands: &mut Commands) All=[Body] {
+            fn bench(
+                entity: Entity,
+                now: Tick,
+                away: View<Away>,
+                commands: &mut Commands,
+            ) All=[Body] {
                 if away.is_benched(now) {
                     take_off_stage(entity, commands);
                     commands.insert(entity, Respawn { at: now });

@@ -79,8 +79,12 @@ system! {
                 intent: &mut ViewMut<Intent>,
                 inputs: Res<Inputs<Controls>>,
             ) {
-                let given = if stun.is_some() { Controls::neutral() } else { inputs.get(fighter.seat) };
-                let next = Intent { direction: given.direction(), jump: given.jump, attack: given.attack };
+                let given = match stun {
+                    Some(_) => Controls::neutral(),
+                    None => inputs.get(fighter.seat),
+                };
+                let Controls { jump, attack, .. } = given;
+                let next = Intent { direction: given.direction(), jump, attack };
                 if **intent != next {
                     **intent = next;
                 }

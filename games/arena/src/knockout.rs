@@ -36,9 +36,11 @@ system! {
                 }
                 take_off_stage(entity, commands);
                 if stocks.left > 0 {
-                    commands.insert(entity, Respawn { at: now + tuning.round.respawn_ticks.into() });
+                    let at = now + tuning.round.respawn_ticks.into();
+                    commands.insert(entity, Respawn { at });
                 }
-                let event = if has_fallen(&body, &tuning) { Event::RingOut } else { Event::KnockedOut };
+                let fell = has_fallen(&body, &tuning);
+                let event = if fell { Event::RingOut } else { Event::KnockedOut };
                 events.emit(event(fighter.seat));
             }
         }

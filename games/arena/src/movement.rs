@@ -18,14 +18,19 @@ system! {
             ) {
                 let fighter = &tuning.fighter;
                 let mobility = if attack.is_some() { tuning.attack.mobility } else { Fixed::ONE };
-                let grip = if body.grounded && stun.is_none() { fighter.grip } else { fighter.drift };
+                let has_footing = body.grounded && stun.is_none();
+                let grip = if has_footing { fighter.grip } else { fighter.drift };
                 let wanted = intent.direction * (fighter.run_speed * mobility);
                 let along_ground = body.velocity.xz().move_towards(wanted, grip * STEP);
                 body.velocity = along_ground.at_height(body.velocity.y);
             }
         }
         query! {
-            fn turn(intent: View<Intent>, body: &mut ViewMut<Body>, tuning: Res<Tuning>) None=[Attack] {
+            fn turn(
+                intent: View<Intent>,
+                body: &mut ViewMut<Body>,
+                tuning: Res<Tuning>,
+            ) None=[Attack] {
                 if intent.direction != Vec2::ZERO {
                     let limit = tuning.fighter.turn_speed * STEP;
                     let turn = (intent.direction.angle() - body.heading).wrap_angle();
@@ -64,8 +69,10 @@ system! {
                 let mut pushes = [None; MAX_FIGHTERS as usize];
                 for (slot, (entity, body)) in pushes.iter_mut().zip(bodies.iter()) {
                     let others = bodies.iter().filter(|(other, _)| *other != entity);
-                    let each = others.map(|(other, theirs)| push(body, theirs, entity < other, &tuning));
-                    *slot = Some((entity, each.sum::<Vec2>())).filter(|(_, push)| *push != Vec2::ZERO);
+                    let total: Vec2 = others
+                        .map(|(other, theirs)| push(body, theirs, entity < other, &tuning))
+                        .sum();
+                    *slot = (total != Vec2::ZERO).then_some((entity, total));
                 }
                 for (entity, push) in pushes.into_iter().flatten() {
                     if let Some(body) = bodies.get_mut(entity) {

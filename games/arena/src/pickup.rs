@@ -31,7 +31,7 @@ system! {
                 if age > 0 && age.is_multiple_of(tuning.pickup.interval_ticks.into()) {
                     // The root spreads them evenly over the area.
                     let distance = rng.fraction().sqrt() * tuning.stage.radius * SPREAD;
-                    let position = (Vec2::from_angle(rng.angle()) * distance).at_height(Fixed::ZERO);
+                    let position = Vec2::from_angle(rng.angle()).at_height(Fixed::ZERO) * distance;
                     let expires = now + tuning.pickup.lifetime_ticks.into();
                     let pickup = commands.spawn();
                     commands.insert(pickup, Pickup { position, expires });
@@ -55,15 +55,17 @@ system! {
                 events: &mut Emit<Event>,
             ) {
                 let full = tuning.fighter.health;
+                let is_hurt = |fighter| healths.get(fighter).is_some_and(|it| it.points < full);
                 let nearest = bodies
                     .iter()
-                    .filter(|(fighter, _)| healths.get(*fighter).is_some_and(|health| health.points < full))
+                    .filter(|(fighter, _)| is_hurt(*fighter))
                     .map(|(fighter, body)| (fighter, body.position.distance(pickup.position)))
                     .filter(|(_, distance)| *distance <= tuning.pickup.reach)
                     // Chance settles a dead heat, not the seat number.
                     .min_by_key(|(_, distance)| (*distance, rng.next_u32()));
                 if let Some((taker, _)) = nearest
-                    && let (Some(health), Some(fighter)) = (healths.get_mut(taker), fighters.get(taker))
+                    && let Some(health) = healths.get_mut(taker)
+                    && let Some(fighter) = fighters.get(taker)
                 {
                     health.points = health.points.saturating_add(tuning.pickup.healing).min(full);
                     events.emit(Event::Healed(fighter.seat));

@@ -23,7 +23,12 @@ pub struct Invulnerable {
 system! {
     pub(crate) Enter Parent=phase::Respawn {
         query! {
-            fn wear_off(entity: Entity, now: Tick, shield: View<Invulnerable>, commands: &mut Commands) {
+            fn wear_off(
+                entity: Entity,
+                now: Tick,
+                shield: View<Invulnerable>,
+                commands: &mut Commands,
+            ) {
                 if now >= shield.until {
                     commands.remove::<Invulnerable>(entity);
                 }
@@ -50,7 +55,8 @@ system! {
                 }
                 commands.remove::<Respawn>(entity);
                 commands.insert(entity, entrance(fighter.seat, &round, &tuning));
-                commands.insert(entity, Invulnerable { until: now + tuning.round.invulnerable_ticks.into() });
+                let until = now + tuning.round.invulnerable_ticks.into();
+                commands.insert(entity, Invulnerable { until });
                 events.emit(Event::Entered(fighter.seat));
             }
         }
