@@ -43,9 +43,8 @@ impl<G: Game> HostedRoom<G> {
         Ok(Self { name, room, guests, bell, meter, broken: false })
     }
 
-    /// Whether a client that asks for `name` belongs here. A room that is over gives up its name.
-    pub(super) fn answers_to(&self, name: &Name) -> bool {
-        self.name == *name && !self.broken && !self.room.has_ended() && !self.room.is_empty()
+    pub(super) fn answers(&self, now: Duration, applicant: &Applicant) -> bool {
+        self.name == *applicant.room() && !self.broken && self.room.answers(now, applicant)
     }
 
     pub(super) fn deadline(&self) -> Duration {
@@ -78,7 +77,7 @@ impl<G: Game> HostedRoom<G> {
                 this.flush(now);
             });
         }
-        if !self.broken && self.room.is_empty() {
+        if !self.broken && self.room.is_abandoned(now) {
             self.report();
             log::emptied(&self.name);
             return false;

@@ -86,7 +86,7 @@ impl<G: Game> Service<G> {
     }
 
     fn admit(&mut self, now: Duration, guest: Guest, applicant: Applicant) {
-        if let Some(room) = self.rooms.iter_mut().find(|room| room.answers_to(applicant.room())) {
+        if let Some(room) = self.rooms.iter_mut().find(|room| room.answers(now, &applicant)) {
             return room.join(now, guest, applicant);
         }
         match self.create_room(&applicant) {

@@ -22,6 +22,8 @@ pub(super) struct Relay<G: Game> {
     handshakes: BTreeMap<ConnectionId, Handshake>,
     pub(super) next_options: Option<RoomOptions>,
     pub(super) room: Option<Room<G>>,
+    /// Such a room is kept for tests to look at, but is no longer driven.
+    abandoned: bool,
     pub(super) events: Vec<RoomEvent<G::Outcome>>,
     pub(super) crcs: BTreeMap<Tick, u32>,
     pub(super) transmits: Vec<(ConnectionId, Transmit)>,
@@ -37,6 +39,7 @@ impl<G: Game> Relay<G> {
             handshakes: BTreeMap::new(),
             next_options: None,
             room: None,
+            abandoned: false,
             events: Vec::new(),
             crcs: BTreeMap::new(),
             transmits: Vec::new(),
@@ -85,12 +88,16 @@ impl<G: Game> Relay<G> {
         applicant: Applicant,
     ) -> Result<(), CloseReason> {
         self.handshakes.remove(&connection);
-        if self.room.as_ref().is_none_or(Room::is_empty) {
+        if self.room.as_ref().is_none_or(|room| {
+            room.peers().next().is_none()
+                && (self.next_options.is_some() || !room.answers(now, &applicant))
+        }) {
             self.drain_room();
             let fresh = RoomOptions::new(random_bytes(&mut self.rng));
             let options = self.next_options.take().unwrap_or(fresh);
             self.room = Some(Room::new(self.game.clone(), &applicant, options)?);
             self.crcs.clear();
+            self.abandoned = false;
         }
         self.room.as_mut().expect("it was just made").join(now, connection, applicant)
     }
@@ -101,7 +108,7 @@ impl<G: Game> Relay<G> {
     }
 
     pub(super) fn next_deadline(&self) -> Option<Duration> {
-        let room = self.room.as_ref().filter(|room| !room.is_empty()).map(Room::next_deadline);
+        let room = self.room.as_ref().filter(|_| !self.abandoned).map(Room::next_deadline);
         self.handshakes.values().map(Handshake::deadline).chain(room).min()
     }
 
@@ -112,7 +119,8 @@ impl<G: Game> Relay<G> {
         for (connection, reason) in expired.collect::<Vec<_>>() {
             self.refuse(connection, &reason);
         }
-        if let Some(room) = self.room.as_mut().filter(|room| !room.is_empty()) {
+        self.abandoned = self.room.as_ref().is_some_and(|room| room.is_abandoned(now));
+        if let Some(room) = self.room.as_mut().filter(|_| !self.abandoned) {
             room.poll(now);
             let simulation = room.simulation();
             let known = self.crcs.last_key_value().map(|(&tick, _)| tick.next());

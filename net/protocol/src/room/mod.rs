@@ -33,7 +33,7 @@ use crate::{Applicant, CloseKind, CloseReason, MatchId, Transmit};
 ///
 /// Create it for the first [`Applicant`] that names it, [`join`](Self::join) that one and all later
 /// ones, and drive it as the [crate's documentation](crate) says. Drop it once it
-/// [`is_empty`](Self::is_empty).
+/// [`is_abandoned`](Self::is_abandoned).
 pub struct Room<G: Game> {
     match_id: MatchId,
     last_tick: Option<Tick>,
@@ -118,13 +118,20 @@ impl<G: Game> Room<G> {
         self.events.pop()
     }
 
-    /// Whether nobody is connected. Take the last transmits and events, and drop the room.
-    pub fn is_empty(&self) -> bool {
-        self.peers.is_empty()
+    /// Whether nobody is connected, and no seat is kept for a player who may come back. Take the
+    /// last transmits and events, and drop the room.
+    pub fn is_abandoned(&self, now: Duration) -> bool {
+        self.peers.is_empty() && (self.has_ended() || !self.seats.any_held(now))
     }
 
-    /// Whether the last tick has closed. The room admits nobody now, so its name can go to a new
-    /// one, but it must be driven until it is empty.
+    /// Whether an applicant who names this room belongs here. If not, the name can go to a new
+    /// room: this one has ended, or it is empty and waits only for those who lost their links.
+    pub fn answers(&self, now: Duration, applicant: &Applicant) -> bool {
+        let is_returning = self.seats.key_of(now, &applicant.name) == Some(applicant.key);
+        !self.has_ended() && (is_returning || !self.peers.is_empty())
+    }
+
+    /// Whether the last tick has closed. The room must still be driven until it is abandoned.
     pub fn has_ended(&self) -> bool {
         matches!(self.phase, Phase::Ended { .. })
     }

@@ -54,6 +54,10 @@ impl Seats {
         self.0.iter().filter(|owner| owner.is_none()).count() as u8
     }
 
+    pub(super) fn any_held(&self, now: Duration) -> bool {
+        self.0.iter().flatten().any(|owner| owner.holds_seat(now))
+    }
+
     /// The key that has a claim on `name`, even if its player is away.
     pub(super) fn key_of(&self, now: Duration, name: &Name) -> Option<PublicKey> {
         let mut owners = self.0.iter().flatten();

@@ -94,7 +94,7 @@ fn an_ended_match_admits_nobody_and_closes_after_a_while() {
     let late = join(&mut rig, player("late", &room(2, 100)), link(0));
     assert_closed(&mut rig, late, CloseKind::MatchEnded, "its last tick was 100");
     assert_closed(&mut rig, stuck, CloseKind::MatchEnded, "its last tick was 100");
-    assert!(rig.room().unwrap().is_empty());
+    assert!(rig.room().unwrap().is_abandoned(rig.now()));
 }
 
 /// A match whose CRCs depend on nothing but the room's seed and the players' inputs.

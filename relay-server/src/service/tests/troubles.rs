@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use retick::Tick;
-use retick_protocol::limits::{HANDSHAKE_TIMEOUT, SILENCE_TIMEOUT};
+use retick_protocol::limits::{HANDSHAKE_TIMEOUT, SEAT_RESERVATION, SILENCE_TIMEOUT};
 use retick_protocol::{CloseKind, PROTOCOL_VERSION};
 
 use super::bench::{Bench, MAX_PLAYERS, room};
@@ -137,4 +137,25 @@ fn a_panic_in_the_game_closes_its_room_only_and_frees_the_name() {
             bench.assert_undisturbed(&[dan]);
         });
     }
+}
+
+#[test]
+fn a_lone_player_who_loses_the_link_finds_the_match_again_and_blocks_nobody() {
+    let mut bench = Bench::new();
+    let ann = bench.join("ann", room("red").bots(1));
+    bench.run_for(Duration::from_secs(1));
+    let match_id = bench.players[ann].predictor.match_id();
+    bench.faults.fail(ann, "no route to host");
+    bench.close_of(ann);
+
+    let bob = bench.join("bob", room("red").bots(1).last_tick(Tick(30)));
+    bench.assert_undisturbed(&[bob]);
+    bench.players.clear();
+    let ann = bench.join("ann", room("red"));
+    assert_eq!(bench.players[ann].predictor.match_id(), match_id);
+
+    bench.players.clear();
+    bench.run_for(SEAT_RESERVATION - Duration::from_secs(1));
+    assert_eq!(bench.service.rooms.len(), 1);
+    bench.run_until(|bench| bench.service.rooms.is_empty());
 }
