@@ -113,3 +113,7 @@ pub mod __private {
     pub use crate::state::Opaque;
     pub use crate::stored::{Saved, Unsaved};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/ecs.md")]
+struct Manual;

@@ -46,9 +46,11 @@ pub trait Codec<T> {
     fn encode(value: &T, out: &mut Vec<u8>);
     /// See [`State::decode`].
     fn decode(reader: &mut Reader<'_>) -> Result<T, DecodeError>;
-    /// XXH3-64 of the canonical bytes.
-    fn hash(value: &T, scratch: &mut Vec<u8>) -> u64;
-    /// See [`State::copy_plain`].
+    /// A value's share of the checksum: XXH3-64 of its canonical bytes, then its holder's index, then
+    /// zeros up to a multiple of 8 bytes. The hash is not linear, so two entities that swap values,
+    /// or change in the same way, do not cancel out in a sum of leaves.
+    fn leaf(value: &T, index: u32, scratch: &mut Vec<u8>) -> u64;
+    /// A clone; for a plain type, [`State::copy_plain`].
     fn copy(value: &T) -> T;
 }
 
@@ -58,11 +60,13 @@ pub struct Saved;
 /// The codec of `#[state(unsaved)]` types.
 pub struct Unsaved;
 
-const MAX_STACK_VALUE_BYTES: usize = 128;
+const MAX_STACK_VALUE_BYTES: usize = 120;
+/// XXH3 reads other lengths as overlapping words, which stalls a CPU that has just written them.
+const WORD_BYTES: usize = 8;
 
 /// With the length known at compile time, a small value is hashed without leaving the registers.
 struct StackSink {
-    bytes: [u8; MAX_STACK_VALUE_BYTES],
+    bytes: [u8; MAX_STACK_VALUE_BYTES + WORD_BYTES],
     len: usize,
 }
 
@@ -72,6 +76,13 @@ impl Sink for StackSink {
         self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
         self.len += bytes.len();
     }
+}
+
+/// See [`Codec::leaf`]. It appends to the value's canonical bytes.
+pub(crate) fn leaf_of_bytes(bytes: &mut Vec<u8>, index: u32) -> u64 {
+    index.encode(bytes);
+    bytes.resize(bytes.len().next_multiple_of(WORD_BYTES), 0);
+    xxh3_64(bytes)
 }
 
 impl<T: State> Codec<T> for Saved {
@@ -91,21 +102,22 @@ impl<T: State> Codec<T> for Saved {
     }
 
     #[inline(always)]
-    fn hash(value: &T, scratch: &mut Vec<u8>) -> u64 {
+    fn leaf(value: &T, index: u32, scratch: &mut Vec<u8>) -> u64 {
         if const { matches!(T::LAYOUT.fixed_size(), Some(..=MAX_STACK_VALUE_BYTES)) } {
-            let mut sink = StackSink { bytes: [0; MAX_STACK_VALUE_BYTES], len: 0 };
+            let mut sink = StackSink { bytes: [0; _], len: 0 };
             value.encode(&mut sink);
-            xxh3_64(&sink.bytes[..sink.len])
+            index.encode(&mut sink);
+            xxh3_64(&sink.bytes[..sink.len.next_multiple_of(WORD_BYTES)])
         } else {
             scratch.clear();
             value.encode(scratch);
-            xxh3_64(scratch)
+            leaf_of_bytes(scratch, index)
         }
     }
 
     #[inline(always)]
     fn copy(value: &T) -> T {
-        value.copy_plain()
+        if <Self as Codec<T>>::PLAIN { value.copy_plain() } else { value.clone() }
     }
 }
 
@@ -123,7 +135,7 @@ impl<T: Clone> Codec<T> for Unsaved {
         Err(DecodeError::Invalid("value: its type is marked unsaved"))
     }
 
-    fn hash(_: &T, _: &mut Vec<u8>) -> u64 {
+    fn leaf(_: &T, _: u32, _: &mut Vec<u8>) -> u64 {
         0
     }
 

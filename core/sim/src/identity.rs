@@ -86,7 +86,11 @@ impl Identity {
             .or_else(|| differs("the match config type", &self.config, &theirs.config))
             .or_else(|| self.schema_difference(theirs))
             .or_else(|| {
-                differs("the systems", &self.systems.join(", "), &theirs.systems.join(", "))
+                differs(
+                    "the order of systems",
+                    &self.systems.join(", "),
+                    &theirs.systems.join(", "),
+                )
             })
             .or_else(|| self.tuning_difference(theirs))
     }

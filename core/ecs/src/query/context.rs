@@ -4,10 +4,11 @@
 use std::cell::RefCell;
 
 use super::lender::Lender;
-use super::matching;
+use super::matching::{Match, Matches};
 use super::parameter::Parameter;
 use super::plan::Plan;
 use super::queue::Queue;
+use super::visit::visit_all;
 use crate::World;
 use crate::registry::ColumnId;
 use crate::storage::{Column, IndexSet};
@@ -17,6 +18,8 @@ use crate::storage::{Column, IndexSet};
 pub(crate) struct Workspace {
     taken: Vec<(ColumnId, Box<Column>)>,
     queue: Queue,
+    /// One for each query.
+    matches: Vec<Matches>,
     /// How many entities the last run visited.
     pub(crate) visits: usize,
 }
@@ -27,16 +30,23 @@ impl Workspace {
         writes.iter().for_each(|id| self.taken.push((*id, world.take_column(*id))));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(
         &mut self,
         world: &World,
         plans: &[Plan],
         body: impl FnOnce(&mut SystemContext<'_>),
     ) {
+        self.matches.resize_with(plans.len(), Matches::default);
         let queue = RefCell::new(std::mem::take(&mut self.queue));
-        let mut context =
-            SystemContext { world, plans, taken: &mut self.taken, queue: &queue, visits: 0 };
+        let mut context = SystemContext {
+            world,
+            plans,
+            taken: &mut self.taken,
+            matches: &mut self.matches,
+            queue: &queue,
+            visits: 0,
+        };
         body(&mut context);
         self.visits = context.visits;
         self.queue = queue.into_inner();
@@ -61,6 +71,7 @@ pub struct SystemContext<'a> {
     world: &'a World,
     plans: &'a [Plan],
     taken: &'a mut [(ColumnId, Box<Column>)],
+    matches: &'a mut [Matches],
     queue: &'a RefCell<Queue>,
     visits: usize,
 }
@@ -70,8 +81,14 @@ impl SystemContext<'_> {
     #[inline(always)]
     pub fn run_query<P: Parameter>(&mut self, position: usize, body: impl FnMut(P::Item<'_>)) {
         let plan = &self.plans[position];
-        self.visits +=
-            matching::run::<P>(Lender::new(self.world, self.taken, plan, self.queue), body);
+        let mut lender = Lender::new(self.world, self.taken, plan, self.queue);
+        let matches = self.matches[position].refresh(&lender);
+        let table = P::lend(&mut lender);
+        drop(lender);
+        self.visits += visit_all::<P>(table, matches, body);
+        if !plan.removed.is_empty() {
+            queue_removals(&mut self.queue.borrow_mut(), plan, matches);
+        }
         self.update_marks(plan);
     }
 
@@ -102,4 +119,10 @@ impl SystemContext<'_> {
         let found = self.taken.iter_mut().find(|(taken, _)| *taken == id);
         &mut found.expect("a system takes the marks of what it writes").1
     }
+}
+
+fn queue_removals(queue: &mut Queue, plan: &Plan, matches: &[Match]) {
+    matches
+        .iter()
+        .for_each(|found| queue.remove_matched(&plan.removed, found.block.into(), found.slots));
 }

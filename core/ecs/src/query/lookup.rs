@@ -21,7 +21,7 @@ impl<T> Clone for Lookup<'_, T> {
 
 impl<T> Copy for Lookup<'_, T> {}
 
-impl<'a, T> Lookup<'a, T> {
+impl<'a, T: Component> Lookup<'a, T> {
     #[inline]
     pub(crate) fn new(values: Values<'a, T>, entities: Entities<'a>) -> Self {
         Self { values, entities }

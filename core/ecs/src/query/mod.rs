@@ -12,6 +12,7 @@ mod queue;
 mod resource;
 mod standalone;
 mod view;
+mod visit;
 
 pub use commands::{Commands, Edit, Emit};
 pub use context::SystemContext;

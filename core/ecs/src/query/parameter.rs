@@ -3,14 +3,14 @@
 use super::declaration::Declaration;
 use super::lender::Lender;
 use crate::entity::{Entities, Generation};
-use crate::storage::{Packing, Slot, index_of};
+use crate::storage::{Slot, index_of, position_in};
 use crate::{Entity, Tick};
 
 /// Something that a query can ask for. It is narrowed from a table to a block to one visit, so
 /// that the work of each level is done once, and a block's loop sees only slices and registers.
 ///
-/// `DENSE` says that the matched slots are exactly the held slots of every required component. Then
-/// the n-th visit is to the n-th value of each, and the loop is a plain one over `len` values.
+/// `DENSE` says that the matched slots are the block's first `len`, as in a full block. Then the n-th
+/// visit is to the n-th value of each required component, and the loop is a plain one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter of a query",
     label = "not a query parameter",
@@ -26,12 +26,6 @@ pub trait Parameter {
 
     fn declare(declaration: &mut Declaration);
     fn lend<'q>(lender: &mut Lender<'q>) -> Self::Table<'q>;
-
-    /// The slots of a block that this parameter allows, and those that it holds values for.
-    #[inline(always)]
-    fn words(_: &Self::Table<'_>, _block: usize) -> (u128, u128) {
-        (u128::MAX, 0)
-    }
 
     fn enter<'b, const DENSE: bool>(
         table: &'b mut Self::Table<'_>,
@@ -119,8 +113,8 @@ impl Parameter for Tick {
 
 /// One block's generations.
 pub struct Handles<'a> {
-    block: usize,
-    packing: Packing,
+    number: usize,
+    held: u128,
     generations: &'a [Generation],
 }
 
@@ -145,8 +139,11 @@ impl Parameter for Entity {
         block: usize,
         _: usize,
     ) -> Handles<'b> {
-        let packing = Packing::new(table.generations.word(block));
-        Handles { block, packing, generations: table.generations.block(block) }
+        Handles {
+            number: block,
+            held: table.generations.word(block),
+            generations: table.generations.block(block),
+        }
     }
 
     #[inline(always)]
@@ -156,8 +153,8 @@ impl Parameter for Entity {
         _: usize,
     ) -> Self::Item<'i> {
         // Every entity has a generation. With no panic here, a visit that ignores its handle is free.
-        let generation = block.generations.get(block.packing.position(slot));
-        Self::new(index_of(block.block, slot), generation.map_or(0, |held| held.generation))
+        let generation = block.generations.get(position_in::<Generation>(block.held, slot));
+        Self::new(index_of(block.number, slot), generation.map_or(0, |held| held.generation))
     }
 
     #[inline(always)]
@@ -180,12 +177,6 @@ impl<A: Parameter, B: Parameter> Parameter for (A, B) {
     #[inline(always)]
     fn lend<'q>(lender: &mut Lender<'q>) -> Self::Table<'q> {
         (A::lend(lender), B::lend(lender))
-    }
-
-    #[inline(always)]
-    fn words(table: &Self::Table<'_>, block: usize) -> (u128, u128) {
-        let (first, rest) = (A::words(&table.0, block), B::words(&table.1, block));
-        (first.0 & rest.0, first.1 | rest.1)
     }
 
     #[inline(always)]

@@ -18,11 +18,10 @@ pub(crate) struct Plan {
     /// One for each parameter that lends values, in order.
     pub(super) borrowed: Columns,
     pub(super) written: Columns,
-    /// Those of `borrowed` that a match must have.
-    pub(super) viewed: Columns,
-    /// What else a match must have.
-    pub(super) required: Columns,
-    pub(super) excluded: Columns,
+    /// The sets that a match must be in, and then those that it must not be in.
+    pub(super) filters: Columns,
+
+    pub(super) needed_filters: usize,
     pub(super) removed: Columns,
     edited: Columns,
     /// Its own marks, if it has a `Changed` list.
@@ -50,8 +49,8 @@ impl Plan {
         let mut plan = Self::bind(system, declaration, &world.registry);
         if !watched.is_empty() {
             let marks = or_panic(world.watch(&plan.full_name(), &watched));
-            // Marks are usually the sparsest set, so they go first.
-            plan.required.insert(0, marks);
+            plan.filters.insert(plan.needed_filters, marks);
+            plan.needed_filters += 1;
             plan.marks = Some(marks);
         }
         plan
@@ -72,26 +71,29 @@ impl Plan {
                 plan.full_name()
             );
         }
+        let (mut needed, mut excluded) = (Columns::new(), Columns::new());
         for (role, info) in &declaration.types {
             let id = registry.find(info.id).unwrap_or(ColumnId::MISSING);
             match role {
                 Role::Borrow { mutably, required } => {
                     plan.borrowed.push(id);
                     plan.written.extend(mutably.then_some(id));
-                    plan.viewed.extend(required.then_some(id));
+                    needed.extend(required.then_some(id));
                 }
                 Role::Edit => plan.edited.push(id),
-                Role::None => plan.excluded.push(id),
-                Role::All | Role::Changed => plan.required.push(id),
+                Role::None => excluded.push(id),
+                Role::All | Role::Changed => needed.push(id),
                 Role::Remove => {
-                    plan.required.push(id);
+                    needed.push(id);
                     plan.removed.push(id);
                 }
             }
         }
-        if plan.viewed.is_empty() && plan.required.is_empty() {
-            plan.required.push(ColumnId::ALIVE);
+        if declaration.per_entity && needed.is_empty() {
+            needed.push(ColumnId::ALIVE);
         }
+        plan.needed_filters = needed.len();
+        plan.filters = needed.into_iter().chain(excluded).collect();
         let Declaration { per_entity, edits_anything, events, .. } = declaration;
         Self { per_entity, edits_anything, events, ..plan }
     }
@@ -132,9 +134,7 @@ impl Access {
             |id: &ColumnId| std::iter::once(*id).chain(registry[*id].readers.iter().copied());
         let mut access = Self::default();
         for plan in plans {
-            access
-                .reads
-                .extend(plan.borrowed.iter().chain(&plan.required).chain(&plan.excluded).copied());
+            access.reads.extend(plan.borrowed.iter().chain(&plan.filters).copied());
             access.writes.extend(plan.written.iter().flat_map(with_marks).chain(plan.marks));
             access.edits.extend(plan.edited.iter().chain(&plan.removed).flat_map(with_marks));
             access.edits_anything |= plan.edits_anything;

@@ -62,7 +62,7 @@ impl<R> Deref for Res<'_, R> {
     }
 }
 
-impl<R> Deref for ResMut<'_, R> {
+impl<R: Resource> Deref for ResMut<'_, R> {
     type Target = R;
 
     #[inline]

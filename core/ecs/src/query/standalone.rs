@@ -9,6 +9,7 @@ use crate::World;
 impl World {
     #[doc(hidden)]
     #[track_caller]
+    #[inline(always)]
     pub fn __query<P: Parameter>(&self, declaration: Declaration, body: impl FnMut(P::Item<'_>)) {
         let plans = [Plan::bind("", declaration, &self.registry)];
         assert!(
@@ -16,11 +17,17 @@ impl World {
             "this `query!` writes through a type alias; take that parameter as `&mut`, so that the \
              macro borrows the world mutably"
         );
-        Workspace::default().run(self, &plans, |context| context.run_query::<P>(0, body));
+        Workspace::default().run(
+            self,
+            &plans,
+            #[inline(always)]
+            |context| context.run_query::<P>(0, body),
+        );
     }
 
     #[doc(hidden)]
     #[track_caller]
+    #[inline(always)]
     pub fn __query_mut<P: Parameter>(
         &mut self,
         declaration: Declaration,
@@ -29,7 +36,12 @@ impl World {
         let plans = [Plan::register("", declaration, self)];
         let mut workspace = Workspace::default();
         workspace.take(self, &Access::of(&plans, &self.registry).writes);
-        workspace.run(self, &plans, |context| context.run_query::<P>(0, body));
+        workspace.run(
+            self,
+            &plans,
+            #[inline(always)]
+            |context| context.run_query::<P>(0, body),
+        );
         workspace.give_back(self);
         workspace.apply(self);
     }

@@ -7,7 +7,8 @@ use super::declaration::{Declaration, Role};
 use super::lender::Lender;
 use super::parameter::Parameter;
 use crate::Component;
-use crate::storage::{BlockWriter, Packing, Slot, TableWriter, Values, Visited};
+use crate::storage::{BlockWriter, Slot, TableWriter, Values, Visited, position_in};
+use crate::stored::Codec;
 
 /// The matched entity's `T`, to read.
 pub struct View<'a, T>(&'a T);
@@ -54,11 +55,11 @@ impl<T> Deref for ViewMut<'_, T> {
     }
 }
 
-impl<T: Clone> DerefMut for ViewMut<'_, T> {
+impl<T: Component> DerefMut for ViewMut<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         if let Some(log) = self.log.take() {
-            log.push(self.value.clone());
+            log.push(T::Codec::copy(self.value));
         }
         *self.wrote = true;
         self.value
@@ -84,7 +85,7 @@ fn declare<T: Component>(declaration: &mut Declaration, mutably: bool, required:
 
 impl<T: Component> Parameter for View<'_, T> {
     type Table<'q> = Values<'q, T>;
-    type Block<'b> = (Packing, &'b [T]);
+    type Block<'b> = (u128, &'b [T]);
     type Item<'i> = View<'i, T>;
     type Left = ();
 
@@ -98,18 +99,13 @@ impl<T: Component> Parameter for View<'_, T> {
     }
 
     #[inline(always)]
-    fn words(table: &Values<'_, T>, block: usize) -> (u128, u128) {
-        (table.word(block), table.word(block))
-    }
-
-    #[inline(always)]
     fn enter<'b, const DENSE: bool>(
         table: &'b mut Values<'_, T>,
         block: usize,
         len: usize,
     ) -> Self::Block<'b> {
         let values = table.block(block);
-        (Packing::new(table.word(block)), if DENSE { &values[..len] } else { values })
+        (table.word(block), if DENSE { &values[..len] } else { values })
     }
 
     #[inline(always)]
@@ -118,7 +114,7 @@ impl<T: Component> Parameter for View<'_, T> {
         slot: Slot,
         position: usize,
     ) -> View<'i, T> {
-        View(&block.1[if DENSE { position } else { block.0.position(slot) }])
+        View(&block.1[if DENSE { position } else { position_in::<T>(block.0, slot) }])
     }
 
     #[inline(always)]
@@ -139,11 +135,6 @@ impl<T: Component> Parameter for ViewMut<'_, T> {
     fn lend<'q>(lender: &mut Lender<'q>) -> TableWriter<'q, T> {
         let (held, table) = lender.write();
         TableWriter::new(held, table)
-    }
-
-    #[inline(always)]
-    fn words(table: &TableWriter<'_, T>, block: usize) -> (u128, u128) {
-        (table.word(block), table.word(block))
     }
 
     #[inline(always)]

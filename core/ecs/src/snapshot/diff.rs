@@ -86,8 +86,7 @@ impl<'w> Side<'w> {
             }
             _ => (entity, bytes),
         };
-        let values = shape.map(|_| past.encoded(name)).unwrap_or_default();
-        Self { shape, values: values.into_iter().map(keyed).collect() }
+        Self { shape, values: past.encoded(name).into_iter().map(keyed).collect() }
     }
 
     fn value(&self, holder: Option<Entity>) -> Option<(&'w Shape, &[u8])> {

@@ -14,7 +14,7 @@ impl World {
     pub fn load_snapshot(&mut self, snapshot: &[u8]) -> Result<(), SnapshotError> {
         self.assert_idle("load_snapshot");
         let (header, mut reader) = open(snapshot)?;
-        let columns = self.read_columns(header.sections, &mut reader)?;
+        let mut columns = self.read_columns(header.sections, &mut reader)?;
         reader.finish()?;
         self.check_holders(&columns)?;
         let sum = |column: &Column| column.table.sum_at(&column.held, header.tick);
@@ -25,6 +25,9 @@ impl World {
             return Err(SnapshotError::OtherChecksum { saved: header.checksum, loaded });
         }
         self.touch_everything();
+        for (id, column) in columns.iter_mut().enumerate() {
+            column.held.succeed(&self.column(ColumnId(id)).held);
+        }
         self.columns = columns.into_iter().map(Some).collect();
         self.events = Events::default();
         (self.tick, self.oldest) = (header.tick, header.tick);
@@ -95,11 +98,11 @@ fn open(snapshot: &[u8]) -> Result<(Header, Reader<'_>), SnapshotError> {
     }
     let mut reader = Reader::new(content);
     let format_version = u16::decode(&mut reader)?;
-    if format_version > FORMAT_VERSION {
+    if format_version != FORMAT_VERSION {
         return Err(SnapshotError::NewerFormat(format_version));
     }
     let header = Header::decode(&mut reader)?;
-    if header.checksum_version > CHECKSUM_VERSION {
+    if header.checksum_version != CHECKSUM_VERSION {
         return Err(SnapshotError::NewerChecksum(header.checksum_version));
     }
     Ok((header, reader))

@@ -16,6 +16,10 @@ impl Past<'_> {
         let (mut body, mut sections) = (Vec::new(), 0);
         let (mut masks, mut values) = (Vec::<(u32, u128)>::new(), Vec::new());
         for (id, entry) in self.world.registry.sorted() {
+            let column = self.world.column(id);
+            if entry.schema.shape.is_none() && column.table.has_values_at(&column.held, self.tick) {
+                return Err(SnapshotError::Unsaved(entry.schema.name.clone()));
+            }
             self.encode(id, |index, bytes| {
                 let (block, bit) = (block_of(index) as u32, Slot::of(index as usize).bit);
                 match masks.last_mut() {
@@ -26,9 +30,6 @@ impl Past<'_> {
             });
             if masks.is_empty() {
                 continue;
-            }
-            if entry.schema.shape.is_none() {
-                return Err(SnapshotError::Unsaved(entry.schema.name.clone()));
             }
             entry.schema.encode(&mut body);
             std::mem::take(&mut masks).encode(&mut body);

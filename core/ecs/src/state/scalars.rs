@@ -1,5 +1,7 @@
 //! `State` for numbers and the other types that live on the stack.
 
+#![expect(clippy::disallowed_methods, reason = "a float's bits are read only when it is no NaN")]
+
 use std::marker::PhantomData;
 
 use super::{DecodeError, Layout, Reader, Shape, Sink, State};

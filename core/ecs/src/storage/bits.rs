@@ -55,32 +55,24 @@ impl Iterator for Bits {
     }
 }
 
-impl DoubleEndedIterator for Bits {
-    #[inline(always)]
-    fn next_back(&mut self) -> Option<Slot> {
-        let slot = Slot::of(self.0.checked_ilog2()? as usize);
-        self.0 ^= slot.bit;
-        Some(slot)
-    }
+/// Whether no clear bit lies below a set one.
+#[inline(always)]
+pub(crate) fn is_gapless(mask: u128) -> bool {
+    mask & mask.wrapping_add(1) == 0
 }
 
 /// The slots whose values are packed into a slice.
 #[derive(Clone, Copy)]
-pub struct Packing {
+pub(crate) struct Packing {
     held: u128,
-    /// No empty slot lies below a held one. Most blocks are like that, and spare the bit count.
+    /// Most blocks are, which spares the bit count.
     gapless: bool,
 }
 
 impl Packing {
     #[inline(always)]
     pub(crate) fn new(held: u128) -> Self {
-        Self { held, gapless: held & held.wrapping_add(1) == 0 }
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_gapless(self) -> bool {
-        self.gapless
+        Self { held, gapless: is_gapless(held) }
     }
 
     /// Where a held slot's value is.
@@ -92,6 +84,12 @@ impl Packing {
     /// Where an empty slot's value would go.
     #[inline(always)]
     pub(crate) fn count_below(self, slot: Slot) -> usize {
-        (self.held & slot.bit.wrapping_sub(1)).count_ones() as usize
+        count_ones(self.held & slot.bit.wrapping_sub(1))
     }
+}
+
+/// Dozens of instructions on a baseline x86-64, which would crowd the loops that seldom need them.
+#[inline(never)]
+fn count_ones(mask: u128) -> usize {
+    mask.count_ones() as usize
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::PoisonError;
 
 use super::log::Watcher;
-use super::{HistoryBytes, IndexSet, Overlay, Table, Values};
+use super::{Bits, HistoryBytes, IndexSet, Overlay, Table, Values};
 use crate::stored::Codec;
 use crate::{DecodeError, Reader, Stored, Tick};
 
@@ -68,7 +68,6 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     fn count_history(&self, total: &mut HistoryBytes);
 
     fn sum_at(&self, held: &IndexSet, tick: Tick) -> u64;
-    fn sum_from_scratch(&self, held: &IndexSet, tick: Tick) -> u64;
 
     /// Starts to collect what queries write, for `Changed` filters.
     fn collect_writes(&mut self);
@@ -76,7 +75,8 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     /// Hands over the slots that were touched since the last call; at the first, all that are held.
     fn drain_touched(&mut self, held: &IndexSet, each: &mut dyn FnMut(usize, u128));
 
-    /// Hands over each value at a retained tick, in order, as canonical bytes.
+    fn has_values_at(&self, held: &IndexSet, tick: Tick) -> bool;
+    /// Hands over each value at a retained tick, in order, as canonical bytes. An unsaved type has none.
     fn encode_at(&self, held: &IndexSet, tick: Tick, each: &mut dyn FnMut(u32, &[u8]));
     /// Decodes a value and writes it, with tracking.
     fn insert_decoded(
@@ -120,10 +120,6 @@ impl<T: Stored> AnyTable for Table<T> {
         self.sum_at(held, tick)
     }
 
-    fn sum_from_scratch(&self, held: &IndexSet, tick: Tick) -> u64 {
-        self.sum_from_scratch(held, tick)
-    }
-
     fn collect_writes(&mut self) {
         self.written.get_or_insert_default();
     }
@@ -139,13 +135,21 @@ impl<T: Stored> AnyTable for Table<T> {
         touched.stale.drain(each);
     }
 
+    fn has_values_at(&self, held: &IndexSet, tick: Tick) -> bool {
+        !Overlay::new(held, self, tick).held.is_empty()
+    }
+
     fn encode_at(&self, held: &IndexSet, tick: Tick, each: &mut dyn FnMut(u32, &[u8])) {
-        let mut bytes = Vec::new();
-        for (index, value) in Overlay::new(held, self, tick).into_values() {
-            bytes.clear();
-            T::Codec::encode(value, &mut bytes);
-            each(index, &bytes);
+        if !T::Codec::SAVED {
+            return;
         }
+        let mut bytes = Vec::new();
+        let values = Overlay::new(held, self, tick);
+        values.held.for_each(&mut |index| {
+            bytes.clear();
+            T::Codec::encode(values.get(index).expect("a held index has a value"), &mut bytes);
+            each(index, &bytes);
+        });
     }
 
     fn insert_decoded(
@@ -168,13 +172,10 @@ impl<T: Stored> AnyTable for Table<T> {
     ) -> Result<Box<Column>, DecodeError> {
         let mut table = Self::new();
         for (block, word) in held.blocks() {
-            let len = word.count_ones() as usize;
-            reader.charge::<T>(len)?;
+            reader.charge::<T>(word.count_ones() as usize)?;
             table.reach(block);
-            let values = &mut table.blocks[block].values;
-            values.reserve_exact(len);
-            for _ in 0..len {
-                values.push(T::Codec::decode(reader)?);
+            for slot in Bits(word) {
+                table.blocks[block].put(word & (slot.bit - 1), slot, T::Codec::decode(reader)?);
             }
         }
         table.written = self.written.as_ref().map(|_| IndexSet::default());

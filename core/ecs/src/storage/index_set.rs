@@ -9,6 +9,8 @@ pub(crate) struct IndexSet {
     root: u128,
     middles: Vec<Middle>,
     words: Vec<u128>,
+    /// Raised by each change of a word.
+    revision: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,7 +22,7 @@ struct Middle {
 
 impl IndexSet {
     pub(crate) const EMPTY: &'static Self =
-        &Self { root: 0, middles: Vec::new(), words: Vec::new() };
+        &Self { root: 0, middles: Vec::new(), words: Vec::new(), revision: 0 };
 
     #[inline(always)]
     pub(crate) fn root(&self) -> u128 {
@@ -33,8 +35,13 @@ impl IndexSet {
     }
 
     #[inline(always)]
-    pub(crate) fn words(&self) -> &[u128] {
-        &self.words
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Call on a set that takes the place of `other`.
+    pub(crate) fn succeed(&mut self, other: &Self) {
+        self.revision = other.revision.wrapping_add(1);
     }
 
     #[inline(always)]
@@ -66,12 +73,12 @@ impl IndexSet {
         self.blocks().map(|(_, word)| word.count_ones() as usize).sum()
     }
 
-    #[inline]
     pub(crate) fn set_word(&mut self, block: usize, word: u128) {
         if block >= self.words.len() {
             self.grow(block);
         }
         let old = std::mem::replace(&mut self.words[block], word);
+        self.revision = self.revision.wrapping_add(1);
         if (old == 0) != (word == 0) {
             let middle = &mut self.middles[block / BLOCK_SLOTS].occupied;
             let was_empty = *middle == 0;
@@ -104,6 +111,7 @@ impl IndexSet {
     /// Hands over each word that is not empty, in order, and leaves the set empty.
     #[inline]
     pub(crate) fn drain(&mut self, mut each: impl FnMut(usize, u128)) {
+        self.revision = self.revision.wrapping_add(1);
         for middle in Bits(std::mem::take(&mut self.root)) {
             for inner in Bits(std::mem::take(&mut self.middles[middle.number]).occupied) {
                 let block = middle.number * BLOCK_SLOTS + inner.number;
@@ -124,6 +132,11 @@ impl IndexSet {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
         self.blocks().flat_map(|(block, word)| Bits(word).map(move |slot| index_of(block, slot)))
+    }
+
+    /// For generic code, which need not compile the iterator again.
+    pub(crate) fn for_each(&self, each: &mut dyn FnMut(u32)) {
+        self.iter().for_each(each);
     }
 
     /// The lowest index from `start` on that is not in the set. It may be past the entity limit.

@@ -5,23 +5,13 @@
 
 use std::sync::PoisonError;
 
-use super::bits::{BLOCK_SLOTS, Bits, Packing, Slot, index_of};
+use super::bits::{BLOCK_SLOTS, Bits, Packing, Slot, index_of, is_gapless};
+use super::block::Block;
 use super::log::Watcher;
 use super::table::Table;
-use super::{IndexSet, Overlay};
-use crate::stored::Codec;
+use super::{Column, IndexSet};
+use crate::stored::{Codec, leaf_of_bytes};
 use crate::{Stored, Tick};
-
-/// Binds a value's hash to the index that holds it. The mixing is not linear, so two entities that
-/// swap values, or change in the same way, do not cancel out in the sum.
-#[inline(always)]
-fn leaf(index: u32, hash: u64) -> u64 {
-    // SplitMix64's increment and finalizer.
-    let mut mixed = hash.wrapping_add(u64::from(index).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    mixed ^ mixed >> 31
-}
 
 #[derive(Default)]
 pub(super) struct Leaves {
@@ -38,35 +28,43 @@ struct Cache {
 }
 
 impl Cache {
-    /// Refreshes the `stale` slots of a block in which `held` has `values` and the rest is empty.
-    #[inline]
-    fn refresh<T: Stored>(&mut self, block: usize, stale: u128, held: u128, values: &[T]) {
+    /// Refreshes the `stale` slots of a block in which only `held` has values. They are `packed`, or
+    /// else each is at its slot.
+    #[inline(never)]
+    fn refresh<T: Stored>(
+        &mut self,
+        block: usize,
+        stale: u128,
+        held: u128,
+        values: &[T],
+        packed: bool,
+    ) {
         if block >= self.blocks.len() {
             self.blocks.resize(block + 1, None);
         }
         let leaves = self.blocks[block].get_or_insert_with(|| Box::new([0; BLOCK_SLOTS]));
-        let (packing, mut sum) = (Packing::new(held), self.sum);
-        let mut replace = |cached: &mut u64, new: u64| {
-            sum = sum.wrapping_add(new).wrapping_sub(std::mem::replace(cached, new));
+        let (mut sum, first, scratch) = (self.sum, index_of(block, Slot::of(0)), &mut self.scratch);
+        let mut replace = |number: usize, leaf: u64| {
+            let cached = std::mem::replace(&mut leaves[number % BLOCK_SLOTS], leaf);
+            sum = sum.wrapping_add(leaf).wrapping_sub(cached);
         };
-        if stale == held && packing.is_gapless() {
-            let first = index_of(block, Slot::of(0));
-            let values = &values[..held.trailing_ones() as usize];
-            for (at, (value, cached)) in values.iter().zip(leaves.iter_mut()).enumerate() {
-                replace(cached, leaf(first | at as u32, T::Codec::hash(value, &mut self.scratch)));
-            }
-        } else if stale == held {
-            for (slot, value) in Bits(held).zip(values) {
-                let hash = T::Codec::hash(value, &mut self.scratch);
-                replace(&mut leaves[slot.number], leaf(index_of(block, slot), hash));
-            }
+        let filled = stale & held;
+        if is_gapless(filled) {
+            let values = &values[..filled.trailing_ones() as usize];
+            (0..values.len()).for_each(|number| {
+                replace(number, T::Codec::leaf(&values[number], first | number as u32, scratch))
+            });
         } else {
-            for slot in Bits(stale & held) {
-                let hash = T::Codec::hash(&values[packing.position(slot)], &mut self.scratch);
-                replace(&mut leaves[slot.number], leaf(index_of(block, slot), hash));
+            let packing = Packing::new(if packed { held } else { u128::MAX });
+            for (nth, slot) in Bits(filled).enumerate() {
+                let position = if packed && filled == held { nth } else { packing.position(slot) };
+                replace(
+                    slot.number,
+                    T::Codec::leaf(&values[position], first | slot.number as u32, scratch),
+                );
             }
-            Bits(stale & !held).for_each(|slot| replace(&mut leaves[slot.number], 0));
         }
+        Bits(stale & !held).for_each(|slot| replace(slot.number, 0));
         self.sum = sum;
     }
 }
@@ -88,31 +86,40 @@ impl<T: Stored> Table<T> {
                 break;
             }
             for entry in &frame.entries {
-                let block = entry.block as usize;
+                let block = entry.block();
                 let word = stale.word(block);
-                let found = word & entry.touched();
+                let found = word & entry.slots;
                 if found != 0 {
                     stale.set_word(block, word ^ found);
-                    cache.refresh(block, found, entry.saved, &frame.values[entry.start as usize..]);
+                    match frame.old_values(entry) {
+                        Some(old) => cache.refresh(block, found, entry.slots, old, true),
+                        None => cache.refresh::<T>(block, found, 0, &[], true),
+                    }
                 }
             }
         }
         stale.drain(|block, word| {
-            cache.refresh(block, word, held.word(block), &self.blocks[block].values)
+            cache.refresh(
+                block,
+                word,
+                held.word(block),
+                &self.blocks[block].values,
+                !Block::<T>::DIRECT,
+            )
         });
         cache.sum
     }
+}
 
+impl Column {
     /// The same sum by its definition, with no cache.
-    pub(super) fn sum_from_scratch(&self, held: &IndexSet, tick: Tick) -> u64 {
-        if !T::Codec::SAVED {
-            return 0;
-        }
-        let mut scratch = Vec::new();
-        let values = Overlay::new(held, self, tick);
-        let leaves = values
-            .into_values()
-            .map(|(index, value)| leaf(index, T::Codec::hash(value, &mut scratch)));
-        leaves.fold(0, u64::wrapping_add)
+    pub(crate) fn sum_from_scratch(&self, tick: Tick) -> u64 {
+        let (mut sum, mut scratch) = (0_u64, Vec::new());
+        self.table.encode_at(&self.held, tick, &mut |index, bytes| {
+            scratch.clear();
+            scratch.extend_from_slice(bytes);
+            sum = sum.wrapping_add(leaf_of_bytes(&mut scratch, index));
+        });
+        sum
     }
 }

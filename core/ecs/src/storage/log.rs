@@ -5,22 +5,39 @@ use std::collections::VecDeque;
 use super::IndexSet;
 use crate::Tick;
 
-/// What one tick did to some slots of one block.
+/// Some slots of one block that a tick changed.
 #[derive(Clone, Copy)]
 #[repr(C, packed(8))]
 pub(super) struct Entry {
-    /// Slots that were updated or removed. Their old values lie from `start` on, in slot order.
-    pub(super) saved: u128,
-    /// Slots that were empty before.
-    pub(super) added: u128,
-    pub(super) block: u32,
-    pub(super) start: u32,
+    pub(super) slots: u128,
+    block: u32,
+    /// Where their old values lie, in slot order; or `ADDED`.
+    start: u32,
 }
 
+const ADDED: u32 = u32::MAX;
+
 impl Entry {
+    /// For slots that were updated or removed.
     #[inline(always)]
-    pub(super) fn touched(self) -> u128 {
-        self.saved | self.added
+    pub(super) fn saved(block: usize, slots: u128, start: usize) -> Self {
+        Self { slots, block: block as u32, start: start as u32 }
+    }
+
+    /// For slots that were empty before.
+    #[inline(always)]
+    pub(super) fn added(block: usize, slots: u128) -> Self {
+        Self { slots, block: block as u32, start: ADDED }
+    }
+
+    #[inline(always)]
+    pub(super) fn block(self) -> usize {
+        self.block as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn start(self) -> Option<usize> {
+        (self.start != ADDED).then_some(self.start as usize)
     }
 }
 
@@ -35,21 +52,27 @@ impl<T> Frame<T> {
     /// Records a slot's first change in this tick. `old` is `None` if the slot was empty.
     #[inline]
     pub(super) fn record(&mut self, block: usize, bit: u128, old: Option<T>) {
-        let (saved, added) = if old.is_some() { (bit, 0) } else { (0, bit) };
         match self.entries.last_mut() {
             // Joining the last entry must keep its values in slot order.
-            Some(last) if last.block as usize == block && (saved == 0 || saved > last.saved) => {
-                last.saved |= saved;
-                last.added |= added;
+            Some(last)
+                if last.block() == block
+                    && last.start().is_some() == old.is_some()
+                    && bit > last.slots =>
+            {
+                last.slots |= bit;
             }
-            _ => {
-                let start = self.values.len() as u32;
-                self.entries.push(Entry { saved, added, block: block as u32, start });
-            }
+            _ if old.is_some() => self.entries.push(Entry::saved(block, bit, self.values.len())),
+            _ => self.entries.push(Entry::added(block, bit)),
         }
         if let Some(old) = old {
             self.values.push(old);
         }
+    }
+
+    /// What the entry's slots held, and more after that; or `None` if they were empty.
+    #[inline(always)]
+    pub(super) fn old_values(&self, entry: &Entry) -> Option<&[T]> {
+        entry.start().map(|start| &self.values[start..])
     }
 }
 
@@ -132,7 +155,7 @@ impl Watcher {
     pub(super) fn seek<T>(&mut self, log: &Log<T>, position: usize) {
         for frame in log.frames.range(self.position.min(position)..self.position.max(position)) {
             for entry in &frame.entries {
-                self.stale.add(entry.block as usize, entry.touched());
+                self.stale.add(entry.block(), entry.slots);
             }
         }
         self.position = position;

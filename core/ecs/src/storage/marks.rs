@@ -1,7 +1,7 @@
 //! Change marks. They are ordinary columns, so they are rewound, checksummed and saved for free.
 
 use super::log::Entry;
-use super::{Column, Table};
+use super::{BLOCK_SLOTS, Column, Table};
 use crate::stored::Saved;
 use crate::{Kind, State, Stored, Tick};
 
@@ -26,12 +26,10 @@ impl Column {
         held.set_word(number, word | mask);
         table.reach(number);
         let block = &mut table.blocks[number];
-        block.values.resize((word | mask).count_ones() as usize, Mark);
+        block.values.resize(BLOCK_SLOTS, Mark);
         let added = block.claim(table.stamp, mask & !word);
         if added != 0 {
-            let frame = Table::open_frame(&mut table.log);
-            let start = frame.values.len() as u32;
-            frame.entries.push(Entry { saved: 0, added, block: number as u32, start });
+            Table::open_frame(&mut table.log).entries.push(Entry::added(number, added));
         }
     }
 }

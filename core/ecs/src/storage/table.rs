@@ -1,39 +1,12 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::IndexSet;
-use super::bits::{Bits, Packing, Slot, block_of};
+use super::bits::{Bits, Slot, block_of, is_gapless};
+use super::block::Block;
 use super::leaves::Leaves;
 use super::log::{Entry, Frame, Log, Watcher};
 use crate::stored::Codec;
 use crate::{Stored, Tick};
-
-pub(super) struct Block<T> {
-    pub(super) values: Vec<T>,
-    /// `logged` counts only while this equals the table's stamp, so a new tick clears nothing.
-    stamp: u64,
-    /// The slots that the open frame already knows how to undo.
-    logged: u128,
-}
-
-impl<T> Block<T> {
-    #[inline(always)]
-    pub(super) fn logged(&self, stamp: u64) -> u128 {
-        if self.stamp == stamp { self.logged } else { 0 }
-    }
-
-    #[inline(always)]
-    pub(super) fn set_logged(&mut self, stamp: u64, logged: u128) {
-        (self.stamp, self.logged) = (stamp, logged);
-    }
-
-    /// Adds `mask` to the logged slots, and returns the part of it that is new.
-    #[inline(always)]
-    pub(super) fn claim(&mut self, stamp: u64, mask: u128) -> u128 {
-        let logged = self.logged(stamp);
-        self.set_logged(stamp, logged | mask);
-        mask & !logged
-    }
-}
 
 /// One type's values and history. Which slots are held is kept beside it, in the column, so that
 /// filters can read that while a query writes the values.
@@ -94,7 +67,7 @@ impl<T: Stored> Table<T> {
             // A rewind came back to this tick.
             Some(frame) if frame.tick == tick => {
                 for entry in &frame.entries {
-                    self.blocks[entry.block as usize].claim(self.stamp, entry.touched());
+                    self.blocks[entry.block()].claim(self.stamp, entry.slots);
                 }
             }
             _ => self.log.push(tick),
@@ -104,11 +77,7 @@ impl<T: Stored> Table<T> {
     #[inline]
     pub(super) fn reach(&mut self, block: usize) {
         if block >= self.blocks.len() {
-            self.blocks.resize_with(block + 1, || Block {
-                values: Vec::new(),
-                stamp: 0,
-                logged: 0,
-            });
+            self.blocks.resize_with(block + 1, Block::new);
         }
     }
 
@@ -122,13 +91,10 @@ impl<T: Stored> Table<T> {
         let (number, slot) = (block_of(index), Slot::of(index as usize));
         self.reach(number);
         let (block, word) = (&mut self.blocks[number], held.word(number));
-        let old = if word & slot.bit != 0 {
-            Some(std::mem::replace(&mut block.values[Packing::new(word).position(slot)], value))
-        } else {
-            block.values.insert(Packing::new(word).count_below(slot), value);
+        let old = block.put(word, slot, value);
+        if old.is_none() {
             held.set_word(number, word | slot.bit);
-            None
-        };
+        }
         if block.claim(self.stamp, slot.bit) != 0 {
             Self::open_frame(&mut self.log).record(number, slot.bit, old);
         }
@@ -137,37 +103,27 @@ impl<T: Stored> Table<T> {
     /// Removes the values of those slots in `mask` that have one.
     #[inline]
     pub(crate) fn remove(&mut self, held: &mut IndexSet, number: usize, mask: u128) {
-        let mut word = held.word(number);
-        if word != 0 && word & !mask == 0 {
-            return self.remove_block(held, number, word);
+        let word = held.word(number);
+        let removed = word & mask;
+        if removed == 0 {
+            return;
         }
-        for slot in Bits(word & mask) {
-            let block = &mut self.blocks[number];
-            let old = block.values.remove(Packing::new(word).position(slot));
-            word ^= slot.bit;
-            held.set_word(number, word);
-            if block.claim(self.stamp, slot.bit) != 0 {
-                Self::open_frame(&mut self.log).record(number, slot.bit, Some(old));
-            }
-        }
-    }
-
-    fn remove_block(&mut self, held: &mut IndexSet, number: usize, word: u128) {
-        held.set_word(number, 0);
+        held.set_word(number, word ^ removed);
         let (block, frame) = (&mut self.blocks[number], Self::open_frame(&mut self.log));
-        let saved = block.claim(self.stamp, word);
+        let saved = block.claim(self.stamp, removed);
         if saved != 0 {
-            let start = frame.values.len() as u32;
-            frame.entries.push(Entry { saved, added: 0, block: number as u32, start });
+            frame.entries.push(Entry::saved(number, saved, frame.values.len()));
         }
-        if saved == word {
-            frame.values.append(&mut block.values);
-        } else if saved == 0 {
-            block.values.clear();
-        } else {
-            let old = Bits(word).zip(block.values.drain(..));
-            frame.values.extend(old.filter(|(slot, _)| saved & slot.bit != 0).map(|(_, old)| old));
+        // Tags and marks, which go by the block, need no look at each slot.
+        if Block::<T>::DIRECT && size_of::<T>() == 0 {
+            let tag = &block.values[0];
+            return frame.values.extend((0..saved.count_ones()).map(|_| T::Codec::copy(tag)));
         }
+        block.take(word, removed, |slot, old| {
+            if saved & slot.bit != 0 {
+                frame.values.push(old);
+            }
+        });
     }
 
     /// Logs a value that is about to be written, and returns its block and position.
@@ -175,9 +131,9 @@ impl<T: Stored> Table<T> {
     fn prepare(&mut self, held: &IndexSet, index: u32) -> Option<(usize, usize)> {
         let (number, slot) = (block_of(index), Slot::of(index as usize));
         let word = Some(held.word(number)).filter(|word| word & slot.bit != 0)?;
-        let (block, position) = (&mut self.blocks[number], Packing::new(word).position(slot));
+        let (block, position) = (&mut self.blocks[number], Block::<T>::position(word, slot));
         if block.claim(self.stamp, slot.bit) != 0 {
-            let old = block.values[position].clone();
+            let old = T::Codec::copy(&block.values[position]);
             Self::open_frame(&mut self.log).record(number, slot.bit, Some(old));
         }
         Some((number, position))
@@ -222,12 +178,10 @@ impl<T: Stored> Table<T> {
         let (blocks, stamp) = (self.blocks.as_mut_slice(), self.stamp);
         for frame in self.log.frames.range_mut(kept..) {
             for entry in frame.entries.iter().rev() {
-                let block = &mut blocks[entry.block as usize];
-                let logged = block.logged(stamp);
-                let due = entry.touched() & !logged;
+                let block = &mut blocks[entry.block()];
+                let due = block.claim(stamp, entry.slots);
                 if due != 0 {
-                    block.set_logged(stamp, logged | due);
-                    restore(&mut block.values, held, entry, due, &mut frame.values);
+                    restore(block, held, entry, due, &mut frame.values);
                 }
             }
         }
@@ -251,41 +205,49 @@ impl<T: Stored> Table<T> {
 }
 
 /// Puts back the `due` slots of an entry. Whatever follows its values in `old` is no longer needed.
-#[inline]
+#[inline(never)]
 fn restore<T: Stored>(
-    values: &mut Vec<T>,
+    block: &mut Block<T>,
     held: &mut IndexSet,
     entry: &Entry,
     due: u128,
     old: &mut Vec<T>,
 ) {
-    let (number, saved, start) = (entry.block as usize, entry.saved, entry.start as usize);
-    let mut word = held.word(number);
-    if T::Codec::PLAIN && due == saved && due & !word == 0 {
-        // Only updates, which is the common case: nothing moves.
-        let old = &old[start..];
-        if due == word {
-            values.iter_mut().zip(old).for_each(|(value, old)| *value = T::Codec::copy(old));
-        } else {
-            let packing = Packing::new(word);
-            Bits(due)
-                .zip(old)
-                .for_each(|(slot, old)| values[packing.position(slot)] = T::Codec::copy(old));
+    let (number, slots) = (entry.block(), entry.slots);
+    let before = held.word(number);
+    let mut word = before;
+    match entry.start() {
+        Some(start) if Block::<T>::DIRECT && due == slots => {
+            if is_gapless(due) {
+                copy_over(&mut block.values[..due.trailing_ones() as usize], &old[start..]);
+            } else {
+                for (slot, old) in Bits(due).zip(&old[start..]) {
+                    block.values[slot.number] = T::Codec::copy(old);
+                }
+            }
+            word |= due;
         }
-        return;
-    }
-    for slot in Bits(entry.added & due & word).rev() {
-        values.remove(Packing::new(word).position(slot));
-        word ^= slot.bit;
-    }
-    old.truncate(start + saved.count_ones() as usize);
-    for (slot, old) in Bits(saved).zip(old.drain(start..)).filter(|(slot, _)| due & slot.bit != 0) {
-        if word & slot.bit != 0 {
-            values[Packing::new(word).position(slot)] = old;
-        } else {
-            values.insert(Packing::new(word).count_below(slot), old);
-            word |= slot.bit;
+        Some(start) => {
+            old.truncate(start + slots.count_ones() as usize);
+            for (slot, old) in
+                Bits(slots).zip(old.drain(start..)).filter(|(slot, _)| due & slot.bit != 0)
+            {
+                block.put(word, slot, old);
+                word |= slot.bit;
+            }
+        }
+        None => {
+            block.take(word, due & word, |_, _| {});
+            word &= !due;
         }
     }
-    held.set_word(number, word);
+    if word != before {
+        held.set_word(number, word);
+    }
+}
+
+/// As a function of its own, it is known not to alias, and becomes one `memcpy`.
+#[inline(never)]
+fn copy_over<T: Stored>(values: &mut [T], old: &[T]) {
+    values.iter_mut().zip(old).for_each(|(value, old)| *value = T::Codec::copy(old));
 }

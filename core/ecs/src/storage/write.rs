@@ -2,17 +2,18 @@
 
 use super::IndexSet;
 use super::bits::{Bits, Packing, Slot};
+use super::block::Block;
 use super::log::{Entry, Frame};
-use super::table::{Block, Table};
+use super::table::Table;
 use crate::stored::Codec;
 use crate::{Stored, ViewMut};
 
-/// Above this size, copying values that may not be written costs more than a plain loop gains.
-const MAX_PRECOPIED_BYTES: usize = 64;
+/// Above this size, copying values that may not be needed costs more than a plain loop gains.
+const MAX_CHEAP_COPY_BYTES: usize = 64;
 
 /// A table that is lent to a query.
 pub struct TableWriter<'a, T> {
-    words: &'a [u128],
+    held: &'a IndexSet,
     blocks: &'a mut [Block<T>],
     frame: &'a mut Frame<T>,
     stamp: u64,
@@ -23,8 +24,9 @@ pub struct TableWriter<'a, T> {
 pub struct BlockWriter<'a, T> {
     values: &'a mut [T],
     old: &'a mut Vec<T>,
-    packing: Packing,
-    logged: u128,
+    held: u128,
+    /// The slots whose old values need no copy.
+    skipped: u128,
     start: usize,
     /// The visits that wrote nothing. Counted this way round, the mask vanishes from a loop that
     /// always writes, and the loop can be vectorized.
@@ -35,17 +37,19 @@ pub struct BlockWriter<'a, T> {
 /// What is left to record once a block has been visited.
 #[derive(Clone, Copy)]
 pub struct Visited {
-    logged: u128,
     start: usize,
     unwritten: u128,
 }
 
 impl<'a, T: Stored> TableWriter<'a, T> {
-    const PRECOPIES: bool = T::Codec::PLAIN && size_of::<T>() <= MAX_PRECOPIED_BYTES;
+    /// Such values are copied without a test, and the copies that prove needless are dropped when
+    /// the block is left. A dense block is copied whole, before its loop.
+    const COPIES_FREELY: bool = T::Codec::PLAIN && size_of::<T>() <= MAX_CHEAP_COPY_BYTES;
 
+    #[inline]
     pub(crate) fn new(held: &'a IndexSet, table: &'a mut Table<T>) -> Self {
         Self {
-            words: held.words(),
+            held,
             blocks: &mut table.blocks,
             frame: Table::open_frame(&mut table.log),
             stamp: table.stamp,
@@ -55,32 +59,25 @@ impl<'a, T: Stored> TableWriter<'a, T> {
 
     #[inline(always)]
     pub(crate) fn word(&self, block: usize) -> u128 {
-        self.words.get(block).copied().unwrap_or(0)
+        self.held.word(block)
     }
 
-    /// `DENSE` promises that all `len` values of the block will be visited.
+    /// `DENSE` promises that the block's first `len` slots, and no others, will be visited.
     #[inline(always)]
     pub(crate) fn enter<const DENSE: bool>(
         &mut self,
         number: usize,
         len: usize,
     ) -> BlockWriter<'_, T> {
-        let packing = Packing::new(self.word(number));
-        let block = &mut self.blocks[number];
-        let (logged, start) = (block.logged(self.stamp), self.frame.values.len());
+        let (block, old) = (&mut self.blocks[number], &mut self.frame.values);
+        let (skipped, start) =
+            (if Self::COPIES_FREELY { 0 } else { block.logged(self.stamp) }, old.len());
         let values = if DENSE { &mut block.values[..len] } else { &mut block.values[..] };
-        if DENSE && Self::PRECOPIES {
-            self.frame.values.extend(values.iter().map(T::Codec::copy));
+        if DENSE && Self::COPIES_FREELY {
+            copy_all(values, old);
         }
-        BlockWriter {
-            values,
-            old: &mut self.frame.values,
-            packing,
-            logged,
-            start,
-            unwritten: 0,
-            wrote: false,
-        }
+        let held = self.held.word(number);
+        BlockWriter { values, old, held, skipped, start, unwritten: 0, wrote: false }
     }
 
     #[inline(always)]
@@ -90,23 +87,18 @@ impl<'a, T: Stored> TableWriter<'a, T> {
         matched: u128,
         visited: Visited,
     ) {
-        let Visited { logged, start, unwritten } = visited;
+        let Visited { start, unwritten } = visited;
         let written = matched & !unwritten;
-        let saved = written & !logged;
-        if DENSE && Self::PRECOPIES && saved != matched {
-            keep_only(&mut self.frame.values, start, matched, saved);
+        let saved = self.blocks[number].claim(self.stamp, written);
+        let copied = if DENSE { matched } else { written };
+        if Self::COPIES_FREELY && saved != copied {
+            keep_only(&mut self.frame.values, start, copied, saved);
         }
         if saved != 0 {
-            self.blocks[number].set_logged(self.stamp, logged | saved);
-            self.frame.entries.push(Entry {
-                saved,
-                added: 0,
-                block: number as u32,
-                start: start as u32,
-            });
+            self.frame.entries.push(Entry::saved(number, saved, start));
         }
         if let Some(all_written) = &mut self.written {
-            all_written.add(number, written);
+            add_out_of_line(all_written, number, written);
         }
     }
 }
@@ -118,8 +110,8 @@ impl<T: Stored> BlockWriter<'_, T> {
         slot: Slot,
         position: usize,
     ) -> ViewMut<'_, T> {
-        let position = if DENSE { position } else { self.packing.position(slot) };
-        let is_safe = DENSE && TableWriter::<T>::PRECOPIES || self.logged & slot.bit != 0;
+        let position = if DENSE { position } else { Block::<T>::position(self.held, slot) };
+        let is_safe = DENSE && TableWriter::<T>::COPIES_FREELY || self.skipped & slot.bit != 0;
         self.wrote = false;
         ViewMut::new(
             &mut self.values[position],
@@ -137,11 +129,23 @@ impl<T: Stored> BlockWriter<'_, T> {
 
     #[inline(always)]
     pub(crate) fn finish(self) -> Visited {
-        Visited { logged: self.logged, start: self.start, unwritten: self.unwritten }
+        Visited { start: self.start, unwritten: self.unwritten }
     }
 }
 
+/// As a function of its own, it is known not to alias, and becomes one `memcpy`.
+#[inline(never)]
+fn copy_all<T: Stored>(values: &[T], old: &mut Vec<T>) {
+    old.extend(values.iter().map(T::Codec::copy));
+}
+
+#[inline(never)]
+fn add_out_of_line(set: &mut IndexSet, block: usize, mask: u128) {
+    set.add(block, mask);
+}
+
 /// From `start` on, `old` has a value for each slot of `copied`. Leaves those of `kept`.
+#[inline(never)]
 fn keep_only<T>(old: &mut Vec<T>, start: usize, copied: u128, kept: u128) {
     let (packing, mut end) = (Packing::new(copied), start);
     for slot in Bits(kept) {

@@ -25,7 +25,7 @@ impl World {
     /// [`checksum_at`](Self::checksum_at) only if a write bypassed change tracking.
     pub fn checksum_from_scratch(&self, tick: Tick) -> Result<u32, HistoryError> {
         self.check_retained(tick)?;
-        Ok(self.combine(|column| column.table.sum_from_scratch(&column.held, tick)))
+        Ok(self.combine(|column| column.sum_from_scratch(tick)))
     }
 
     #[inline]

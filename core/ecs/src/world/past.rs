@@ -57,12 +57,16 @@ impl<'w> Past<'w> {
     /// Every entity that had a `T`, with its value, in order of index.
     pub fn iter<T: Component>(self) -> impl Iterator<Item = (Entity, &'w T)> {
         let handle = self.handles();
-        self.overlay::<T>().into_values().map(move |(index, value)| (handle(index), value))
+        let values = self.overlay::<T>();
+        let indices: Vec<u32> = values.iter().flat_map(|values| values.held.iter()).collect();
+        indices
+            .into_iter()
+            .filter_map(move |index| Some((handle(index), values.as_ref()?.get(index)?)))
     }
 
     /// Gives the handle that an index had.
     pub(crate) fn handles(self) -> impl Fn(u32) -> Entity + 'w {
-        let generations = self.overlay::<Generation>();
+        let generations = self.overlay::<Generation>().expect("every world has generations");
         move |index| Entity::new(index, generations.get(index).map_or(0, |held| held.generation))
     }
 
@@ -72,11 +76,9 @@ impl<'w> Past<'w> {
         column.table.encode_at(&column.held, self.tick, &mut each);
     }
 
-    fn overlay<T: Stored>(self) -> Overlay<'w, T> {
-        let column = self.world.find::<T>().map(|id| self.world.column(id));
-        column.map_or_else(Overlay::empty, |column| {
-            Overlay::new(&column.held, column.table.typed(), self.tick)
-        })
+    fn overlay<T: Stored>(self) -> Option<Overlay<'w, T>> {
+        let column = self.world.column(self.world.find::<T>()?);
+        Some(Overlay::new(&column.held, column.table.typed(), self.tick))
     }
 
     fn value<T: Stored>(self, index: u32) -> Option<&'w T> {
