@@ -1,0 +1,70 @@
+//! Measures `rollback_ecs` beside its peers, and prints Markdown tables.
+
+mod iteration;
+mod measure;
+mod plot;
+mod rollback;
+mod table;
+mod threads;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Parser, ValueEnum};
+
+use crate::measure::Stopwatch;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Section {
+    /// Rewind 8 ticks, run 9, and checksum the first of them
+    Frame,
+    /// That frame, with more and more still entities
+    Scaling,
+    /// One pass over every entity
+    Iteration,
+    /// One tick of a schedule, on 1 and 2 threads
+    Threads,
+}
+
+/// Measures rollback_ecs beside its peers. Only ratios within one run mean anything.
+#[derive(Parser)]
+#[command(bin_name = "scripts/bench")]
+struct Arguments {
+    /// What to measure [default: everything]
+    sections: Vec<Section>,
+    /// Only the frame rows whose name contains this
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    row: String,
+    /// About how long to time each contender in each row
+    #[arg(long, value_name = "MS", default_value_t = 1000)]
+    time: u64,
+    /// Draws the scaling section as an SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let wanted = |section| arguments.sections.is_empty() || arguments.sections.contains(&section);
+    let stopwatch = Stopwatch::new(Duration::from_millis(arguments.time));
+    if wanted(Section::Frame) {
+        rollback::report_frames(&stopwatch, &arguments.row);
+    }
+    if wanted(Section::Scaling) || arguments.plot.is_some() {
+        let curves = rollback::report_scaling(&stopwatch);
+        if let Some(file) = &arguments.plot
+            && let Err(error) = plot::draw(file, &curves)
+        {
+            eprintln!("cannot draw {}: {error}", file.display());
+            return ExitCode::from(2);
+        }
+    }
+    if wanted(Section::Iteration) {
+        iteration::report(&stopwatch);
+    }
+    if wanted(Section::Threads) {
+        threads::report(&stopwatch);
+    }
+    ExitCode::SUCCESS
+}
