@@ -1,4 +1,4 @@
-//! Eight independent systems, on pools of 1 and 2 threads.
+//! Eight independent systems, on 1 and 2 threads.
 
 use rayon::ThreadPoolBuilder;
 use rollback_ecs::prelude::*;
@@ -54,30 +54,22 @@ lanes!(
 pub fn report(stopwatch: &Stopwatch) {
     let table = Table::begin(
         "One tick of 8 independent systems, in microseconds",
-        &[
-            "Entities, work for each",
-            "Sequential",
-            "1 thread",
-            "2 threads",
-            "1 thread ÷ 2",
-            "Sequential ÷ 2",
-        ],
+        &["Entities, work for each", "1 thread", "2 threads", "1 thread ÷ 2"],
     );
-    for (entities, rounds, name) in [(20_000, 32, "heavy"), (20_000, 1, "light"), (200, 1, "light")]
-    {
-        let [sequential, one, two] =
-            [(1, World::run_sequential as fn(&mut World)), (1, World::run), (2, World::run)].map(
-                |(threads, run)| {
-                    let pool = ThreadPoolBuilder::new()
-                        .num_threads(threads)
-                        .build()
-                        .expect("threads can start");
-                    let mut world = world(entities, rounds);
-                    // Timed inside the pool, which is where a program with its own pool runs its ticks.
-                    pool.install(|| stopwatch.medians(vec![Box::new(|| run(&mut world)) as Job])[0])
-                },
-            );
-        let cells = [sequential, one, two, one / two, sequential / two].map(number);
-        table.row(&format!("{}, {name}", count(entities)), &cells);
+    // `run` is called from outside the pool, so it pays for waking it, as it does from a `main`.
+    ThreadPoolBuilder::new().num_threads(2).build_global().expect("threads can start");
+    // The third row is just busy enough to use the pool.
+    let rows =
+        [(20_000, 32, "heavy"), (20_000, 1, "light"), (9_400, 1, "light"), (200, 1, "light")];
+    for (entities, rounds, name) in rows {
+        let jobs = [World::run_sequential, World::run].map(|run| {
+            let mut world = world(entities, rounds);
+            Box::new(move || run(&mut world)) as Job
+        });
+        let times = stopwatch.medians(jobs.into());
+        table.row(
+            &format!("{}, {name}", count(entities)),
+            &[times[0], times[1], times[0] / times[1]].map(number),
+        );
     }
 }

@@ -49,32 +49,39 @@ need_packages() {
     fi
 }
 
-rust_is_recent() {
-    local version
-    version="$(rustc --version 2>/dev/null | cut -d' ' -f2)" || return 1
-    [[ -n "$version" && "$(printf '%s\n' "$RUST_VERSION" "$version" | sort -V | head -n1)" == "$RUST_VERSION" ]]
+rust_version() {
+    RUSTUP_AUTO_INSTALL=0 rustc --version 2>/dev/null | cut -d' ' -f2 || true
 }
 
-# A toolchain that is too old is left as it is, and a newer one is put beside it.
-need_rust() {
-    need_packages build-essential
-    local cargo_bin="${CARGO_HOME:-$HOME/.cargo}/bin"
-    rust_is_recent || PATH="$cargo_bin:$PATH"
-    PATH="$PATH:$cargo_bin"
-    if rust_is_recent; then
-        return
-    fi
-    if ! command -v rustup >/dev/null; then
-        need_packages ca-certificates curl
-        say "installing rustup"
-        curl --proto '=https' --tlsv1.2 --silent --show-error --fail https://sh.rustup.rs |
-            sh -s -- -y --no-modify-path --default-toolchain none >&2
-    fi
+rust_is_recent() {
+    [[ "$(printf '%s\n' "$RUST_VERSION" "$(rust_version)" | sort -V | head -n1)" == "$RUST_VERSION" ]]
+}
+
+# Uses that version from here on, and leaves the user's default toolchain as it is.
+use_pinned_rust() {
     export RUSTUP_TOOLCHAIN="$RUST_VERSION"
-    if ! rust_is_recent; then
+    if [[ "$(rust_version)" != "$RUST_VERSION" ]]; then
         say "installing Rust $RUST_VERSION"
         rustup toolchain install "$RUST_VERSION" --profile default >&2
     fi
+}
+
+need_rust() {
+    need_packages build-essential
+    local cargo_home="${CARGO_HOME:-$HOME/.cargo}"
+    rust_is_recent || PATH="$cargo_home/bin:$PATH"
+    PATH="$PATH:$cargo_home/bin"
+    if rust_is_recent; then
+        return
+    elif command -v rustup >/dev/null; then
+        use_pinned_rust
+        return
+    fi
+    need_packages ca-certificates curl
+    say "installing Rust $RUST_VERSION"
+    curl --proto '=https' --tlsv1.2 --silent --show-error --fail https://sh.rustup.rs |
+        sh -s -- -y --no-modify-path --default-toolchain "$RUST_VERSION" >&2
+    say "to use cargo in your own shell, run: . $cargo_home/env"
 }
 
 need_components() {

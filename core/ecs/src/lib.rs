@@ -88,14 +88,16 @@ pub use query::{Commands, Edit, Emit, Lookup, LookupMut, Res, ResMut, View, View
 pub use rollback_ecs_macros::{Component, Resource, State, group, query, system};
 pub use schedule::{Group, Label, LocalSystem, Order, Schedule, ScheduleError, System, SystemInfo};
 pub use schema::{Kind, SchemaEntry};
-pub use snapshot::{Difference, SnapshotError};
+pub use snapshot::{Contents, Difference, SnapshotError};
 pub use state::{
     DecodeError, Field, FieldDifference, Layout, MAX_DECODED_BYTES, Reader, Shape, Sink, State,
 };
 pub use storage::HistoryBytes;
 pub use stored::{Component, Resource, Stored};
 pub use tick::Tick;
-pub use world::{EncodedValue, Past, StorageMut, Touched, World, WorldBuilder};
+pub use world::{
+    CHECKSUM_VERSION, EncodedValue, Past, StorageMut, Touched, Untracked, World, WorldBuilder,
+};
 
 /// What most programs need.
 pub mod prelude {

@@ -40,6 +40,9 @@ pub trait Codec<T> {
     /// Whether [`Codec::copy`] is a copy of bits that no user code can observe.
     const PLAIN: bool;
 
+    /// The length of the canonical bytes, if all values have the same.
+    const SIZE: Option<usize>;
+
     /// See [`State::shape`].
     fn shape() -> Option<Shape>;
     /// See [`State::encode`].
@@ -78,8 +81,14 @@ impl Sink for StackSink {
     }
 }
 
-/// See [`Codec::leaf`]. It appends to the value's canonical bytes.
-pub(crate) fn leaf_of_bytes(bytes: &mut Vec<u8>, index: u32) -> u64 {
+/// [`Codec::leaf`] of the value with these canonical bytes.
+pub(crate) fn leaf_of_bytes(bytes: &[u8], index: u32, scratch: &mut Vec<u8>) -> u64 {
+    scratch.clear();
+    scratch.extend_from_slice(bytes);
+    finish_leaf(scratch, index)
+}
+
+fn finish_leaf(bytes: &mut Vec<u8>, index: u32) -> u64 {
     index.encode(bytes);
     bytes.resize(bytes.len().next_multiple_of(WORD_BYTES), 0);
     xxh3_64(bytes)
@@ -87,6 +96,7 @@ pub(crate) fn leaf_of_bytes(bytes: &mut Vec<u8>, index: u32) -> u64 {
 
 impl<T: State> Codec<T> for Saved {
     const SAVED: bool = true;
+    const SIZE: Option<usize> = T::LAYOUT.fixed_size();
     const PLAIN: bool = T::LAYOUT.is_plain() && !std::mem::needs_drop::<T>();
 
     fn shape() -> Option<Shape> {
@@ -111,7 +121,7 @@ impl<T: State> Codec<T> for Saved {
         } else {
             scratch.clear();
             value.encode(scratch);
-            leaf_of_bytes(scratch, index)
+            finish_leaf(scratch, index)
         }
     }
 
@@ -123,6 +133,7 @@ impl<T: State> Codec<T> for Saved {
 
 impl<T: Clone> Codec<T> for Unsaved {
     const SAVED: bool = false;
+    const SIZE: Option<usize> = None;
     const PLAIN: bool = false;
 
     fn shape() -> Option<Shape> {

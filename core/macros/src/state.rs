@@ -265,5 +265,14 @@ fn through_serde(field: &syn::Field) -> Result<bool> {
             if found { Ok(()) } else { Err(option.error("a field takes only `#[state(serde)]`")) }
         })?;
     }
+    let ty = field.ty.to_token_stream().to_string();
+    if found
+        && ty
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| ["HashMap", "HashSet"].contains(&word))
+    {
+        let message = "serde writes a hash map in an order that differs between runs; use a `BTreeMap` or `BTreeSet`";
+        return Err(Error::new_spanned(&field.ty, message));
+    }
     Ok(found)
 }

@@ -12,6 +12,7 @@ use crate::query::Signature;
 struct System {
     heading: Heading,
     queries: Vec<Query>,
+    source_hash: u64,
 }
 
 struct Query {
@@ -27,6 +28,7 @@ impl Parse for System {
         let heading: Heading = input.parse()?;
         let inside;
         braced!(inside in input);
+        let source_hash = hash(&inside.cursor().token_stream());
         let mut queries = Vec::new();
         while !inside.is_empty() {
             let span = inside.span();
@@ -40,7 +42,7 @@ impl Parse for System {
                 format!("no query in this system; {EXPECTED}"),
             ));
         }
-        Ok(Self { heading, queries })
+        Ok(Self { heading, queries, source_hash })
     }
 }
 
@@ -64,6 +66,15 @@ impl Parse for Query {
             body: input.parse()?,
         })
     }
+}
+
+/// FNV-1a. Spaces are left out, since compilers print tokens with different ones.
+fn hash(code: &TokenStream) -> u64 {
+    let bytes =
+        code.to_string().into_bytes().into_iter().filter(|byte| !byte.is_ascii_whitespace());
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
 }
 
 fn until_empty<T: Parse>(input: ParseStream) -> Result<Vec<T>> {
@@ -98,11 +109,13 @@ impl System {
             let (list, adapter) = (query.signature.list(), query.signature.adapter(&query.name));
             quote!(__context.run_query::<#list>(#position, #adapter);)
         });
+        let source_hash = self.source_hash;
         quote! {
             #declaration
             const _: () = {
                 #(#functions)*
                 impl #root::System for #system {
+                    const SOURCE_HASH: u64 = #source_hash;
                     fn queries() -> ::std::vec::Vec<#root::__private::Declaration> {
                         ::std::vec![#(#declarations),*]
                     }

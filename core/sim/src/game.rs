@@ -27,7 +27,7 @@ pub trait Game: Send + Sync + Sized + 'static {
     type Outcome: Clone + Debug + Display + PartialEq + Send + Sync + 'static;
 
     /// Adds the systems, and registers each type that no system's signature names. The schema is
-    /// frozen afterwards.
+    /// frozen afterwards. Values belong in [`setup`](Self::setup), since each round starts empty.
     fn register(&self, world: &mut World);
 
     /// Fills an empty world for a round.
@@ -49,6 +49,17 @@ pub trait Game: Send + Sync + Sized + 'static {
     /// The data, apart from code, on which the rules depend. Peers must have the same.
     fn tuning(&self) -> Tuning {
         Tuning::default()
+    }
+
+    /// This game with other tuning data. It lets replays and reports run after a balance change.
+    fn retuned(&self, tuning: &Tuning) -> Option<Self> {
+        let _ = tuning;
+        None
+    }
+
+    /// Names this build in reports and replays, for instance by its commit. Peers need not agree on it.
+    fn build_id(&self) -> String {
+        String::new()
     }
 
     /// Brings any config into the range that the rules accept. Doing so twice must change nothing.

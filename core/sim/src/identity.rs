@@ -2,9 +2,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use rollback_ecs::{Schedule, SchemaEntry, Shape, State};
+use rollback_ecs::{Field, Schedule, SchemaEntry, Shape, State};
 
-use crate::{Game, Input, SetupError, Simulation};
+use crate::{Game, Input, LoadError, SetupError, Simulation};
 
 /// A game's tuning data, in a form that peers can compare field by field.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,16 @@ impl Tuning {
     /// Captures parsed values, so that comments and line endings in their files count for nothing.
     pub fn of<T: State>(data: &T) -> Self {
         Self { shape: T::shape(), bytes: data.to_bytes() }
+    }
+
+    /// The data, if it was captured from a type of this shape.
+    pub fn get<T: State>(&self) -> Option<T> {
+        T::from_bytes(&self.bytes).ok().filter(|_| self.shape == T::shape())
+    }
+
+    /// Each number and text in it, by path.
+    pub fn fields(&self) -> Vec<Field> {
+        self.shape.fields(&self.bytes).unwrap_or_default()
     }
 }
 
@@ -73,6 +83,30 @@ impl Identity {
     /// Ticks per second.
     pub fn tick_rate(&self) -> u32 {
         self.tick_rate
+    }
+
+    /// The types of its state, in order of name.
+    pub fn schema(&self) -> &[SchemaEntry] {
+        &self.schema
+    }
+
+    /// The names of its systems, in order.
+    pub fn systems(&self) -> &[String] {
+        &self.systems
+    }
+
+    /// Its tuning data.
+    pub fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    /// `game` with this identity, which may take other tuning data.
+    pub(crate) fn tune<G: Game>(&self, game: &Arc<G>) -> Result<Arc<G>, LoadError> {
+        let retuned = (game.tuning() != self.tuning).then(|| game.retuned(&self.tuning)).flatten();
+        let game = retuned.map_or_else(|| game.clone(), Arc::new);
+        Self::of(&game)?
+            .difference(self)
+            .map_or(Ok(game), |difference| Err(LoadError::OtherGame(difference)))
     }
 
     /// The first part in which `theirs` differs, or `None` if the two can play together.
@@ -150,6 +184,11 @@ pub struct IdentityDifference {
 impl IdentityDifference {
     fn between(part: &str, ours: &dyn fmt::Display, theirs: &dyn fmt::Display) -> Option<Self> {
         let (ours, theirs) = (ours.to_string(), theirs.to_string());
-        (ours != theirs).then(|| Self { part: part.to_owned(), ours, theirs })
+        let clean = |text: &str| text.replace(char::is_control, "?");
+        (ours != theirs).then(|| Self {
+            part: clean(part),
+            ours: clean(&ours),
+            theirs: clean(&theirs),
+        })
     }
 }

@@ -1,6 +1,6 @@
 use std::fmt::Debug;
 
-use rollback_ecs::{Resource, State};
+use rollback_ecs::{DecodeError, Resource, State};
 
 use crate::{Game, MAX_SEATS, Seat, Setup};
 
@@ -65,6 +65,18 @@ impl<G: Game> TickInputs<G> {
     /// The round that this tick starts, if it starts one.
     pub fn new_round(&self) -> Option<&Setup<G::Config>> {
         self.new_round.as_ref()
+    }
+
+    /// Its canonical bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = self.seats.to_bytes();
+        self.new_round.encode(&mut bytes);
+        bytes
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
+        State::from_bytes(bytes).map(|(seats, new_round)| Self { seats, new_round })
     }
 
     /// The best guess at the next tick: the same players, each with [`Input::repeat`].

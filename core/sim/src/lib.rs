@@ -56,14 +56,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod build_info;
+pub mod desync;
 mod game;
 mod identity;
 mod input;
+pub mod replay;
 mod sample;
 mod saved;
 mod seat;
 mod simulation;
+mod text;
 
+pub use build_info::Build;
 pub use game::{Game, Round, Setup};
 pub use identity::{Identity, IdentityDifference, Tuning};
 pub use input::{Input, Inputs, TickInputs};

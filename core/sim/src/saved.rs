@@ -21,7 +21,7 @@ pub enum LoadError {
     #[error("the snapshot's header is damaged")]
     DamagedHeader,
     /// It is of another game, or another build of this one.
-    #[error("the snapshot is of another game or version: {0}")]
+    #[error("it is of another game or version: {0}")]
     OtherGame(IdentityDifference),
     /// The world in it was refused.
     #[error(transparent)]
@@ -50,6 +50,17 @@ pub(crate) fn unwrap<'a>(
     expected: &Identity,
     bytes: &'a [u8],
 ) -> Result<(u8, &'a [u8]), LoadError> {
+    let (identity, seats, world) = split(bytes)?;
+    expected
+        .difference(&identity)
+        .map_or(Ok((seats, world)), |difference| Err(LoadError::OtherGame(difference)))
+}
+
+pub(crate) fn identity_of(bytes: &[u8]) -> Result<Identity, LoadError> {
+    split(bytes).map(|(identity, ..)| identity)
+}
+
+fn split(bytes: &[u8]) -> Result<(Identity, u8, &[u8]), LoadError> {
     let mut reader = Reader::new(bytes.strip_prefix(&MAGIC).ok_or(LoadError::NotASnapshot)?);
     let version = u16::decode(&mut reader)?;
     if version > FORMAT_VERSION {
@@ -60,8 +71,5 @@ pub(crate) fn unwrap<'a>(
     if u32::decode(&mut reader)? != crc32fast::hash(header) || !(1..=MAX_SEATS).contains(&seats) {
         return Err(LoadError::DamagedHeader);
     }
-    match expected.difference(&identity) {
-        Some(difference) => Err(LoadError::OtherGame(difference)),
-        None => Ok((seats, reader.remaining())),
-    }
+    Ok((identity, seats, reader.remaining()))
 }

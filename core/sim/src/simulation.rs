@@ -2,7 +2,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use retick_math::Rng;
-use rollback_ecs::{HistoryError, ScheduleError, Tick, Touched, World, WorldBuilder};
+use rollback_ecs::{
+    HistoryError, Schedule, ScheduleError, SystemInfo, Tick, Touched, Untracked, World,
+    WorldBuilder,
+};
 
 use crate::{
     Game, Identity, Input, Inputs, LoadError, MAX_SEATS, Round, Seat, Setup, TickInputs, saved,
@@ -25,6 +28,11 @@ pub enum SetupError {
     /// A type opted out of being saved, so a joining player could never be sent it.
     #[error("`{0}` is marked `#[state(unsaved)]`, so no snapshot could carry it; remove the mark")]
     UnsavedType(String),
+    /// A system is a `LocalSystem`.
+    #[error(
+        "`{0}` is a local system, but a simulation moves between threads; declare it with `system!`"
+    )]
+    LocalSystem(&'static str),
     /// The game's tick rate is zero or too high.
     #[error("the tick rate must be 1 to {MAX_TICKS_PER_SECOND} per second, not {0}")]
     TickRate(u32),
@@ -88,8 +96,12 @@ impl<G: Game> SimulationBuilder<G> {
         if let Some(unsaved) = schema.iter().find(|entry| entry.shape.is_none()) {
             return Err(SetupError::UnsavedType(unsaved.name.clone()));
         }
-        let identity = Identity::new(&*game, schema, &world.schedule()?);
-        Ok(Simulation { game, world, identity, seats: 0 })
+        let schedule = world.schedule()?;
+        if let Some(local) = schedule.systems().iter().find(|system| system.is_local) {
+            return Err(SetupError::LocalSystem(local.name));
+        }
+        let identity = Identity::new(&*game, schema, &schedule);
+        Ok(Simulation { game, world, schedule, identity, seats: 0 })
     }
 }
 
@@ -97,6 +109,7 @@ impl<G: Game> SimulationBuilder<G> {
 pub struct Simulation<G> {
     game: Arc<G>,
     world: World,
+    schedule: Schedule,
     identity: Identity,
     seats: u8,
 }
@@ -141,12 +154,22 @@ impl<G: Game> Simulation<G> {
     /// `inputs` leaves out are empty.
     pub fn step(&mut self, inputs: &TickInputs<G>) {
         let (game, seats) = (&*self.game, self.seats);
-        self.world.run_with(|world| match inputs.new_round() {
-            Some(setup) => {
-                start_round(game, world, Setup { seats, ..setup.clone() }, inputs.seats())
-            }
-            None => world.set_resource(Inputs::for_seats(seats, inputs.seats())),
-        });
+        self.world.run_with(|world| prepare(game, world, seats, inputs));
+    }
+
+    /// Shows the world to `observe` once the inputs are in it, and after each system.
+    pub(crate) fn step_observed(&mut self, inputs: &TickInputs<G>, observe: impl FnMut(&World)) {
+        let (game, seats) = (&*self.game, self.seats);
+        self.world.run_observed(|world| prepare(game, world, seats, inputs), observe);
+    }
+
+    pub(crate) fn systems(&self) -> &[SystemInfo] {
+        self.schedule.systems()
+    }
+
+    /// See [`World::audit`]. Call it once for each checked tick.
+    pub fn audit(&self) -> Option<Untracked> {
+        self.world.audit()
     }
 
     /// Goes back to a retained tick, and forgets the later ones with their events.
@@ -207,6 +230,13 @@ impl<G: Game> Simulation<G> {
         self.world.load_snapshot(world)?;
         self.seats = seats;
         Ok(())
+    }
+}
+
+fn prepare<G: Game>(game: &G, world: &mut World, seats: u8, inputs: &TickInputs<G>) {
+    match inputs.new_round() {
+        Some(setup) => start_round(game, world, Setup { seats, ..setup.clone() }, inputs.seats()),
+        None => world.set_resource(Inputs::for_seats(seats, inputs.seats())),
     }
 }
 

@@ -87,6 +87,10 @@ impl Game for Arena {
         retick::Tuning::of(&self.tuning)
     }
 
+    fn retuned(&self, tuning: &retick::Tuning) -> Option<Self> {
+        tuning.get().map(Self::with_tuning)
+    }
+
     fn sanitize_config(&self, config: Config) -> Config {
         Config { stocks: config.stocks.clamp(1, MAX_STOCKS) }
     }

@@ -25,6 +25,9 @@ enum Lent<'q> {
     Mutably,
 }
 
+/// A query that writes, or filters by, more types than this allocates each time it runs.
+pub(super) const MAX_INLINE_TYPES: usize = 16;
+
 const CHECKED: &str = "a plan has no conflicting borrows";
 
 /// Hands out the plan's borrowed columns, in order.
@@ -33,7 +36,7 @@ pub struct Lender<'q> {
     pub(super) plan: &'q Plan,
     pub(super) queue: &'q RefCell<Queue>,
     borrowed: std::slice::Iter<'q, ColumnId>,
-    loans: SmallVec<[Loan<'q>; 6]>,
+    loans: SmallVec<[Loan<'q>; MAX_INLINE_TYPES]>,
 }
 
 impl<'q> Lender<'q> {
@@ -44,11 +47,19 @@ impl<'q> Lender<'q> {
         plan: &'q Plan,
         queue: &'q RefCell<Queue>,
     ) -> Self {
-        let mut loans = SmallVec::new();
-        for (id, column) in taken {
-            loans.push(Loan { id: *id, held: &column.held, table: Lent::No(&mut column.table) });
+        let borrowed = plan.borrowed.iter();
+        let mut lender = Self { world, plan, queue, borrowed, loans: SmallVec::new() };
+        for (id, column) in taken
+            .iter_mut()
+            .filter(|(id, _)| plan.borrowed.contains(id) || plan.filters.contains(id))
+        {
+            lender.loans.push(Loan {
+                id: *id,
+                held: &column.held,
+                table: Lent::No(&mut column.table),
+            });
         }
-        Self { world, plan, queue, borrowed: plan.borrowed.iter(), loans }
+        lender
     }
 
     #[inline]

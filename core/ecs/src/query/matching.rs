@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::lender::Lender;
+use super::lender::{Lender, MAX_INLINE_TYPES};
 use crate::storage::{BLOCK_SLOTS, Bits, IndexSet, is_gapless};
 
 /// The slots of one block that a query visits.
@@ -40,7 +40,7 @@ impl Matches {
         if !plan.per_entity {
             return self.blocks.push(Match { slots: 1, block: 0, dense_len: 0 });
         }
-        let sets: SmallVec<[&IndexSet; 8]> =
+        let sets: SmallVec<[&IndexSet; MAX_INLINE_TYPES]> =
             plan.filters.iter().map(|id| lender.held(*id)).collect();
         let (needed, excluded) = sets.split_at(plan.needed_filters);
 

@@ -27,6 +27,10 @@ pub struct SystemInfo {
     pub edits: Vec<String>,
     /// Whether it can also spawn, despawn and edit any type.
     pub edits_anything: bool,
+    /// Whether it is a [`LocalSystem`](crate::LocalSystem).
+    pub is_local: bool,
+    /// A hash of the code inside its `system!`, without what that calls. It is 0 for a local system.
+    pub source_hash: u64,
 }
 
 impl Schedule {
@@ -70,6 +74,8 @@ impl World {
             SystemInfo {
                 name: entry.label.name,
                 wave: step.wave,
+                is_local: matches!(entry.body, Body::Local(_)),
+                source_hash: entry.source_hash,
                 reads: names(&step.access.reads),
                 writes: names(&step.access.writes),
                 edits: names(&step.access.edits),

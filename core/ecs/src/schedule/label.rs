@@ -32,6 +32,8 @@ pub trait Group: Label {}
 )]
 pub trait System: Label {
     #[doc(hidden)]
+    const SOURCE_HASH: u64;
+    #[doc(hidden)]
     fn queries() -> Vec<Declaration>;
     #[doc(hidden)]
     fn run(context: &mut SystemContext<'_>);

@@ -35,6 +35,25 @@ impl World {
         self.systems = Some(systems);
     }
 
+    /// Like [`run_with`](Self::run_with) on this thread, but shows the world to `observe` after
+    /// `prepare` and after each system.
+    #[track_caller]
+    pub fn run_observed(
+        &mut self,
+        prepare: impl FnOnce(&mut World),
+        mut observe: impl FnMut(&World),
+    ) {
+        let mut systems = self.take_systems("run_observed");
+        self.advance();
+        prepare(self);
+        observe(self);
+        for step in &systems.steps {
+            systems.entries[step.system].run(step, self);
+            observe(self);
+        }
+        self.systems = Some(systems);
+    }
+
     /// Runs one system that was added, as part of the current tick.
     ///
     /// # Panics

@@ -9,6 +9,9 @@ use crate::World;
 use crate::query::{Access, Plan, SystemContext, Workspace};
 use crate::registry::Registry;
 
+/// Waking another thread costs about as much as this many visits of a very light query.
+const DEFAULT_PARALLEL_THRESHOLD_VISITS: usize = 1 << 16;
+
 type Hook = Box<dyn Fn(&mut World) + Send + Sync>;
 type LocalBody = Box<dyn FnMut(&mut World)>;
 
@@ -21,6 +24,7 @@ pub(super) enum Body {
 pub(super) struct Entry {
     pub(super) label: LabelInfo,
     pub(super) body: Body,
+    pub(super) source_hash: u64,
     pub(super) plans: Vec<Plan>,
     pub(super) hooks: Vec<Hook>,
     pub(super) workspace: Workspace,
@@ -37,8 +41,12 @@ pub(crate) struct Systems {
 }
 
 impl Systems {
-    pub(crate) fn new(parallel_threshold_visits: usize) -> Self {
-        Self { entries: Vec::new(), steps: Vec::new(), parallel_threshold_visits }
+    pub(crate) fn new() -> Self {
+        Self {
+            entries: Vec::new(),
+            steps: Vec::new(),
+            parallel_threshold_visits: DEFAULT_PARALLEL_THRESHOLD_VISITS,
+        }
     }
 
     pub(super) fn arrange(&self, registry: &Registry) -> Result<Vec<Step>, ScheduleError> {
@@ -53,9 +61,10 @@ impl Systems {
 
 impl World {
     /// Adds a system, and the types in its signatures. Systems are not state: a rewind keeps them.
+    /// One with a `Changed` list sees every existing value as new, and ends the earlier history.
     ///
     /// # Panics
-    /// If the world has a system of that name, if one of its types cannot join the schema, or if a
+    /// If the schema is frozen, if the world has a system of that name, if one of its types cannot join the schema, or if a
     /// query borrows a type twice and at least once mutably.
     #[track_caller]
     pub fn add_system<S: System>(&mut self) -> &mut Self {
@@ -64,23 +73,33 @@ impl World {
         for declaration in S::queries() {
             plans.push(Plan::register(S::NAME, declaration, self));
         }
-        self.add_entry(LabelInfo::of::<S>(), Body::Queries(S::run), plans)
+        self.add_entry(LabelInfo::of::<S>(), Body::Queries(S::run), S::SOURCE_HASH, plans)
     }
 
     /// Adds a system that need not be `Send`. From then on the world must be run and dropped on
     /// this thread.
     ///
     /// # Panics
-    /// If the world has a system of that name.
+    /// If the schema is frozen, or the world has a system of that name.
     #[track_caller]
     pub fn add_local_system<S: LocalSystem>(&mut self, mut system: S) -> &mut Self {
         self.assert_new(S::NAME);
         let body: LocalBody = Box::new(move |world| system.run(world));
-        self.add_entry(LabelInfo::of::<S>(), Body::Local(SendWrapper::new(body)), Vec::new())
+        self.add_entry(LabelInfo::of::<S>(), Body::Local(SendWrapper::new(body)), 0, Vec::new())
+    }
+
+    /// A wavefront uses other threads only if, in the last tick, its systems apart from the busiest
+    /// visited this many entities. The default is 65,536; lower it if your systems do much work for
+    /// each entity. It never changes a result, and does nothing without the `parallel` feature.
+    #[track_caller]
+    pub fn set_parallel_threshold(&mut self, visits: usize) -> &mut Self {
+        self.idle_systems("set_parallel_threshold").parallel_threshold_visits = visits;
+        self
     }
 
     /// Makes `hook` the last part of the system with this name, for tools that watch a system or
     /// plant a fault in it. Says whether there is such a system.
+    #[doc(hidden)]
     #[track_caller]
     pub fn extend_system(
         &mut self,
@@ -98,17 +117,28 @@ impl World {
 
     #[track_caller]
     fn assert_new(&mut self, name: &str) {
+        assert!(
+            !self.registry.frozen,
+            "`{name}` cannot be added: the schema is frozen; a game adds its systems in `register`"
+        );
         let is_taken =
             self.idle_systems("add_system").entries.iter().any(|entry| entry.label.name == name);
         assert!(!is_taken, "the world has a system named `{name}` already");
     }
 
-    fn add_entry(&mut self, label: LabelInfo, body: Body, plans: Vec<Plan>) -> &mut Self {
+    fn add_entry(
+        &mut self,
+        label: LabelInfo,
+        body: Body,
+        source_hash: u64,
+        plans: Vec<Plan>,
+    ) -> &mut Self {
         let systems = self.idle_systems("add_system");
         let workspace = Workspace::default();
         systems.entries.push(Entry {
             label,
             body,
+            source_hash,
             plans,
             hooks: Vec::new(),
             workspace,

@@ -1,8 +1,9 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::entity::Generation;
-use crate::{EncodedValue, Entity, Past, Shape, Stored, World};
+use super::Contents;
+use super::contents::Section;
+use crate::{Entity, FieldDifference, Past, World};
 
 /// One field in which two worlds differ, or one value that only one of them has.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +30,8 @@ impl fmt::Display for Difference {
         let dot = if self.field.is_empty() || self.field.starts_with('[') { "" } else { "." };
         let [left, right] =
             [&self.left, &self.right].map(|side| side.as_deref().unwrap_or("absent"));
-        write!(f, "{}{dot}{}: {left} vs {right}", self.type_name, self.field)
+        let line = format!("{}{dot}{}: {left} vs {right}", self.type_name, self.field);
+        f.write_str(&line.replace(char::is_control, "?"))
     }
 }
 
@@ -44,19 +46,26 @@ impl World {
 impl Past<'_> {
     /// See [`World::diff`]. The two may be ticks of one world.
     pub fn diff(self, other: Past<'_>) -> Vec<Difference> {
-        let entries = self.world.registry.entries().iter().chain(other.world.registry.entries());
-        let names: BTreeSet<&str> = entries.map(|entry| entry.schema.name.as_str()).collect();
+        self.contents().diff(&other.contents())
+    }
+}
+
+impl Contents {
+    /// See [`World::diff`].
+    pub fn diff(&self, other: &Self) -> Vec<Difference> {
         let mut found = Vec::new();
-        for name in names {
-            let (left, right) = (Side::of(self, name), Side::of(other, name));
-            let holders: BTreeSet<_> =
-                left.values.keys().chain(right.values.keys()).copied().collect();
-            for entity in holders {
-                found.extend(left.compare(&right, entity).into_iter().map(
-                    |(field, left, right)| Difference {
+        for name in self.sections.keys().chain(other.sections.keys()).collect::<BTreeSet<_>>() {
+            let sections = [self, other].map(|contents| contents.sections.get(name));
+            let indices = sections.iter().flatten().flat_map(|section| section.values.keys());
+            for index in indices.collect::<BTreeSet<_>>() {
+                let [left, right] = sections
+                    .map(|section| Some((section?, section?.values.get(index)?.as_slice())));
+                let entity = if left.is_some() { self } else { other }.holder(name, *index);
+                found.extend(compare(left, right).into_iter().map(
+                    |FieldDifference { path, left, right }| Difference {
                         entity,
-                        type_name: name.to_owned(),
-                        field,
+                        type_name: name.clone(),
+                        field: path,
                         left,
                         right,
                     },
@@ -67,47 +76,22 @@ impl Past<'_> {
     }
 }
 
-/// One world's values of one type. An unsaved type has none.
-struct Side<'w> {
-    shape: Option<&'w Shape>,
-    values: BTreeMap<Option<Entity>, Vec<u8>>,
-}
+type Value<'a> = Option<(&'a Section, &'a [u8])>;
 
-type Sides = (String, Option<String>, Option<String>);
-
-impl<'w> Side<'w> {
-    fn of(past: Past<'w>, name: &str) -> Self {
-        let registry = &past.world.registry;
-        let shape = registry.find_name(name).and_then(|id| registry[id].schema.shape.as_ref());
-        let keyed = |EncodedValue { entity, bytes }| match entity {
-            // A generation belongs to an index, not to the handle that it is part of.
-            Some(entity) if name == Generation::NAME => {
-                (Some(Entity::new(entity.index(), 0)), bytes)
-            }
-            _ => (entity, bytes),
-        };
-        Self { shape, values: past.encoded(name).into_iter().map(keyed).collect() }
-    }
-
-    fn value(&self, holder: Option<Entity>) -> Option<(&'w Shape, &[u8])> {
-        Some((self.shape?, self.values.get(&holder)?))
-    }
-
-    fn compare(&self, other: &Side<'_>, holder: Option<Entity>) -> Vec<Sides> {
-        let (left, right) = (self.value(holder), other.value(holder));
+fn compare(left: Value<'_>, right: Value<'_>) -> Vec<FieldDifference> {
+    if let (Some((ours, left)), Some((theirs, right))) = (left, right)
+        && ours.schema == theirs.schema
+    {
         if left == right {
             return Vec::new();
         }
-        if let (Some((shape, left)), Some((other_shape, right))) = (left, right)
-            && shape == other_shape
-            && let Ok(fields) = shape.differences(left, right)
-            && !fields.is_empty()
-        {
-            return fields.into_iter().map(|field| (field.path, field.left, field.right)).collect();
+        let fields =
+            ours.schema.shape.as_ref().and_then(|shape| shape.differences(left, right).ok());
+        if let Some(fields) = fields.filter(|fields| !fields.is_empty()) {
+            return fields;
         }
-        let whole = |(shape, bytes): (&Shape, &[u8])| {
-            shape.describe(bytes).unwrap_or_else(|_| format!("{bytes:02x?}"))
-        };
-        vec![(String::new(), left.map(whole), right.map(whole))]
     }
+    let [left, right] =
+        [left, right].map(|value| value.map(|(section, bytes)| section.describe(bytes)));
+    vec![FieldDifference { path: String::new(), left, right }]
 }

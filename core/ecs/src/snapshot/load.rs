@@ -89,7 +89,7 @@ impl World {
 }
 
 /// Checks the envelope, and returns a reader of the sections.
-fn open(snapshot: &[u8]) -> Result<(Header, Reader<'_>), SnapshotError> {
+pub(super) fn open(snapshot: &[u8]) -> Result<(Header, Reader<'_>), SnapshotError> {
     let after_magic = snapshot.strip_prefix(&MAGIC).ok_or(SnapshotError::NotASnapshot)?;
     let (content, crc) = after_magic.split_last_chunk().ok_or(SnapshotError::Damaged)?;
     // Every format version ends with this CRC, so damage is never mistaken for a later release.
@@ -108,7 +108,7 @@ fn open(snapshot: &[u8]) -> Result<(Header, Reader<'_>), SnapshotError> {
     Ok((header, reader))
 }
 
-fn read_masks(reader: &mut Reader<'_>) -> Result<IndexSet, DecodeError> {
+pub(super) fn read_masks(reader: &mut Reader<'_>) -> Result<IndexSet, DecodeError> {
     let (mut held, mut lowest) = (IndexSet::default(), 0);
     for _ in 0..u32::decode(reader)? {
         let (block, mask) = <(u32, u128)>::decode(reader)?;

@@ -4,10 +4,12 @@
 //! CRC-32 of all that. A section is the type's [`SchemaEntry`](crate::SchemaEntry), its list of
 //! blocks and their masks, and its values in order of index. So it can be read without the types.
 
+mod contents;
 mod diff;
 mod load;
 mod save;
 
+pub use contents::Contents;
 pub use diff::Difference;
 
 use crate::world::CHECKSUM_VERSION;
@@ -66,8 +68,8 @@ pub enum SnapshotError {
     },
     /// The loaded values do not have the checksum that the saved ones had.
     #[error(
-        "the snapshot was saved with checksum {saved:08x} but loads as {loaded:08x}: a write bypassed \
-         change tracking, or a `#[state(serde)]` field does not decode to what it was"
+        "the snapshot was saved with checksum {saved:08x} but loads as {loaded:08x}: it was forged, \
+         or a `#[state(serde)]` field does not decode to what it was"
     )]
     OtherChecksum {
         /// The checksum that it records.

@@ -87,13 +87,14 @@ impl Shape {
         Ok(format!("{{{}}}", parts.join(", ")))
     }
 
-    /// Splits one value off the front of `bytes`.
-    pub(crate) fn split<'a>(&self, bytes: &mut &'a [u8]) -> Result<&'a [u8], DecodeError> {
+    /// Takes one value off `reader`, on its budget.
+    pub(crate) fn split<'a>(&self, reader: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
+        let bytes = reader.remaining();
         let mut walk = Walk::new(bytes, None);
-        walk.value(self)?;
-        let (value, rest) = bytes.split_at(walk.offset());
-        *bytes = rest;
-        Ok(value)
+        std::mem::swap(&mut walk.reader, reader);
+        let result = walk.value(self).map(|()| &bytes[..walk.offset()]);
+        *reader = walk.reader;
+        result
     }
 }
 
@@ -188,8 +189,7 @@ impl<'a> Walk<'a> {
 
     fn entry(&mut self, key: &Shape, value: &Shape) -> Result<(), DecodeError> {
         let start = self.offset();
-        let key_bytes = key.split(&mut self.reader.remaining())?;
-        self.reader.take(key_bytes.len())?;
+        let key_bytes = key.split(&mut self.reader)?;
         let key = if self.fields.is_some() { key.describe(key_bytes)? } else { String::new() };
         self.under(format_args!("[{key}]"), |walk| {
             let value_start = walk.offset();

@@ -21,7 +21,9 @@ pub enum DecodeError {
     #[error("invalid {0}")]
     Invalid(&'static str),
     /// The value would take more memory than input of this length may claim.
-    #[error("the data claims more memory than is allowed")]
+    #[error(
+        "the data claims far more memory than its length allows; if it is genuine, box the large variants in its lists"
+    )]
     TooLarge,
 }
 

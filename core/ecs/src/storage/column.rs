@@ -69,6 +69,14 @@ pub(crate) trait AnyTable: Any + Send + Sync {
 
     fn sum_at(&self, held: &IndexSet, tick: Tick) -> u64;
 
+    fn audit(
+        &self,
+        held: &IndexSet,
+        block: &mut usize,
+        spent_bytes: &mut usize,
+        limit_bytes: usize,
+    ) -> Option<u32>;
+
     /// Starts to collect what queries write, for `Changed` filters.
     fn collect_writes(&mut self);
     fn collected_writes(&mut self) -> Option<&mut IndexSet>;
@@ -118,6 +126,16 @@ impl<T: Stored> AnyTable for Table<T> {
 
     fn sum_at(&self, held: &IndexSet, tick: Tick) -> u64 {
         self.sum_at(held, tick)
+    }
+
+    fn audit(
+        &self,
+        held: &IndexSet,
+        block: &mut usize,
+        spent_bytes: &mut usize,
+        limit_bytes: usize,
+    ) -> Option<u32> {
+        self.audit(held, block, spent_bytes, limit_bytes)
     }
 
     fn collect_writes(&mut self) {

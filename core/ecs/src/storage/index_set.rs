@@ -65,6 +65,11 @@ impl IndexSet {
         Some(middle * BLOCK_SLOTS + Bits(self.middle(middle)).pop().number)
     }
 
+    /// No block from this one on has an index.
+    pub(crate) fn end_block(&self) -> usize {
+        self.words.len()
+    }
+
     pub(crate) fn is_subset(&self, other: &Self) -> bool {
         self.blocks().all(|(block, word)| word & !other.word(block) == 0)
     }

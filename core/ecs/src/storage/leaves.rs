@@ -17,6 +17,8 @@ use crate::{Stored, Tick};
 pub(super) struct Leaves {
     pub(super) watcher: Watcher,
     cache: Cache,
+    /// Kept only so that an audit allocates nothing.
+    later: IndexSet,
 }
 
 /// The leaf of each slot, 0 where it is empty, and their sum.
@@ -76,7 +78,7 @@ impl<T: Stored> Table<T> {
             return 0;
         }
         let mut leaves = self.leaves.lock().unwrap_or_else(PoisonError::into_inner);
-        let Leaves { watcher, cache } = &mut *leaves;
+        let Leaves { watcher, cache, .. } = &mut *leaves;
         let position = self.log.len_through(tick);
         watcher.seek(&self.log, position);
         let stale = &mut watcher.stale;
@@ -109,6 +111,44 @@ impl<T: Stored> Table<T> {
         });
         cache.sum
     }
+
+    /// Hashes the settled values again from `block` on, until `spent_bytes` reaches `limit_bytes`.
+    /// Returns the index of one whose cached leaf is wrong, and stays at its block.
+    pub(super) fn audit(
+        &self,
+        held: &IndexSet,
+        block: &mut usize,
+        spent_bytes: &mut usize,
+        limit_bytes: usize,
+    ) -> Option<u32> {
+        if !T::Codec::SAVED {
+            *block = held.end_block();
+            return None;
+        }
+        let mut leaves = self.leaves.lock().unwrap_or_else(PoisonError::into_inner);
+        let Leaves { watcher, cache, later } = &mut *leaves;
+        watcher.collect_later(&self.log, later);
+        while *block < held.end_block() && *spent_bytes < limit_bytes {
+            let word = held.word(*block);
+            for slot in Bits(word & !later.word(*block) & !watcher.stale.word(*block)) {
+                let (index, value) = (
+                    index_of(*block, slot),
+                    &self.blocks[*block].values[Block::<T>::position(word, slot)],
+                );
+                let cached = cache
+                    .blocks
+                    .get(*block)
+                    .and_then(Option::as_ref)
+                    .map(|leaves| leaves[slot.number]);
+                if cached != Some(T::Codec::leaf(value, index, &mut cache.scratch)) {
+                    return Some(index);
+                }
+                *spent_bytes += T::Codec::SIZE.unwrap_or(cache.scratch.len()) + 1;
+            }
+            (*block, *spent_bytes) = (*block + 1, *spent_bytes + 1);
+        }
+        None
+    }
 }
 
 impl Column {
@@ -116,9 +156,7 @@ impl Column {
     pub(crate) fn sum_from_scratch(&self, tick: Tick) -> u64 {
         let (mut sum, mut scratch) = (0_u64, Vec::new());
         self.table.encode_at(&self.held, tick, &mut |index, bytes| {
-            scratch.clear();
-            scratch.extend_from_slice(bytes);
-            sum = sum.wrapping_add(leaf_of_bytes(&mut scratch, index));
+            sum = sum.wrapping_add(leaf_of_bytes(bytes, index, &mut scratch));
         });
         sum
     }

@@ -154,11 +154,15 @@ impl Watcher {
     /// Moves to the state after `position` frames.
     pub(super) fn seek<T>(&mut self, log: &Log<T>, position: usize) {
         for frame in log.frames.range(self.position.min(position)..self.position.max(position)) {
-            for entry in &frame.entries {
-                self.stale.add(entry.block(), entry.slots);
-            }
+            add_entries(&mut self.stale, &frame.entries);
         }
         self.position = position;
+    }
+
+    /// Makes `later` the indices that the frames after this position touch.
+    pub(super) fn collect_later<T>(&self, log: &Log<T>, later: &mut IndexSet) {
+        later.drain(|_, _| {});
+        log.frames.range(self.position..).for_each(|frame| add_entries(later, &frame.entries));
     }
 
     /// Call before any frame from `position` on is changed or removed.
@@ -176,4 +180,8 @@ impl Watcher {
         }
         self.position -= 1;
     }
+}
+
+fn add_entries(set: &mut IndexSet, entries: &[Entry]) {
+    entries.iter().for_each(|entry| set.add(entry.block(), entry.slots));
 }

@@ -5,8 +5,6 @@ use crate::schedule::Systems;
 use crate::{MAX_ENTITIES, Tick, World};
 
 const DEFAULT_HISTORY_TICKS: u32 = 64;
-/// Waking another thread costs about as much as this many visits of a very light query.
-const DEFAULT_PARALLEL_THRESHOLD_VISITS: usize = 1 << 16;
 
 /// Chooses how a [`World`] is made.
 #[derive(Clone, Debug)]
@@ -15,7 +13,6 @@ pub struct WorldBuilder {
     history_ticks: u32,
     start_tick: Tick,
     spawn_range: Range<u32>,
-    parallel_threshold_visits: usize,
 }
 
 impl Default for WorldBuilder {
@@ -24,7 +21,6 @@ impl Default for WorldBuilder {
             history_ticks: DEFAULT_HISTORY_TICKS,
             start_tick: Tick::ZERO,
             spawn_range: 0..MAX_ENTITIES,
-            parallel_threshold_visits: DEFAULT_PARALLEL_THRESHOLD_VISITS,
         }
     }
 }
@@ -49,14 +45,6 @@ impl WorldBuilder {
         self
     }
 
-    /// A wavefront uses other threads only if, in the last tick, its systems apart from the busiest
-    /// visited this many entities. The default is 65,536; lower it if your systems do much work for
-    /// each entity. It never changes a result, and does nothing without the `parallel` feature.
-    pub fn parallel_threshold(mut self, visits: usize) -> Self {
-        self.parallel_threshold_visits = visits;
-        self
-    }
-
     /// Makes the world.
     pub fn build(self) -> World {
         let mut world = World {
@@ -68,7 +56,8 @@ impl WorldBuilder {
             columns: Vec::new(),
             events: Default::default(),
             touched: Default::default(),
-            systems: Some(Box::new(Systems::new(self.parallel_threshold_visits))),
+            audit_cursor: Default::default(),
+            systems: Some(Box::new(Systems::new())),
         };
         // In the order of `ColumnId`'s constants.
         world.register::<Alive>().register::<Generation>();

@@ -2,7 +2,7 @@ use crate::storage::Column;
 use crate::{HistoryError, Tick, World};
 
 /// The version of the checksum's definition, which snapshots record.
-pub(crate) const CHECKSUM_VERSION: u16 = 1;
+pub const CHECKSUM_VERSION: u16 = 1;
 
 /// crc32fast dispatches on each call, so the sums are gathered first.
 const BATCH_TYPES: usize = 16;
@@ -14,8 +14,8 @@ impl World {
         self.combine(|column| column.table.sum_at(&column.held, self.tick))
     }
 
-    /// The checksum of a retained tick, without rewinding. It costs in proportion to what changed
-    /// between that tick and the last one that was asked for.
+    /// The checksum of a retained tick, without rewinding. It hashes what the ticks between this
+    /// one and the last one asked for have changed.
     pub fn checksum_at(&self, tick: Tick) -> Result<u32, HistoryError> {
         self.check_retained(tick)?;
         Ok(self.combine(|column| column.table.sum_at(&column.held, tick)))
@@ -26,6 +26,13 @@ impl World {
     pub fn checksum_from_scratch(&self, tick: Tick) -> Result<u32, HistoryError> {
         self.check_retained(tick)?;
         Ok(self.combine(|column| column.sum_from_scratch(tick)))
+    }
+
+    /// Each type's share of the checksum, in the order of the [`schema`](Self::schema). Two worlds
+    /// can compare these to find the type in which they differ.
+    pub fn type_sums(&self) -> Vec<u64> {
+        let columns = self.registry.sorted().map(|(id, _)| self.column(id));
+        columns.map(|column| column.table.sum_at(&column.held, self.tick)).collect()
     }
 
     #[inline]

@@ -134,6 +134,8 @@ impl World {
             column.held.blocks().for_each(|(block, word)| marks.mark(tick, block, word));
         }
         self.columns.push(Some(marks));
+        // A rewind would take these marks away, and nothing would bring them back.
+        self.forget_before(tick);
         Ok(id)
     }
 }

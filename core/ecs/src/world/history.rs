@@ -76,7 +76,7 @@ impl World {
         }
     }
 
-    fn forget_before(&mut self, oldest: Tick) {
+    pub(super) fn forget_before(&mut self, oldest: Tick) {
         self.oldest = oldest;
         self.columns
             .iter_mut()

@@ -1,5 +1,6 @@
 //! The world. Each file here adds the methods of one mechanism.
 
+mod audit;
 mod builder;
 mod checksum;
 mod components;
@@ -15,8 +16,10 @@ use std::any::TypeId;
 use std::fmt;
 use std::ops::Range;
 
+pub use audit::Untracked;
 pub use builder::WorldBuilder;
-pub(crate) use checksum::{CHECKSUM_VERSION, combine};
+pub use checksum::CHECKSUM_VERSION;
+pub(crate) use checksum::combine;
 pub(crate) use components::RESOURCE_INDEX;
 pub use encoded::EncodedValue;
 pub(crate) use events::Events;
@@ -35,7 +38,7 @@ const POISONED: &str = "a query panicked while it was writing, so this world can
 /// Entities, resources and systems, with the history that undoes each retained tick.
 ///
 /// [`run`](Self::run) takes the world from one tick to the next. A write outside `run` belongs to
-/// the current tick. After a panic in a system, the world panics too instead of giving wrong answers.
+/// the current tick. After a panic in a system, the tick is half done and the world cannot run again.
 pub struct World {
     pub(crate) tick: Tick,
     pub(crate) oldest: Tick,
@@ -47,6 +50,7 @@ pub struct World {
     pub(crate) events: Events,
     /// What was touched in columns that a snapshot has replaced.
     pub(crate) touched: Touched,
+    audit_cursor: std::sync::Mutex<audit::AuditCursor>,
     /// `None` while they run.
     pub(crate) systems: Option<Box<Systems>>,
 }
@@ -73,7 +77,7 @@ impl World {
         self
     }
 
-    /// Makes it an error to write a type that is not yet in the schema.
+    /// Makes it an error to add a system, or to write a type that is not yet in the schema.
     pub fn freeze_schema(&mut self) {
         self.registry.frozen = true;
     }

@@ -119,3 +119,13 @@ fn a_pending_change_is_checksummed_and_goes_with_its_component() {
     assert!(world.remove::<Health>(first) && other.remove::<Health>(first));
     assert_eq!(world.checksum(), other.checksum());
 }
+
+#[test]
+fn a_reader_that_is_added_late_cannot_be_rewound_out_of_its_first_changes() {
+    let mut world = World::new();
+    let entity = spawn_with(&mut world, Health(1));
+    world.run();
+    world.add_system::<Notice>().run();
+    assert!(world.rollback(Tick(0)).is_err() && world.rollback(Tick(1)).is_ok());
+    assert_eq!(seen(&mut world), [entity]);
+}

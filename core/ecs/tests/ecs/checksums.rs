@@ -1,8 +1,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use rollback_ecs::Stored;
 use rollback_ecs::prelude::*;
-use rollback_ecs::{SnapshotError, Stored};
 
 use crate::{Health, Score, Speed, Stun, crowd, run, spawn_with};
 
@@ -89,7 +89,7 @@ fn a_past_tick_can_be_hashed_late_after_rewinds_with_others_never_hashed() {
 }
 
 #[test]
-fn the_oracle_and_a_snapshot_catch_a_write_that_bypassed_tracking() {
+fn the_oracle_and_the_audit_catch_a_write_that_bypassed_tracking() {
     #[derive(Clone, serde::Serialize, serde::Deserialize)]
     #[serde(from = "u32", into = "u32")]
     struct Shared(Arc<AtomicU32>);
@@ -106,12 +106,23 @@ fn the_oracle_and_a_snapshot_catch_a_write_that_bypassed_tracking() {
     #[derive(Component, Clone)]
     struct Leaky(#[state(serde)] Shared);
 
-    let (mut world, shared) = (World::new(), Shared::from(1));
-    spawn_with(&mut world, Leaky(shared.clone()));
+    let (mut world, shared) = (crowd(5000, 1), Shared::from(1));
+    let entity = spawn_with(&mut world, Leaky(shared.clone()));
     let tracked = world.checksum();
     assert_eq!(world.checksum_from_scratch(Tick(0)), Ok(tracked));
+    run(&mut world, 3);
+    assert!((0..100).all(|_| world.audit().is_none()) && world.audit_fully().is_none());
     shared.0.store(2, Ordering::Relaxed);
-    assert_ne!(world.checksum_from_scratch(Tick(0)).unwrap(), world.checksum());
-    let snapshot = world.snapshot().unwrap();
-    assert!(matches!(world.load_snapshot(&snapshot), Err(SnapshotError::OtherChecksum { .. })));
+    let from_scratch = world.checksum_from_scratch(Tick(3)).unwrap();
+    assert_ne!(from_scratch, world.checksum());
+    let found = world.audit_fully().unwrap();
+    assert_eq!(
+        found.to_string(),
+        format!("a write to `Leaky` of entity {entity} bypassed change tracking")
+    );
+    let calls = (0..100).position(|_| world.audit() == Some(found.clone()));
+    assert!(calls.is_some_and(|calls| calls > 0), "one call checks only a part: {calls:?}");
+
+    world.load_snapshot(&world.snapshot().unwrap()).unwrap();
+    assert_eq!((world.checksum(), world.audit_fully()), (from_scratch, None));
 }

@@ -186,6 +186,7 @@ fn a_frozen_schema_and_a_shared_name_are_errors_that_name_the_type() {
     );
     world.freeze_schema();
     assert_eq!(world.insert(entity, Stun), Err(WorldError::Unlisted("Stun".into())));
+    assert_panics("adds its systems in `register`", || _ = world.add_system::<crate::Regenerate>());
     assert_panics("`Score` is not in the schema", || world.set_resource(Score(0)));
     assert_panics("`Stun` is not in the schema", || {
         query!(world, |commands: &mut Commands| { commands.insert(entity, Stun) })

@@ -55,7 +55,8 @@ fn hatch(commands: &mut Commands, seed: u32) {
 }
 
 fn trace(run: fn(&mut World)) -> Vec<(u32, Vec<u32>, usize)> {
-    let mut world = World::builder().parallel_threshold(0).build();
+    let mut world = World::new();
+    world.set_parallel_threshold(0);
     world.add_system::<Regenerate>().add_system::<Grow>().add_system::<Warm>().add_system::<Pace>();
     world.add_system::<Breed>().add_system::<Tally>().add_system::<Wake>().add_system::<Die>();
     assert_eq!(world.schedule().unwrap().to_string().lines().count(), 2);
@@ -86,7 +87,8 @@ fn only_a_busy_wavefront_leaves_the_calling_thread() {
         Spy { query! { fn spy() All=[Heat] { *ON_THE_POOL.lock().unwrap() = rayon::current_thread_index().is_some(); } } }
     }
     let uses_the_pool = |entities| {
-        let mut world = World::builder().parallel_threshold(100).build();
+        let mut world = World::new();
+        world.set_parallel_threshold(100);
         world.add_system::<Grow>().add_system::<Spy>();
         query!(world, |commands: &mut Commands| {
             (0..entities).for_each(|seed| hatch(commands, seed))
@@ -96,4 +98,24 @@ fn only_a_busy_wavefront_leaves_the_calling_thread() {
     };
     assert!(!uses_the_pool(99));
     assert_eq!(uses_the_pool(100), cfg!(feature = "parallel"));
+}
+
+#[test]
+fn an_edit_or_an_event_never_overtakes_an_earlier_system() {
+    system! {
+        Count { query! { fn count(age: View<Age>, log: &mut Emit<u32>) None=[Stun] { log.emit(age.0); } } }
+        Daze { query! { fn daze(entity: Entity, stun: &mut Edit<Stun>) All=[Heat] { stun.insert(entity, Stun); } } }
+        Shout { query! { fn shout(log: &mut Emit<u32>) { log.emit(99); } } }
+    }
+    let mut world = World::new();
+    world
+        .set_parallel_threshold(0)
+        .add_system::<Grow>()
+        .add_system::<Count>()
+        .add_system::<Daze>()
+        .add_system::<Shout>();
+    query!(world, |commands: &mut Commands| { hatch(commands, 0) });
+    world.run();
+    assert_eq!(world.events::<u32>(Tick(1)), [1, 99]);
+    assert_eq!(world.schedule().unwrap().to_string(), "wave 0: Grow\nwave 1: Count, Daze, Shout\n");
 }

@@ -23,4 +23,7 @@ union Overlap {
     whole: u16,
 }
 
+#[derive(Component, Clone)]
+struct Smuggled(#[state(serde)] std::collections::HashSet<u8>);
+
 fn main() {}

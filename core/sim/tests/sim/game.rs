@@ -81,7 +81,7 @@ impl Game for Race {
     }
 
     fn setup(&self, world: &mut World, setup: &Setup<u8>) {
-        world.set_resource(Finish(setup.config));
+        world.set_resource(Finish(setup.config.saturating_add_signed(self.weather.wind)));
         for seat in Seat::all(setup.seats) {
             let runner = world.spawn();
             world.set(runner, &Runner { seat, distance: Fixed::ZERO });
@@ -108,6 +108,10 @@ impl Game for Race {
         Tuning::of(&self.weather)
     }
 
+    fn retuned(&self, tuning: &Tuning) -> Option<Self> {
+        Some(Self { weather: tuning.get()?, ..self.clone() })
+    }
+
     fn sanitize_config(&self, finish: u8) -> u8 {
         finish.max(5)
     }
@@ -124,4 +128,16 @@ pub(crate) fn restore(game: Race, snapshot: &[u8]) -> Result<Simulation<Race>, r
 /// Seat 0 is empty, and seat 1 strides and shouts.
 pub(crate) fn dash() -> TickInputs<Race> {
     TickInputs::new(vec![None, Some(Stride { length: 3, shout: true })])
+}
+
+/// A race whose `Run` ends with a nudge to the second runner in tick 3.
+pub(crate) fn nudged() -> Race {
+    let extra = |world: &mut World| {
+        world.extend_system("Run", |world| {
+            if world.tick() == Tick(3) {
+                world.get_mut::<Runner>(Entity::new(1, 0)).unwrap().distance = Fixed::from(-2);
+            }
+        });
+    };
+    Race { extra, ..Race::default() }
 }

@@ -1,6 +1,8 @@
 //! `Simulation` through its public interface, with the macros of a crate that depends on `retick` alone.
 
+mod desyncs;
 mod game;
 mod identity;
+mod replays;
 mod snapshots;
 mod stepping;

@@ -59,9 +59,21 @@ fn a_game_that_cannot_be_played_says_why() {
     struct Callback;
     system! { Loop After=[Loop] { query! { fn idle() {} } } }
 
+    struct Pinned;
+    impl retick::ecs::Label for Pinned {
+        const NAME: &'static str = "Pinned";
+    }
+    impl retick::ecs::LocalSystem for Pinned {
+        fn run(&mut self, _: &mut World) {}
+    }
+
     let error = |game: Race, seats| Simulation::new(game, Setup::new(seats, 0, 0)).err().unwrap();
     let with = |extra| Race { extra, ..Race::default() };
     assert_eq!(error(Race::default(), 5).to_string(), "race is for 2 to 4 players, not 5");
+    assert_eq!(
+        error(with(|world| _ = world.add_local_system(Pinned)), 2),
+        SetupError::LocalSystem("Pinned")
+    );
     assert_eq!(error(Race { tick_rate: 0, ..Race::default() }, 2), SetupError::TickRate(0));
     assert_eq!(
         error(with(|world| _ = world.register::<Callback>()), 2),

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use rollback_ecs::prelude::*;
-use rollback_ecs::{MAX_ENTITIES, Past, Touched};
+use rollback_ecs::{Contents, MAX_ENTITIES, Past, Touched};
 
 use naive::{Naive, Parts};
 use rules::{Bag, Level, Link, Once, Seen, Tag};
@@ -241,6 +241,12 @@ impl Pair {
         assert_eq!(world.checksum_from_scratch(*tick), Ok(naive.checksum()));
         assert_eq!(world.events::<Entity>(*tick), naive.expired);
         let past = world.at(*tick).unwrap();
+        let mut contents = Contents::from_snapshot(&past.snapshot().unwrap()).unwrap();
+        assert_eq!((&contents, contents.checksum()), (&past.contents(), naive.checksum()));
+        if let Ok(next) = world.at(tick.next()).map(Past::contents) {
+            contents.apply_changes(&contents.changes_to(&next)).unwrap();
+            assert_eq!(contents, next);
+        }
         assert_eq!(past.resource::<Seen>().map(|seen| seen.0), naive.seen);
         for (entity, parts) in &naive.entities {
             assert!(past.is_alive(*entity));
@@ -259,6 +265,7 @@ impl Pair {
         let entities: BTreeMap<_, _> =
             world.entities().map(|entity| (entity, parts_of(now, entity))).collect();
         assert_eq!(entities, naive.entities);
+        assert_eq!(world.audit_fully(), None);
     }
 
     fn check_mirror(&mut self) {

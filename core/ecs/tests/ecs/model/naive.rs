@@ -82,6 +82,10 @@ impl Naive {
     pub(super) fn run(&mut self, tick: Tick) {
         self.expired.clear();
         self.drift(tick);
+        for link in self.entities.values().filter(|parts| parts.tag).filter_map(|parts| parts.link)
+        {
+            self.seen.iter_mut().for_each(|seen| see(seen, link));
+        }
         self.watch();
         self.each(|naive, entity, parts| {
             if std::mem::take(&mut naive.parts(entity).once) {

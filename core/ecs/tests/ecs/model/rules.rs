@@ -39,6 +39,13 @@ system! {
             }
         }
     }
+    Census {
+        query! {
+            fn census(link: View<Link>, seen: Option<&mut ResMut<Seen>>) All=[Tag] {
+                seen.into_iter().for_each(|seen| see(&mut seen.0, link.0));
+            }
+        }
+    }
     Watch {
         query! {
             fn levels(entity: Entity, level: &mut ViewMut<Level>, seen: Option<&mut ResMut<Seen>>) Changed=[Level] {
@@ -93,10 +100,15 @@ system! {
 }
 
 pub(super) fn world(history: u32, start: Tick) -> World {
-    // With no threshold, the wavefronts are what the model checks.
-    let mut world =
-        World::builder().history(history).start_tick(start).parallel_threshold(0).build();
-    world.add_system::<Drift>().add_system::<Watch>().add_system::<Expire>();
+    // With no threshold, a wavefront of two systems runs on the pool.
+    let mut world = World::builder().history(history).start_tick(start).build();
+    world
+        .set_parallel_threshold(0)
+        .add_system::<Drift>()
+        .add_system::<Census>()
+        .add_system::<Watch>()
+        .add_system::<Expire>();
     world.add_system::<Trade>().add_system::<Breed>();
+    assert!(world.schedule().unwrap().to_string().starts_with("wave 0: Drift, Census"));
     world
 }
