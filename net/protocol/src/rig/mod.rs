@@ -66,7 +66,12 @@ pub struct Rig<G: Game> {
 impl<G: Game> Rig<G> {
     /// A relay with no clients. `seed` decides everything that is random.
     pub fn new(game: G, seed: u64) -> Result<Self, SetupError> {
-        let (game, mut rng) = (Arc::new(game), Rng::new(seed));
+        Self::sharing(Arc::new(game), seed)
+    }
+
+    /// [`new`](Self::new), for a game that several rigs share.
+    pub fn sharing(game: Arc<G>, seed: u64) -> Result<Self, SetupError> {
+        let mut rng = Rng::new(seed);
         let identity = Identity::of(&game)?;
         let relay = Relay::new(game, identity, rng.fork());
         Ok(Self {
@@ -114,6 +119,12 @@ impl<G: Game> Rig<G> {
     /// Stops a client's process without a word to the relay.
     pub fn kill(&mut self, id: ClientId) {
         self[id].predictor.handle_closed(CloseReason::new(CloseKind::LinkLost));
+    }
+
+    /// [`kill`](Self::kill), and whatever is on its way is lost too.
+    pub fn crash(&mut self, id: ClientId) {
+        self.kill(id);
+        self[id].pipes.iter_mut().for_each(|pipe| pipe.clear());
     }
 
     /// Fails a client's link, in a way that both ends notice at once.

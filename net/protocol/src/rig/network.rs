@@ -81,6 +81,8 @@ pub struct Traffic {
     pub duplicated: u64,
     /// Datagrams held back.
     pub held_back: u64,
+    /// Datagrams that arrived after a later one, for any reason.
+    pub overtaken: u64,
 }
 
 pub(super) struct Pipe {
@@ -89,13 +91,15 @@ pub(super) struct Pipe {
     rng: Rng,
     /// By arrival time, and then in the order of sending.
     datagrams: BTreeMap<(Duration, u64), Vec<u8>>,
+    /// The place in the order of sending of the latest datagram that has arrived.
+    newest_arrived: u64,
     ordered: VecDeque<(Duration, Transmit)>,
 }
 
 impl Pipe {
     pub(super) fn new(conditions: Conditions, rng: Rng) -> Self {
         let (datagrams, ordered) = Default::default();
-        Self { conditions, traffic: Traffic::default(), rng, datagrams, ordered }
+        Self { conditions, traffic: Traffic::default(), rng, datagrams, newest_arrived: 0, ordered }
     }
 
     pub(super) fn send(&mut self, now: Duration, transmit: Transmit) {
@@ -139,7 +143,10 @@ impl Pipe {
         loop {
             let first = self.next_arrival().filter(|&arrives| arrives <= now)?;
             if self.ordered.front().is_none_or(|&(arrives, _)| arrives != first) {
-                return self.datagrams.pop_first().map(|(_, bytes)| Transmit::Datagram(bytes));
+                let ((_, place), bytes) = self.datagrams.pop_first()?;
+                self.traffic.overtaken += u64::from(place / 2 < self.newest_arrived / 2);
+                self.newest_arrived = self.newest_arrived.max(place);
+                return Some(Transmit::Datagram(bytes));
             }
             // Loss is drawn on arrival, so that a message outlasts an outage of any length.
             if self.draw() >= self.conditions.loss {
