@@ -8,7 +8,15 @@
 //! # }
 //! ```
 //!
-//! Its own harness program, with the whole command line, is one call to [`run`]:
+//! | Check | Asks |
+//! |---|---|
+//! | [`SyncTest`] | does the game survive rollbacks, wrong guesses and snapshots? |
+//! | [`Recording`], [`verify`], [`diff`] | does another machine, or a later build, play a match alike? |
+//! | [`inspect`], [`repro`] | what is in a replay or a desync report, and whose side is this build on? |
+//! | `SimTest` | does a match survive a bad network? |
+//! | `Across` | do these machines agree, over a relay? |
+//!
+//! A game's own harness program, with the whole command line, is one call to [`run`]:
 //!
 //! ```no_run
 //! # fn with(my_game: impl retick::Game) -> std::process::ExitCode {
@@ -18,13 +26,29 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `net` | the `play` subcommand. Without it, no network crate is built |
+//! | `net` | `play` and `across`. Without it, nothing that opens a socket is built |
+//! | `sim` | `sim`, which needs the protocol but no network |
 //! | `arena` | the `retick-check` program, for the bundled game |
 
+#[cfg(feature = "net")]
+mod across;
+mod bots;
 mod cli;
+mod files;
 mod plant;
+#[cfg(feature = "sim")]
+mod sim;
 mod synctest;
+mod wording;
 
+#[cfg(feature = "net")]
+pub use across::{Across, Agreement, MachineResult, MachineVerdict};
 pub use cli::{Program, run};
+pub use files::{
+    Deviation, Disagreement, FileError, FileErrorKind, Recorded, Recording, diff, inspect, repro,
+    verify,
+};
 pub use plant::{Fault, Planted};
-pub use synctest::{Mismatch, MismatchKind, SyncError, SyncSummary, SyncTest};
+#[cfg(feature = "sim")]
+pub use sim::{SimFailure, SimFailureKind, SimSummary, SimTest};
+pub use synctest::{Mismatch, MismatchKind, SyncError, SyncMode, SyncSummary, SyncTest};

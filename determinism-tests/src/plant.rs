@@ -9,6 +9,8 @@ use retick::ecs::{EncodedValue, Entity, Kind, Shape, SystemInfo, World};
 use retick::math::Rng;
 use retick::{Game, Seat, Setup, Tick, Tuning};
 
+use crate::wording::field_path;
+
 /// `G` with the same identity, and one wrong write each time that a given tick runs.
 ///
 /// The seed picks a system. That system ends by changing a number by its smallest step, in a
@@ -107,6 +109,14 @@ impl<G: Game> Game for Planted<G> {
         self.game.tuning()
     }
 
+    fn retuned(&self, tuning: &Tuning) -> Option<Self> {
+        Some(Self { game: self.game.retuned(tuning)?, latest: self.latest.clone(), ..*self })
+    }
+
+    fn build_id(&self) -> String {
+        self.game.build_id()
+    }
+
     fn sanitize_config(&self, config: G::Config) -> G::Config {
         self.game.sanitize_config(config)
     }
@@ -196,8 +206,7 @@ impl fmt::Display for Fault {
         if let Some(entity) = self.entity {
             write!(f, "entity {entity}, ")?;
         }
-        let dot = if field.is_empty() || field.starts_with('[') { "" } else { "." };
-        write!(f, "{type_name}{dot}{field}: {wrong} in place of {right}")
+        write!(f, "{}: {wrong} in place of {right}", field_path(type_name, field))
     }
 }
 

@@ -8,13 +8,13 @@ use serde::Serialize;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::EnvFilter;
 
-pub(super) struct Console {
+pub(crate) struct Console {
     json: bool,
     bar: ProgressBar,
 }
 
 impl Console {
-    pub(super) fn new(json: bool) -> Self {
+    pub(crate) fn new(json: bool) -> Self {
         let bar = ProgressBar::hidden();
         let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
         let no_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
@@ -31,36 +31,50 @@ impl Console {
     }
 
     /// A bar that shows only on a terminal, until the result or an error is printed.
-    pub(super) fn progress(&self, ticks: u64) -> &ProgressBar {
+    pub(crate) fn progress(&self, ticks: u64) -> &ProgressBar {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} ticks  {wide_msg}");
         self.bar.set_style(style.expect("the template is valid"));
+        self.bar.reset();
         self.bar.set_length(ticks);
         self.bar.set_draw_target(ProgressDrawTarget::stderr());
         &self.bar
     }
 
-    pub(super) fn result(&self, text: impl Display, object: impl Serialize) {
+    pub(crate) fn result(&self, text: impl Display, object: impl Serialize) {
+        self.text(text);
+        self.object(object);
+    }
+
+    /// A result, or a part of one, for people.
+    pub(super) fn text(&self, text: impl Display) {
+        if !self.json {
+            self.print(text);
+        }
+    }
+
+    /// The whole result, for `--json`.
+    pub(super) fn object(&self, object: impl Serialize) {
+        if self.json {
+            self.print(serde_json::to_string(&object).expect("results have only text for keys"));
+        }
+    }
+
+    fn print(&self, line: impl Display) {
         self.bar.finish_and_clear();
-        let line = match self.json {
-            true => serde_json::to_string(&object).expect("results have only text for keys"),
-            false => text.to_string(),
-        };
         // With nobody reading, the exit code is still the verdict.
         let _ = writeln!(io::stdout(), "{line}");
     }
 
     /// A last word, which `RUST_LOG` cannot silence.
-    pub(super) fn note(&self, text: impl Display) {
+    pub(crate) fn note(&self, text: impl Display) {
         self.bar.finish_and_clear();
         let _ = writeln!(io::stderr(), "{text}");
     }
 
     /// An error in place of a result.
-    pub(super) fn failure(&self, error: impl Display) {
+    pub(crate) fn failure(&self, error: impl Display) {
         self.note(format_args!("error: {error}"));
-        if self.json {
-            self.result("", serde_json::json!({ "error": error.to_string() }));
-        }
+        self.object(serde_json::json!({ "error": error.to_string() }));
     }
 }
 

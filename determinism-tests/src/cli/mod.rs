@@ -1,17 +1,31 @@
 //! The harness as a program.
 
-mod console;
+pub(crate) mod console;
+mod diff;
+mod games;
+mod inspect;
+mod json;
 #[cfg(feature = "net")]
 mod play;
+mod record;
+mod repro;
 mod synctest;
+mod verify;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use retick::Game;
 
 use self::console::Console;
+use self::games::{AnyGame, Games};
+use crate::FileError;
+use crate::synctest::DEFAULT_TICKS;
+
+const EXIT_MISMATCH: u8 = 1;
+const EXIT_USAGE: u8 = 2;
 
 /// Runs the harness for `game` with the whole command line of `retick-check`. Return its result
 /// from `main`. This is [`Program`] with one game.
@@ -22,10 +36,8 @@ pub fn run<G: Game>(game: G) -> ExitCode {
 /// The harness's command line, for one game or several.
 #[must_use = "nothing happens until `run`"]
 pub struct Program {
-    games: Vec<(&'static str, Runner)>,
+    games: Vec<Box<dyn AnyGame>>,
 }
-
-type Runner = Box<dyn FnOnce(Command, &Console) -> ExitCode>;
 
 #[derive(Parser)]
 #[command(
@@ -36,9 +48,8 @@ type Runner = Box<dyn FnOnce(Command, &Console) -> ExitCode>;
                   2 bad usage or file, 3 could not connect, was refused, or lost the relay."
 )]
 struct Flags {
-    /// Which game
-    #[arg(long, global = true, value_name = "NAME", required = false)]
-    game: String,
+    #[arg(long, global = true, value_name = "NAME")]
+    game: Option<String>,
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     json: bool,
@@ -48,11 +59,47 @@ struct Flags {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Game(GameCommand),
+    /// Run replays again, and compare every CRC
+    Verify(verify::Flags),
+    /// Print a replay's header, its world at a tick, or a desync report
+    Inspect(inspect::Flags),
+    /// Run a desync report's tick here, and say whether this build agrees with the relay or the client
+    Repro(repro::Flags),
+    /// Name the first tick, entity, component and field at which two replays differ
+    Diff(diff::Flags),
+}
+
+/// Those that have no file to name their game.
+#[derive(Subcommand)]
+enum GameCommand {
     /// Play on a relay with the game's bot, and check every tick against the relay's CRC
     #[cfg(feature = "net")]
     Play(Box<play::Flags>),
-    /// Play offline with a rollback on every tick, and compare with a run that has none
+    /// Play one match with other machines that run this too, and print who agrees with whom
+    #[cfg(feature = "net")]
+    Across(Box<crate::across::Args>),
+    /// Run a relay and its clients in virtual time, under seeded faults
+    #[cfg(feature = "sim")]
+    Sim(crate::sim::Args),
+    /// Play offline with rollbacks, wrong guesses and reloads, and compare with a run that has none
     Synctest(synctest::Flags),
+    /// Play a bot match offline, and write its replay
+    Record(record::Flags),
+}
+
+#[derive(clap::Args, Clone, Copy)]
+struct MatchFlags {
+    /// How many ticks to play
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TICKS, value_parser = tick_count)]
+    ticks: u64,
+    /// The seed of the rounds and the bots
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How many seats there are. The default is 2, or the nearest that the game allows
+    #[arg(long, value_name = "N")]
+    players: Option<u8>,
 }
 
 impl Program {
@@ -61,20 +108,15 @@ impl Program {
         Self { games: Vec::new() }.game(game)
     }
 
-    /// Adds a game that `--game` can pick by its name.
+    /// Adds a game that `--game` or a file's header can pick by its name.
     ///
     /// # Panics
     /// If there is already one of that name.
     #[track_caller]
     pub fn game<G: Game>(mut self, game: G) -> Self {
-        let is_taken = self.games.iter().any(|(name, _)| *name == G::NAME);
+        let is_taken = self.games.iter().any(|game| game.name() == G::NAME);
         assert!(!is_taken, "two games are named `{}`", G::NAME);
-        let runner = move |command, console: &Console| match command {
-            #[cfg(feature = "net")]
-            Command::Play(flags) => play::run(game, &flags, console),
-            Command::Synctest(flags) => synctest::run(game, &flags, console),
-        };
-        self.games.push((G::NAME, Box::new(runner)));
+        self.games.push(Box::new(Arc::new(game)));
         self
     }
 
@@ -83,18 +125,30 @@ impl Program {
     ///
     /// It logs to stderr, unless the process already has a global `tracing` subscriber.
     pub fn run(self) -> ExitCode {
-        let names: Vec<&str> = self.games.iter().map(|(name, _)| *name).collect();
-        let parser = Flags::command().mut_arg("game", |game| {
-            game.default_value(names[0]).value_parser(PossibleValuesParser::new(names))
-        });
+        let names: Vec<&str> = self.games.iter().map(|game| game.name()).collect();
+        let help =
+            format!("Which game. The default is the one that the file names, or {}", names[0]);
+        let parser = Flags::command()
+            .mut_arg("game", |game| game.help(help).value_parser(PossibleValuesParser::new(names)));
         let flags = Flags::from_arg_matches(&parser.get_matches()).unwrap_or_else(|bad| bad.exit());
-        let picked = self.games.into_iter().find(|(name, _)| *name == flags.game);
-        let (_, runner) = picked.expect("the parser admits only these names");
-        runner(flags.command, &Console::new(flags.json))
+        let (games, console) =
+            (Games { all: self.games, chosen: flags.game }, Console::new(flags.json));
+        match flags.command {
+            Command::Game(command) => games.into_chosen().run(command, &console),
+            Command::Verify(flags) => verify::run(&games, &flags, &console),
+            Command::Inspect(flags) => inspect::run(&games, &flags, &console),
+            Command::Repro(flags) => repro::run(&games, &flags, &console),
+            Command::Diff(flags) => diff::run(&flags, &console),
+        }
     }
 }
 
+fn fail(error: &FileError, console: &Console) -> ExitCode {
+    console.failure(error);
+    if error.is_mismatch() { EXIT_MISMATCH } else { EXIT_USAGE }.into()
+}
+
 /// A check of no ticks could not fail, and no step leads to tick 0.
-fn tick_count(text: &str) -> Result<u64, &'static str> {
+pub(crate) fn tick_count(text: &str) -> Result<u64, &'static str> {
     text.parse().ok().filter(|&ticks| ticks > 0).ok_or("write a whole number of ticks, 1 or more")
 }

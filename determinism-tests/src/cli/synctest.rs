@@ -2,52 +2,71 @@
 
 use std::process::ExitCode;
 
-use clap::value_parser;
-use retick::Game;
+use clap::{ValueEnum, value_parser};
+use retick::{Game, Tick};
 use serde_json::{Value, json};
 
 use super::console::Console;
-use crate::synctest::{DEFAULT_DEPTH_TICKS, DEFAULT_TICKS};
-use crate::{Mismatch, SyncError, SyncSummary, SyncTest};
-
-const EXIT_MISMATCH: u8 = 1;
-const EXIT_USAGE: u8 = 2;
+use super::{EXIT_MISMATCH, EXIT_USAGE, MatchFlags, json};
+use crate::synctest::DEFAULT_DEPTH_TICKS;
+use crate::{Mismatch, SyncError, SyncMode, SyncSummary, SyncTest};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// How many ticks to play
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_TICKS)]
-    #[arg(value_parser = super::tick_count)]
-    ticks: u64,
-    /// The seed of the rounds and the bots
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// How many seats there are. The default is 2, or the nearest that the game allows
-    #[arg(long, value_name = "N")]
-    players: Option<u8>,
+    #[command(flatten)]
+    played: MatchFlags,
     /// How many ticks each rollback undoes
     #[arg(long, value_name = "TICKS", default_value_t = DEFAULT_DEPTH_TICKS)]
     #[arg(value_parser = value_parser!(u8).range(1..))]
     depth: u8,
+    /// What to put the game through
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(default_value = "rollback,wrong-guess,reload")]
+    modes: Vec<Mode>,
+}
+
+/// Keeps clap out of the library's interface.
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    Rollback,
+    WrongGuess,
+    Reload,
+}
+
+impl Mode {
+    fn meaning(self) -> (SyncMode, &'static str) {
+        match self {
+            Self::Rollback => (SyncMode::Rollback, "rollbacks"),
+            Self::WrongGuess => (SyncMode::WrongGuess, "wrong guesses"),
+            Self::Reload => (SyncMode::Reload, "reloads"),
+        }
+    }
 }
 
 pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCode {
-    let mut test = SyncTest::new(game).ticks(flags.ticks).seed(flags.seed).depth(flags.depth);
-    if let Some(players) = flags.players {
+    let MatchFlags { ticks, seed, players } = flags.played;
+    let (modes, trials): (Vec<_>, Vec<_>) = flags.modes.iter().map(|mode| mode.meaning()).unzip();
+    let mut test = SyncTest::new(game).ticks(ticks).seed(seed).depth(flags.depth).modes(modes);
+    if let Some(players) = players {
         test = test.players(players);
     }
-    let bar = console.progress(flags.ticks);
+    let bar = console.progress(ticks);
     match test.run_with_progress(|tick| bar.set_position(tick.0)) {
         Ok(SyncSummary { ticks, rounds, crc }) => {
-            let depth = flags.depth;
-            let text = format!(
-                "in sync: {ticks} ticks, each with a rollback of {depth}, to round {rounds}; CRC {crc:08x}"
-            );
-            console.result(text, object(ticks, crc, None));
+            let trials = trials.join(", ");
+            let text = format!("in sync: {ticks} ticks to round {rounds}, with {trials}; CRC {crc:08x}");
+            console.result(text, object(ticks, Some(crc), None, None));
             ExitCode::SUCCESS
         }
         Err(SyncError::Mismatch(mismatch)) => {
-            console.result(&mismatch, object(mismatch.tick.0, mismatch.expected, Some(&mismatch)));
+            let (tick, crc) = (mismatch.tick, mismatch.report.relay.crc);
+            console.result(&mismatch, object(tick.0, crc, Some(tick), Some(&mismatch)));
+            EXIT_MISMATCH.into()
+        }
+        Err(error @ SyncError::Snapshot { tick, .. }) => {
+            let mut object = object(tick.0, None, Some(tick), None);
+            object["error"] = error.to_string().into();
+            console.result(error, object);
             EXIT_MISMATCH.into()
         }
         Err(SyncError::Setup(error)) => {
@@ -57,21 +76,13 @@ pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
     }
 }
 
-fn object(ticks: u64, crc: u32, mismatch: Option<&Mismatch>) -> Value {
-    let differences =
-        mismatch.iter().flat_map(|mismatch| &mismatch.differences).map(|difference| {
-            json!({
-                "entity": difference.entity.map(|entity| entity.to_string()),
-                "component": difference.type_name,
-                "field": difference.field,
-                "expected": difference.left,
-                "found": difference.right,
-            })
-        });
+fn object(ticks: u64, crc: Option<u32>, bad: Option<Tick>, mismatch: Option<&Mismatch>) -> Value {
+    let differences = mismatch.map_or(&[][..], |mismatch| &mismatch.differences);
     json!({
         "ticks": ticks,
-        "crc": format!("{crc:08x}"),
-        "first_mismatch": mismatch.map(|mismatch| mismatch.tick.0),
-        "differences": differences.collect::<Vec<_>>(),
+        "crc": crc.map(json::crc),
+        "first_mismatch": bad.map(|tick| tick.0),
+        "differences": json::differences(differences, ["expected", "found"]),
+        "report": mismatch.map(|mismatch| json::report(&mismatch.report)),
     })
 }

@@ -1,0 +1,57 @@
+//! A match that bots play offline.
+
+use std::sync::Arc;
+
+use retick::math::Rng;
+use retick::{Game, Seat, Setup, SetupError, Simulation, Tick, TickInputs};
+
+use crate::synctest::DEFAULT_TICKS;
+
+const USUAL_SEATS: u8 = 2;
+
+/// Which match to play.
+pub(crate) struct BotMatch<G: Game> {
+    pub(crate) game: Arc<G>,
+    pub(crate) ticks: u64,
+    pub(crate) seed: u64,
+    pub(crate) players: u8,
+    pub(crate) config: G::Config,
+}
+
+impl<G: Game> BotMatch<G> {
+    pub(crate) fn new(game: G) -> Self {
+        let players = USUAL_SEATS.max(*game.seats().start()).min(*game.seats().end());
+        let (game, config) = (Arc::new(game), G::Config::default());
+        Self { game, ticks: DEFAULT_TICKS, seed: 0, players, config }
+    }
+
+    /// The world at tick 0, and the source of its inputs.
+    pub(crate) fn start(&self, history_ticks: u32) -> Result<(Simulation<G>, Bots<G>), SetupError> {
+        let mut rng = Rng::new(self.seed);
+        let setup = Setup::new(self.players, rng.next_u64(), self.config.clone());
+        let builder = Simulation::builder(self.game.clone()).history(history_ticks);
+        Ok((builder.build(setup.clone())?, Bots { rng, setup, rounds: 0 }))
+    }
+}
+
+pub(crate) struct Bots<G: Game> {
+    rng: Rng,
+    setup: Setup<G::Config>,
+    pub(crate) rounds: u64,
+}
+
+impl<G: Game> Bots<G> {
+    /// A new round starts whenever the game has an outcome. One also starts in tick 1: whoever
+    /// checks this match begins from a copy of tick 0, and would otherwise never run the set-up.
+    pub(crate) fn next_inputs(&mut self, simulation: &Simulation<G>) -> TickInputs<G> {
+        let seats = Seat::all(self.setup.seats);
+        let inputs = seats.map(|seat| Some(simulation.bot_input(seat, &mut self.rng)));
+        let inputs = TickInputs::new(inputs.collect());
+        if simulation.tick() != Tick::ZERO && simulation.outcome().is_none() {
+            return inputs;
+        }
+        self.rounds += 1;
+        self.setup.seed = self.rng.next_u64();
+        inputs.with_new_round(self.setup.clone())
+    }
+}
