@@ -30,7 +30,8 @@
 //! The first client to name a room creates it, and its request says how many seats there are and
 //! how many of them the relay's bots fill. So a hosting player asks for bots when it connects.
 //!
-//! The library logs through [`tracing`].
+//! Each match is recorded to `replays/` in the data folder, and each desync report is saved in
+//! `reports/`. The library logs through [`tracing`].
 
 mod addresses;
 mod cli;
@@ -38,6 +39,7 @@ pub mod limits;
 mod options;
 mod relay;
 mod service;
+mod storage;
 
 pub use cli::{Program, run};
 pub use options::RelayOptions;

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+pub use retick_connection::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
+
 /// How many rooms can be open. A client that would create another is refused.
 pub const MAX_ROOMS: usize = 256;
 /// How many links can be in their handshake. Another pushes out the one that has waited longest,
@@ -14,7 +16,14 @@ pub const MAX_HANDSHAKE_PER_PASS_MESSAGES: usize = 8;
 /// How many datagrams and messages one pass reads from one link. The rest wait for the next pass.
 pub const MAX_LINK_PER_PASS_READS: usize = 64;
 
+/// How much may wait for the disk. Past it, a replay is cut short and a report is not saved.
+pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
+/// While the replays' folder holds this much, nothing is recorded.
+pub const MAX_REPLAY_FOLDER_BYTES: u64 = 4 << 30;
+
 /// The time between a playing room's lines in the log.
 pub const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 /// How long a relay that is stopping waits for its clients to hear so.
 pub const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(4);
+/// How long it then waits for its files to be written.
+pub const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);

@@ -11,17 +11,18 @@ use retick_transport::{Address, DEFAULT_PORT};
 pub struct RelayOptions {
     pub(crate) bind: Option<Address>,
     pub(crate) data_dir: Option<PathBuf>,
-    pub(crate) keeps_key: bool,
+    pub(crate) keeps_files: bool,
     pub(crate) max_players: u8,
 }
 
 impl RelayOptions {
-    /// Listens on all interfaces on UDP port 40000, and keeps its key in the platform's data folder.
+    /// Listens on all interfaces on UDP port 40000, and keeps its key, replays and reports in the
+    /// platform's data folder.
     pub fn new() -> Self {
         Self {
             bind: Some(Address::all_interfaces(DEFAULT_PORT)),
             data_dir: None,
-            keeps_key: true,
+            keeps_files: true,
             max_players: MAX_SEATS,
         }
     }
@@ -29,7 +30,7 @@ impl RelayOptions {
     /// Opens no socket and touches no file: only [`Relay::connector`](crate::Relay::connector)
     /// reaches the relay. For a match against bots, and for tests.
     pub fn in_memory() -> Self {
-        Self { bind: None, keeps_key: false, ..Self::new() }
+        Self { bind: None, keeps_files: false, ..Self::new() }
     }
 
     /// Listens on this address. Port 0 picks a free port.
@@ -37,9 +38,9 @@ impl RelayOptions {
         Self { bind: Some(address.into()), ..self }
     }
 
-    /// Keeps the relay's key in this folder, which is created if it is missing.
+    /// Keeps the relay's key, replays and reports in this folder, which is created if it is missing.
     pub fn data_dir(self, folder: impl Into<PathBuf>) -> Self {
-        Self { data_dir: Some(folder.into()), keeps_key: true, ..self }
+        Self { data_dir: Some(folder.into()), keeps_files: true, ..self }
     }
 
     /// The most seats that a room may have, bots included. The game's own limit applies too.

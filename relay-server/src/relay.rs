@@ -1,7 +1,6 @@
 //! A relay on a background thread.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Waker;
@@ -9,13 +8,14 @@ use std::thread::{self, JoinHandle};
 use std::time::Instant;
 use std::{fmt, io};
 
-use directories::ProjectDirs;
 use retick::{Game, Identity, SetupError};
+use retick_connection::DataDir;
 use retick_transport::memory::{self, MemoryConnector};
 use retick_transport::quic::{BindError, KeyError, QuicListener, RelayKey};
 use retick_transport::{Fingerprint, Limits, Listener, Parker};
 
 use crate::service::Service;
+use crate::storage::{Storage, Writer, WriterThread};
 use crate::{RelayOptions, addresses};
 
 const KEY_FILE: &str = "relay.key";
@@ -24,7 +24,8 @@ const KEY_FILE: &str = "relay.key";
 ///
 /// Dropping it tells every client that the relay is shutting down, and blocks until they have heard
 /// and the port is free. That takes a round trip or two, and at most
-/// [`SHUTDOWN_TIMEOUT`](crate::limits::SHUTDOWN_TIMEOUT).
+/// [`SHUTDOWN_TIMEOUT`](crate::limits::SHUTDOWN_TIMEOUT). Then it waits for the replays to be
+/// written whole.
 #[must_use = "dropping it stops the relay"]
 pub struct Relay {
     local_address: Option<SocketAddr>,
@@ -33,6 +34,8 @@ pub struct Relay {
     stopping: Arc<AtomicBool>,
     waker: Waker,
     thread: Option<JoinHandle<()>>,
+    /// Dropped after the thread has handed over the last bytes.
+    _writer: Option<WriterThread>,
 }
 
 impl Relay {
@@ -48,7 +51,8 @@ impl Relay {
         if max_players < fewest {
             return Err(StartError::TooFewPlayers { max_players, fewest });
         }
-        let key = load_key(&options)?;
+        let data_dir = data_dir(&options)?;
+        let key = load_key(data_dir.as_ref())?;
         let fingerprint = key.fingerprint();
         let (in_memory, connector) = memory::listen(fingerprint, Limits::relay());
         let mut listeners: Vec<Box<dyn Listener>> = vec![Box::new(in_memory)];
@@ -59,18 +63,21 @@ impl Relay {
             listeners.push(Box::new(listener));
         }
 
+        let (storage, writer) = data_dir.map(Storage::new).unzip();
+        let writer = writer.map(Writer::spawn).transpose().map_err(StartError::Thread)?;
         let parker = Parker::new();
         let (waker, stopping) = (parker.waker(), Arc::new(AtomicBool::new(false)));
         let serve = {
             let stopping = stopping.clone();
             move || {
-                let service = Service::new(game, identity, max_players, listeners, parker.waker());
+                let service =
+                    Service::new(game, identity, max_players, listeners, storage, parker.waker());
                 serve_until(&stopping, service, &parker);
             }
         };
         let thread = thread::Builder::new().name("retick-relay".to_owned()).spawn(serve);
         let thread = Some(thread.map_err(StartError::Thread)?);
-        Ok(Self { local_address, fingerprint, connector, stopping, waker, thread })
+        Ok(Self { local_address, fingerprint, connector, stopping, waker, thread, _writer: writer })
     }
 
     /// The address that it bound, with the real port. `None` for [`RelayOptions::in_memory`].
@@ -129,19 +136,21 @@ fn serve_until<G: Game>(stopping: &AtomicBool, mut service: Service<G>, parker: 
     service.shut_down(origin.elapsed());
 }
 
-fn load_key(options: &RelayOptions) -> Result<RelayKey, StartError> {
-    if !options.keeps_key {
-        return Ok(RelayKey::ephemeral());
+/// `None` if the relay is to touch no file.
+fn data_dir(options: &RelayOptions) -> Result<Option<DataDir>, StartError> {
+    match &options.data_dir {
+        _ if !options.keeps_files => Ok(None),
+        Some(folder) => Ok(Some(DataDir::new(folder))),
+        None => DataDir::usual().map(Some).map_err(|_| StartError::NoDataDir),
     }
-    let folder = options.data_dir.clone().or_else(usual_data_dir).ok_or(StartError::NoDataDir)?;
-    let path = folder.join(KEY_FILE);
+}
+
+fn load_key(data_dir: Option<&DataDir>) -> Result<RelayKey, StartError> {
+    let Some(data_dir) = data_dir else { return Ok(RelayKey::ephemeral()) };
+    let path = data_dir.path().join(KEY_FILE);
     let key = RelayKey::load_or_create(&path)?;
     tracing::info!("key file: {}", path.display());
     Ok(key)
-}
-
-fn usual_data_dir() -> Option<PathBuf> {
-    ProjectDirs::from("", "", "retick").map(|folders| folders.data_local_dir().to_owned())
 }
 
 /// Why a relay did not start. Each message is complete, and says what to do where that is known.

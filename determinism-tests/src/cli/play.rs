@@ -2,21 +2,14 @@
 
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use retick::{Game, Tick};
 use retick_connection::cli::{Args, Exit, Summary};
 use retick_connection::{ConnectionThread, Error, Status};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::console::Console;
-use crate::Planted;
+use crate::across::headless::{Interrupt, Plant, REFRESH_INTERVAL};
 use crate::synctest::DEFAULT_TICKS;
-
-const REFRESH_INTERVAL: Duration = Duration::from_millis(100);
-/// Shells report death by a signal as this plus its number.
-const EXIT_SIGNALLED: usize = 128;
 
 #[derive(clap::Args)]
 #[command(mut_arg("server", |server| server.required_unless_present("forget_key")))]
@@ -38,7 +31,11 @@ pub(super) struct Flags {
 
 pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCode {
     let played = match flags.plant {
-        Some(tick) => play_planted(game, tick, flags, console),
+        Some(tick) => Plant { tick, last_tick: flags.ticks, seed: flags.seed }.around(
+            game,
+            console,
+            |planted| play(planted, flags, console),
+        ),
         None => play(Arc::new(game), flags, console),
     };
     played.unwrap_or_else(|error| {
@@ -47,33 +44,14 @@ pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
     })
 }
 
-fn play_planted<G: Game>(
-    game: G,
-    tick: u64,
-    flags: &Flags,
-    console: &Console,
-) -> Result<ExitCode, Error> {
-    if tick > flags.ticks {
-        let last = flags.ticks;
-        return Err(Error::Usage(format!("--plant {tick} would never run with --ticks {last}")));
-    }
-    let planted = Arc::new(Planted::new(game, Tick(tick), flags.seed));
-    let exit = play(planted.clone(), flags, console)?;
-    match planted.fault() {
-        Some(fault) => console.note(format_args!("planted at tick {tick}: {fault}")),
-        None => console.note(format_args!("planted nothing: this client never ran tick {tick}")),
-    }
-    Ok(exit)
-}
-
 /// An error means that the client was never admitted, so there are no figures.
 fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitCode, Error> {
     let Some(connector) = flags.client.connector()? else { return Ok(ExitCode::SUCCESS) };
     let room = flags.client.room_request().seed(flags.seed);
     let connection = flags.client.connection(game, connector, room, Some(Tick(flags.ticks)))?;
-    let signal = catch_signals();
+    let interrupt = Interrupt::catch();
     let thread = connection.with_bot(flags.seed).spawn()?;
-    watch(&thread, &signal, flags.ticks, console);
+    watch(&thread, &interrupt, flags.ticks, console);
 
     let connection = thread.lock();
     match connection.status() {
@@ -91,18 +69,16 @@ fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitC
         }
         None => console.failure("interrupted before joining"),
     }
-    Ok(match (Exit::of(&connection), connection.status()) {
-        (Exit::Success, Status::Left) => {
-            ((EXIT_SIGNALLED + signal.load(Ordering::Relaxed)) as u8).into()
-        }
-        (exit, _) => exit.into(),
+    Ok(match (Exit::of(&connection), connection.status(), interrupt.exit_code()) {
+        (Exit::Success, Status::Left, Some(interrupted)) => interrupted,
+        (exit, ..) => exit.into(),
     })
 }
 
 /// Returns once the status is over.
 fn watch<G: Game>(
     thread: &ConnectionThread<G>,
-    signal: &AtomicUsize,
+    interrupt: &Interrupt,
     ticks: u64,
     console: &Console,
 ) {
@@ -112,7 +88,7 @@ fn watch<G: Game>(
         if status.is_over() {
             return;
         }
-        if signal.load(Ordering::Relaxed) != 0 {
+        if interrupt.exit_code().is_some() {
             return thread.leave();
         }
         let (stats, phrase) = (thread.stats(), status.to_string());
@@ -124,17 +100,4 @@ fn watch<G: Game>(
         bar.set_message(format!("{phrase}, {ping} ms, {rollbacks} rollbacks, {desyncs} desyncs"));
         shown = phrase;
     }
-}
-
-/// Holds the number of the signal that has come, or 0. Leaving properly frees the seat at once.
-fn catch_signals() -> Arc<AtomicUsize> {
-    let caught = Arc::new(AtomicUsize::new(0));
-    for signal in [SIGINT, SIGTERM] {
-        if let Err(error) =
-            signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)
-        {
-            tracing::warn!("cannot catch signal {signal}: {error}");
-        }
-    }
-    caught
 }

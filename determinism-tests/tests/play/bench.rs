@@ -40,11 +40,12 @@ impl Bench {
     }
 
     pub(crate) fn with_game(game: impl Game) -> Self {
-        // This keeps no key, so every relay has a new one.
-        let options = RelayOptions::in_memory().bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+        let (folder, loopback) =
+            (tempfile::tempdir().unwrap(), SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+        let options = RelayOptions::new().bind(loopback).data_dir(folder.path().join("relay"));
         let relay = Relay::start(game, options).unwrap();
         let address = relay.local_address().unwrap();
-        Self { relay: Some(relay), address, folder: tempfile::tempdir().unwrap() }
+        Self { relay: Some(relay), address, folder }
     }
 
     /// Puts a relay with another key at the same address.
@@ -57,6 +58,15 @@ impl Bench {
     /// All of a bench's clients share one data folder.
     pub(crate) fn play(&self, flags: &str) -> Client {
         Client::start(self.folder.path(), &format!("--server {} {flags}", self.address), &[])
+    }
+
+    pub(crate) fn across(&self, flags: &str) -> Client {
+        Client::run(
+            "across",
+            self.folder.path(),
+            &format!("--server {} {flags}", self.address),
+            &[],
+        )
     }
 
     /// Watches the default room until it has passed `tick`.
@@ -77,10 +87,14 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn start(data_dir: &Path, flags: &str, variables: &[(&str, &str)]) -> Self {
+        Self::run("play", data_dir, flags, variables)
+    }
+
+    fn run(subcommand: &str, data_dir: &Path, flags: &str, variables: &[(&str, &str)]) -> Self {
         let output = tempfile::tempdir().unwrap();
         let file = |name| File::create(output.path().join(name)).unwrap();
         let child = Command::new(env!("CARGO_BIN_EXE_retick-check"))
-            .arg("play")
+            .arg(subcommand)
             .args(flags.split_whitespace())
             .arg("--data-dir")
             .arg(data_dir)
@@ -141,4 +155,8 @@ impl Ending {
         assert!(self.err.contains(text), "no {text:?} in: {}", self.err);
         self
     }
+}
+
+pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }

@@ -1,5 +1,7 @@
-//! `retick-check play` as real processes, against a relay on loopback.
+//! `retick-check play` and `across` as real processes, against a relay on loopback.
 
+mod across;
 mod bench;
 mod matches;
 mod refusals;
+mod reports;

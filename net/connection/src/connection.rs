@@ -6,27 +6,28 @@ use std::sync::Arc;
 use std::task::{Poll, Waker};
 use std::time::Duration;
 
+use retick::desync::Report;
 use retick::ecs::Touched;
 use retick::{Game, Seat, Simulation, Tick};
 use retick_protocol::limits::MAX_QUEUED_EVENTS;
 use retick_protocol::{
-    ClientEvent, ClientOptions, ClientStats, CloseReason, Desync, InputDelay, PlayerKey, Predictor,
-    Status as LinkStatus,
+    ClientEvent, ClientOptions, ClientStats, CloseReason, InputDelay, Name, PlayerKey, Predictor,
+    Roster, SnapshotCause, Status as LinkStatus,
 };
 use retick_transport::{Connecting, Connector, Link};
 
 use crate::controls::Controls;
+use crate::reports::Reports;
 use crate::retry::{self, DEFAULT_RECONNECT_WINDOW, Outage};
-use crate::{Error, Status, wire};
+use crate::{DataDir, Error, SavedReport, Status, wire};
 
-/// How many desyncs [`Connection::desyncs`] lists. Later ones are only counted.
-pub const MAX_KEPT_DESYNCS: usize = 256;
-
-/// A client's connection to one match. Nothing here blocks or reads a clock.
+/// A client's connection to one match. It is given the time, and does not block, except that its
+/// end waits for a desync report that is still being saved.
 ///
 /// Call [`poll`](Self::poll) whenever the [waker](Self::set_waker) is woken and by
 /// [`next_deadline`](Self::next_deadline), or simply every frame. Dropping it leaves the match.
 pub struct Connection<G: Game> {
+    name: Name,
     predictor: Predictor<G>,
     connector: Box<dyn Connector>,
     controls: Controls<G>,
@@ -39,7 +40,9 @@ pub struct Connection<G: Game> {
     played_match: Option<u64>,
     stats: ClientStats,
     events: VecDeque<ClientEvent<G::Outcome>>,
-    desyncs: Vec<Desync>,
+    reports: Reports,
+    /// When the desync that is being healed was found.
+    desynced_at: Option<Duration>,
 }
 
 enum Stage {
@@ -62,6 +65,7 @@ impl<G: Game> Connection<G> {
         options: ClientOptions,
     ) -> Result<Self, Error> {
         Ok(Self {
+            name: options.name().clone(),
             predictor: Predictor::new(game, key, options)?,
             connector: Box::new(connector),
             controls: Controls::player(),
@@ -73,7 +77,8 @@ impl<G: Game> Connection<G> {
             played_match: None,
             stats: ClientStats::default(),
             events: VecDeque::new(),
-            desyncs: Vec::new(),
+            reports: Reports::default(),
+            desynced_at: None,
         })
     }
 
@@ -89,6 +94,23 @@ impl<G: Game> Connection<G> {
     #[must_use]
     pub fn with_reconnect_window(mut self, window: Duration) -> Self {
         self.reconnect_window = window;
+        self
+    }
+
+    /// Saves each desync report in this folder. Without one, reports are not saved.
+    #[must_use]
+    pub fn with_data_dir(mut self, data_dir: DataDir) -> Self {
+        self.reports.data_dir = Some(data_dir);
+        self
+    }
+
+    /// Adds a callback for each desync report, once it is saved. Healing does not wait for it.
+    ///
+    /// It runs inside [`poll`](Self::poll) or [`leave`](Self::leave). On a connection's thread the
+    /// lock is held then, so it must be brief, and must not use the connection.
+    #[must_use]
+    pub fn on_desync(mut self, callback: impl FnMut(&SavedReport) + Send + 'static) -> Self {
+        self.reports.callbacks.push(Box::new(callback));
         self
     }
 
@@ -137,6 +159,7 @@ impl<G: Game> Connection<G> {
             wire::send(&mut **link, &mut self.predictor);
             self.follow_predictor(now);
         }
+        self.reports.poll(false);
     }
 
     /// When to [`poll`](Self::poll) next, at the latest. It may already have passed. With `None`,
@@ -181,9 +204,20 @@ impl<G: Game> Connection<G> {
         self.stats
     }
 
-    /// The first [`MAX_KEPT_DESYNCS`] desyncs.
-    pub fn desyncs(&self) -> &[Desync] {
-        &self.desyncs
+    /// The desync reports so far, oldest first. The list is complete once the status is over. Only
+    /// the [first few](retick_protocol::limits::MAX_CLIENT_INQUIRIES) desyncs get one.
+    pub fn reports(&self) -> &[SavedReport] {
+        &self.reports.delivered
+    }
+
+    /// See [`Predictor::roster`].
+    pub fn roster(&self) -> Option<&Roster> {
+        self.predictor.roster()
+    }
+
+    /// The player's name.
+    pub fn name(&self) -> &Name {
+        &self.name
     }
 
     /// This client's seat. `None` for a spectator, and until admitted.
@@ -218,11 +252,16 @@ impl<G: Game> Connection<G> {
         }
         while let Some(event) = self.predictor.poll_event() {
             log(&event);
-            match event {
+            match &event {
                 ClientEvent::Admitted { .. } => self.outage = None,
                 ClientEvent::Started => self.played_match = current_match,
-                ClientEvent::Desync(desync) if self.desyncs.len() < MAX_KEPT_DESYNCS => {
-                    self.desyncs.push(desync);
+                ClientEvent::Desync(_) => self.desynced_at = Some(now),
+                ClientEvent::SnapshotLoaded { tick, cause: SnapshotCause::Healed, .. } => {
+                    let millis = (now - self.desynced_at.take().unwrap_or(now)).as_millis();
+                    tracing::info!("healed in {millis} ms, from the relay's tick {}", tick.0);
+                }
+                ClientEvent::Report(report) => {
+                    self.reports.add(Report::clone(report), &self.name, &self.waker);
                 }
                 _ => {}
             }
@@ -281,6 +320,13 @@ impl<G: Game> Connection<G> {
             wire::send(&mut *link, &mut self.predictor);
             self.stage = Stage::Over(Some(link));
         }
+        // Leaving ends an open diagnosis, with what this side knows.
+        while let Some(event) = self.predictor.poll_event() {
+            if let ClientEvent::Report(report) = event {
+                self.reports.add(*report, &self.name, &self.waker);
+            }
+        }
+        self.reports.poll(true);
     }
 }
 

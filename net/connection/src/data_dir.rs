@@ -17,8 +17,8 @@ const MAGIC: &str = "retick-player-key";
 const FORMAT_VERSION: &str = "1";
 const MAX_KEY_FILE_BYTES: u64 = 4096;
 
-/// The folder that holds a player's key and the pinned keys of relays. Any number of processes can
-/// share it. Nothing is created until it is needed.
+/// The folder that holds a player's key, the pinned keys of relays, reports and replays. Any number
+/// of processes can share it. Nothing is created until it is needed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DataDir(PathBuf);
 

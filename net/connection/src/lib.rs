@@ -13,7 +13,10 @@
 //! let data_dir = DataDir::usual()?;
 //! let connector = data_dir.connector("localhost".parse()?);
 //! let options = ClientOptions::new(Name::new("ada")?);
-//! let thread = Connection::new(Arc::new(game), connector, data_dir.player_key()?, options)?.spawn()?;
+//! let thread = Connection::new(Arc::new(game), connector, data_dir.player_key()?, options)?
+//!     .with_data_dir(data_dir)
+//!     .on_desync(|saved| eprintln!("please send us {:?}", saved.path))
+//!     .spawn()?;
 //!
 //! let mut touched = Touched::default();
 //! while !thread.status().is_over() {
@@ -39,18 +42,22 @@ mod connection;
 mod controls;
 mod data_dir;
 mod error;
+mod files;
+mod reports;
 mod retry;
 mod status;
 #[cfg(not(target_family = "wasm"))]
 mod thread;
 mod wire;
 
-pub use connection::{Connection, MAX_KEPT_DESYNCS};
+pub use connection::Connection;
 pub use data_dir::{DataDir, guest};
 pub use error::Error;
+pub use files::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
+pub use reports::SavedReport;
 pub use retick_protocol::{
     Checkpoint, ClientEvent, ClientOptions, ClientStats, CloseKind, CloseReason, Desync,
-    InputDelay, Name, PlayerKey, RoomRequest, SnapshotCause,
+    InputDelay, Machine, Member, Name, PlayerKey, RoomRequest, Roster, SnapshotCause,
 };
 pub use retick_transport::{Address, Connector};
 pub use retry::DEFAULT_RECONNECT_WINDOW;

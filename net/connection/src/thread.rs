@@ -81,7 +81,8 @@ impl<G: Game> ConnectionThread<G> {
         waited.unwrap_or_else(PoisonError::into_inner).0.status().clone()
     }
 
-    /// Gives up the seat without blocking. The last state and the figures can still be read.
+    /// Gives up the seat without waiting for the relay. The last state and the figures can still be
+    /// read.
     pub fn leave(&self) {
         self.shared.lock().leave();
         self.waker.wake_by_ref();

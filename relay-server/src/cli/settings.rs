@@ -19,7 +19,8 @@ pub(super) struct Settings {
     /// interfaces, port 40000]
     #[arg(long, value_name = "ADDR", value_parser = parse_bind)]
     pub(super) bind: Option<Address>,
-    /// The folder for the relay's key [env: RETICK_DATA_DIR] [default: the platform's data folder]
+    /// The folder for the relay's key, replays and reports [env: RETICK_DATA_DIR] [default: the
+    /// platform's data folder]
     #[arg(long, value_name = "DIR")]
     pub(super) data_dir: Option<PathBuf>,
     /// The most players in one room, bots included [env: RETICK_MAX_PLAYERS] [default: as many as

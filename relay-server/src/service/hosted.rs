@@ -7,6 +7,7 @@ use std::task::Waker;
 use std::time::Duration;
 
 use retick::Game;
+use retick::replay::RecorderOptions;
 use retick_protocol::{
     Applicant, CloseKind, CloseReason, ConnectionId, Name, Room, RoomEvent, RoomOptions, Transmit,
 };
@@ -17,6 +18,7 @@ use super::guest::Guest;
 use super::meter::Meter;
 use super::{Clock, log};
 use crate::limits::MAX_LINK_PER_PASS_READS;
+use crate::storage::{RoomFiles, Storage};
 
 pub(super) struct HostedRoom<G: Game> {
     name: Name,
@@ -25,6 +27,7 @@ pub(super) struct HostedRoom<G: Game> {
     /// Shared by all of the room's links.
     bell: Bell,
     meter: Meter,
+    files: Option<RoomFiles>,
     /// The game has panicked, so `room` may be half updated and is never used again.
     broken: bool,
 }
@@ -33,14 +36,19 @@ impl<G: Game> HostedRoom<G> {
     pub(super) fn new(
         game: Arc<G>,
         creator: &Applicant,
-        options: RoomOptions,
+        mut options: RoomOptions,
+        storage: Option<&Storage>,
         waker: Waker,
     ) -> Result<Self, CloseReason> {
         let name = creator.room().clone();
+        let files = storage.map(|storage| storage.for_room(name.clone()));
+        if files.is_some() {
+            options = options.record(RecorderOptions::default());
+        }
         let room = contain(&name, || Room::new(game, creator, options))??;
         log::opened(&name, &room);
         let (guests, bell, meter) = (BTreeMap::new(), Bell::new(waker), Meter::default());
-        Ok(Self { name, room, guests, bell, meter, broken: false })
+        Ok(Self { name, room, guests, bell, meter, files, broken: false })
     }
 
     pub(super) fn answers(&self, now: Duration, applicant: &Applicant) -> bool {
@@ -78,7 +86,7 @@ impl<G: Game> HostedRoom<G> {
             });
         }
         if !self.broken && self.room.is_abandoned(now) {
-            self.report();
+            self.end(now, &CloseReason::new(CloseKind::MatchEnded));
             log::emptied(&self.name);
             return false;
         }
@@ -86,12 +94,17 @@ impl<G: Game> HostedRoom<G> {
     }
 
     pub(super) fn close(mut self, now: Duration, reason: &CloseReason) {
+        self.end(now, reason);
+        self.discard();
+    }
+
+    fn end(&mut self, now: Duration, reason: &CloseReason) {
         self.guarded(|this| {
             this.report();
             this.room.close(now, reason);
             this.flush(now);
+            this.close_replay(true);
         });
-        self.discard();
     }
 
     /// Dropping a world runs the game's code too.
@@ -142,12 +155,29 @@ impl<G: Game> HostedRoom<G> {
 
     fn flush(&mut self, now: Duration) {
         self.send(now);
+        while let Some(files) = &mut self.files
+            && let Some(bytes) = self.room.poll_replay()
+        {
+            files.append(bytes);
+        }
         while let Some(event) = self.room.poll_event() {
             if matches!(event, RoomEvent::Ended { .. }) {
                 self.report();
             }
             log::event(&self.name, &event, |id| self.guests.get(&id).map(Guest::address));
+            match (event, &self.files) {
+                (RoomEvent::Report { name, report, .. }, Some(files)) => {
+                    files.save_report(name, report);
+                }
+                (RoomEvent::Ended { .. }, _) => self.close_replay(true),
+                (RoomEvent::RecordingStopped { .. }, _) => self.close_replay(false),
+                _ => {}
+            }
         }
+    }
+
+    fn close_replay(&mut self, is_whole: bool) {
+        self.files.iter_mut().for_each(|files| files.close(is_whole));
     }
 
     fn send(&mut self, now: Duration) {

@@ -59,6 +59,19 @@ pub(super) fn event<O: Display>(
         RoomEvent::Desync { peer, desync, .. } => {
             warn!(room, player = peer.name.as_str(), "{desync}");
         }
+        RoomEvent::Report { name, report, .. } => {
+            // Each line names its room and player, so that a search for either finds it.
+            report
+                .to_string()
+                .lines()
+                .for_each(|line| warn!(room, player = name.as_str(), "{line}"));
+        }
+        RoomEvent::Untracked { tick, finding, .. } => {
+            warn!(room, tick = tick.0, "in the relay's own world, {finding}");
+        }
+        RoomEvent::RecordingStopped { tick, .. } => {
+            error!(room, tick = tick.0, "recording stopped: the world is too large to record");
+        }
         RoomEvent::RoundEnded { round, tick, outcome, .. } => {
             info!(room, round, tick = tick.0, result = outcome.to_string(), "round ended");
         }

@@ -24,6 +24,7 @@ use self::door::Door;
 use self::guest::Guest;
 use self::hosted::HostedRoom;
 use crate::limits::{MAX_ACCEPTED_PER_PASS_LINKS, MAX_ROOMS, SHUTDOWN_TIMEOUT};
+use crate::storage::Storage;
 
 /// The time since the relay started. It is read anew for each room, as the ones before took time.
 pub(crate) type Clock<'a> = &'a dyn Fn() -> Duration;
@@ -34,6 +35,7 @@ pub(crate) struct Service<G: Game> {
     listeners: Vec<Box<dyn Listener>>,
     door: Door,
     rooms: Vec<HostedRoom<G>>,
+    storage: Option<Storage>,
     waker: Waker,
 }
 
@@ -44,11 +46,12 @@ impl<G: Game> Service<G> {
         identity: Identity,
         max_players: u8,
         mut listeners: Vec<Box<dyn Listener>>,
+        storage: Option<Storage>,
         waker: Waker,
     ) -> Self {
         listeners.iter_mut().for_each(|listener| listener.set_waker(waker.clone()));
         let door = Door::new(identity, waker.clone());
-        Self { game, max_players, listeners, door, rooms: Vec::new(), waker }
+        Self { game, max_players, listeners, door, rooms: Vec::new(), storage, waker }
     }
 
     /// Does a bounded amount of work, and returns when the next pass is due if nothing arrives.
@@ -104,7 +107,13 @@ impl<G: Game> Service<G> {
             return Err(CloseReason::with_detail(CloseKind::RelayFull, detail));
         }
         let options = RoomOptions::new(random()?).max_seats(self.max_players);
-        HostedRoom::new(self.game.clone(), creator, options, self.waker.clone())
+        HostedRoom::new(
+            self.game.clone(),
+            creator,
+            options,
+            self.storage.as_ref(),
+            self.waker.clone(),
+        )
     }
 }
 

@@ -6,4 +6,5 @@ mod embedded;
 mod player;
 mod process;
 mod program;
+mod replays;
 mod settings;

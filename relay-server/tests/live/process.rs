@@ -59,6 +59,11 @@ impl Process {
         assert!(eventually(|| self.log().contains(text)), "no {text:?} in:\n{}", self.log());
     }
 
+    pub(crate) fn kill(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+
     /// Sends a signal, and returns the exit code.
     #[cfg(unix)]
     pub(crate) fn stop(&mut self, signal: &str) -> Option<i32> {
@@ -71,12 +76,11 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.kill();
     }
 }
 
-fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+pub(crate) fn eventually(mut condition: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while start.elapsed() < PATIENCE {
         if condition() {

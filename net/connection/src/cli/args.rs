@@ -31,7 +31,7 @@ pub struct Args {
     /// Watch, without taking a seat
     #[arg(long)]
     pub spectate: bool,
-    /// The folder for keys and pins. The default is the platform's usual place
+    /// The folder for keys, pins and reports. The default is the platform's usual place
     #[arg(long, value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
     /// Accept only the relay with this key, whatever is pinned
@@ -89,14 +89,27 @@ impl Args {
         }
     }
 
-    /// A connection as `--name` and `--spectate` say. With `stop_at`, it leaves once that tick is
-    /// confirmed and checked.
+    /// A connection as `--name`, `--spectate` and `--data-dir` say. With `stop_at`, it leaves once
+    /// that tick is confirmed and checked.
     pub fn connection<G: Game>(
         &self,
         game: Arc<G>,
         connector: impl Connector + 'static,
         room: RoomRequest,
         stop_at: Option<Tick>,
+    ) -> Result<Connection<G>, Error> {
+        self.connection_with(game, connector, |options| match stop_at {
+            Some(tick) => options.room(room).stop_at(tick),
+            None => options.room(room),
+        })
+    }
+
+    /// As [`connection`](Self::connection), with the room and any other option left to `adjust`.
+    pub fn connection_with<G: Game>(
+        &self,
+        game: Arc<G>,
+        connector: impl Connector + 'static,
+        adjust: impl FnOnce(ClientOptions) -> ClientOptions,
     ) -> Result<Connection<G>, Error> {
         let allowed = game.seats();
         if let Some(players) = self.players.filter(|players| !allowed.contains(players)) {
@@ -108,11 +121,10 @@ impl Args {
             Some(name) => (name.clone(), self.data_dir()?.player_key()?),
             None => guest()?,
         };
-        let mut options = ClientOptions::new(name).room(room).spectate(self.spectate);
-        if let Some(tick) = stop_at {
-            options = options.stop_at(tick);
-        }
-        Connection::new(game, connector, key, options)
+        let options = ClientOptions::new(name).room(self.room_request()).spectate(self.spectate);
+        let connection = Connection::new(game, connector, key, adjust(options))?;
+        // A guest with no home folder can still play.
+        Ok(self.data_dir().into_iter().fold(connection, Connection::with_data_dir))
     }
 }
 

@@ -22,4 +22,4 @@ mod summary;
 
 pub use args::Args;
 pub use exit::Exit;
-pub use summary::Summary;
+pub use summary::{ReportSummary, Summary};

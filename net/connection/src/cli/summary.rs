@@ -1,7 +1,8 @@
 use std::fmt;
+use std::path::Path;
 
+use retick::desync::Report;
 use retick::{Game, Seat};
-use retick_protocol::Desync;
 use serde::Serialize;
 
 use crate::Connection;
@@ -22,20 +23,24 @@ pub struct Summary {
     late_inputs: u64,
     stalled_ticks: u64,
     rtt_ms: f64,
-    reports: Vec<Report>,
+    reports: Vec<ReportSummary>,
 }
 
-/// One desync. Where no field is named, the two values are the CRCs of the whole world.
+/// A desync report by its most telling finding, as `--json` gives it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-struct Report {
+pub struct ReportSummary {
     tick: u64,
     entity: Option<String>,
     component: Option<String>,
     field: Option<String>,
-    relay: String,
-    client: String,
+    /// Where no value is known, these are the CRCs of the whole world.
+    relay: Option<String>,
+    client: Option<String>,
+    /// If the report has several suspects, they are joined by commas.
     system: Option<String>,
     file: Option<String>,
+    #[serde(skip)]
+    text: String,
 }
 
 impl Summary {
@@ -55,23 +60,40 @@ impl Summary {
             late_inputs: stats.late_inputs,
             stalled_ticks: stats.stalled_ticks,
             rtt_ms: (stats.rtt.as_secs_f64() * 1e4).round() / 10.0,
-            reports: connection.desyncs().iter().map(Report::of).collect(),
+            reports: (connection.reports().iter())
+                .map(|saved| ReportSummary::of(&saved.report, saved.path.as_deref()))
+                .collect(),
         }
     }
 }
 
-impl Report {
-    fn of(desync: &Desync) -> Self {
+impl ReportSummary {
+    /// The summary of `report`, which was saved at `path`.
+    pub fn of(report: &Report, path: Option<&Path>) -> Self {
+        let finding = report.findings.first();
+        let [relay, client] = match finding.filter(|it| it.relay.is_some() || it.client.is_some()) {
+            Some(finding) => [finding.relay.clone(), finding.client.clone()],
+            None => [report.relay.crc, report.client.crc].map(|crc| Some(format!("{:08x}", crc?))),
+        };
+        let file = path.map(|path| path.display().to_string());
+        let saved = file.as_ref().map_or(String::new(), |file| format!("\n  report saved: {file}"));
         Self {
-            tick: desync.tick.0,
-            entity: None,
-            component: None,
-            field: None,
-            relay: format!("{:08x}", desync.relay_crc),
-            client: format!("{:08x}", desync.client_crc),
-            system: None,
-            file: None,
+            tick: report.tick.0,
+            entity: finding.and_then(|finding| Some(finding.entity?.to_string())),
+            component: finding.map(|finding| finding.component.clone()),
+            field: finding.map(|finding| finding.field.clone()),
+            relay,
+            client,
+            system: (!report.systems.is_empty()).then(|| report.systems.join(", ")),
+            file,
+            text: format!("{report}{saved}"),
         }
+    }
+}
+
+impl fmt::Display for ReportSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
     }
 }
 
@@ -87,8 +109,6 @@ impl fmt::Display for Summary {
         writeln!(f, "late inputs    {}", self.late_inputs)?;
         writeln!(f, "stalled ticks  {}", self.stalled_ticks)?;
         write!(f, "desyncs        {}", self.desyncs)?;
-        self.reports.iter().try_for_each(|Report { tick, relay, client, .. }| {
-            write!(f, "\n  at tick {tick}: relay {relay}, client {client}")
-        })
+        self.reports.iter().try_for_each(|report| write!(f, "\n\n{report}"))
     }
 }

@@ -1,5 +1,6 @@
 //! A small game, and a way to a relay that can be cut.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::Waker;
@@ -41,6 +42,12 @@ impl Input for Button {
 pub(crate) struct Tally {
     pub(crate) presses: u32,
     pub(crate) held_ticks: u32,
+    ticks: u64,
+}
+
+thread_local! {
+    /// Makes the game go wrong at this tick, on this thread alone.
+    pub(crate) static FAULT: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
 system! {
@@ -50,6 +57,8 @@ system! {
                 let button = inputs.get(Seat::new(0));
                 tally.presses += u32::from(button.pressed);
                 tally.held_ticks += u32::from(button.held);
+                tally.ticks += 1;
+                tally.presses += u32::from(FAULT.get() == Some(tally.ticks));
             }
         }
     }

@@ -4,3 +4,4 @@ mod bench;
 mod keys;
 mod playing;
 mod reconnecting;
+mod reports;

@@ -9,7 +9,7 @@ fn tally(connection: &Connection<Clicker>) -> Tally {
     *connection.simulation().unwrap().world().resource().unwrap()
 }
 
-fn poll_until(
+pub(crate) fn poll_until(
     connection: &mut Connection<Clicker>,
     origin: Instant,
     done: impl Fn(&Connection<Clicker>) -> bool,

@@ -69,7 +69,14 @@ impl Bench {
         let listener: Box<dyn Listener> = Box::new(FaultyListener::new(listener, faults.clone()));
         let identity = Identity::of(&game).unwrap();
         Self {
-            service: Service::new(game, identity, MAX_PLAYERS, vec![listener], parker.waker()),
+            service: Service::new(
+                game,
+                identity,
+                MAX_PLAYERS,
+                vec![listener],
+                None,
+                parker.waker(),
+            ),
             players: Vec::new(),
             client_game: Tally { tick_rate, on_relay: false },
             skewed: None,

@@ -57,12 +57,14 @@ fn an_ended_match_gives_up_its_name_while_its_last_client_lingers() {
 }
 
 #[test]
-fn a_desync_is_logged_with_its_player_tick_and_crcs() {
+fn a_desync_is_logged_with_its_player_and_the_lines_of_its_report() {
     let mut bench = Bench::new();
     let ann = bench.join("ann", room("red").last_tick(Tick(90)));
     bench.skewed = Some(bench.join("bob", room("red")));
     bench.assert_undisturbed(&[ann]);
     bench.assert_logged(&["WARN", "desync at tick 1: relay CRC", r#"player="bob""#]);
+    bench.assert_logged(&["Count.presses: relay", r#"room="red" player="bob""#]);
+    bench.assert_logged(&["cause: ", r#"room="red" player="bob""#]);
 }
 
 #[test]

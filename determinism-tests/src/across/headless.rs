@@ -1,0 +1,70 @@
+//! What the subcommands that play on a relay share.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use retick::{Game, Tick};
+use retick_connection::Error;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::Planted;
+use crate::cli::console::Console;
+
+pub(crate) const REFRESH_INTERVAL: Duration = Duration::from_millis(100);
+/// Shells report death by a signal as this plus its number.
+const EXIT_SIGNALLED: usize = 128;
+
+/// Ctrl-C and SIGTERM. Leaving properly frees the seat at once.
+pub(crate) struct Interrupt(Arc<AtomicUsize>);
+
+impl Interrupt {
+    pub(crate) fn catch() -> Self {
+        let caught = Arc::new(AtomicUsize::new(0));
+        for signal in [SIGINT, SIGTERM] {
+            if let Err(error) =
+                signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)
+            {
+                tracing::warn!("cannot catch signal {signal}: {error}");
+            }
+        }
+        Self(caught)
+    }
+
+    /// `None` until a signal has come.
+    pub(crate) fn exit_code(&self) -> Option<ExitCode> {
+        let signal = self.0.load(Ordering::Relaxed);
+        (signal != 0).then(|| ((EXIT_SIGNALLED + signal) as u8).into())
+    }
+}
+
+/// The flag `--plant`, with the flags that it depends on.
+pub(crate) struct Plant {
+    pub(crate) tick: u64,
+    pub(crate) last_tick: u64,
+    pub(crate) seed: u64,
+}
+
+impl Plant {
+    /// Plays with the fault in `game`, and then says on stderr what it was.
+    pub(crate) fn around<G: Game>(
+        self,
+        game: G,
+        console: &Console,
+        play: impl FnOnce(Arc<Planted<G>>) -> Result<ExitCode, Error>,
+    ) -> Result<ExitCode, Error> {
+        let Self { tick, last_tick, seed } = self;
+        if tick > last_tick {
+            let text = format!("--plant {tick} would never run with --ticks {last_tick}");
+            return Err(Error::Usage(text));
+        }
+        let planted = Arc::new(Planted::new(game, Tick(tick), seed));
+        let exit = play(planted.clone())?;
+        console.note(match planted.fault() {
+            Some(fault) => format!("planted at tick {tick}: {fault}"),
+            None => format!("planted nothing: this client never ran tick {tick}"),
+        });
+        Ok(exit)
+    }
+}
