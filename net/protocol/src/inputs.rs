@@ -72,16 +72,20 @@ impl Row {
         Ok(Self { seats: seats.collect::<Result<_, _>>()?, new_round: frame.new_round.clone() })
     }
 
-    /// Runs the next tick with this row.
-    pub(crate) fn step<G: Game>(&self, simulation: &mut Simulation<G>) {
+    pub(crate) fn inputs<G: Game>(&self) -> TickInputs<G> {
         let input = |bytes: &[u8]| decode_checked::<G::Input>(bytes).sanitize();
         let inputs =
             TickInputs::new(self.seats.iter().map(|seat| seat.as_deref().map(input)).collect());
-        simulation.step(&match &self.new_round {
+        match &self.new_round {
             Some(setup) => {
                 inputs.with_new_round(Setup::from_bytes(setup).expect("checked on arrival"))
             }
             None => inputs,
-        });
+        }
+    }
+
+    /// Runs the next tick with this row.
+    pub(crate) fn step<G: Game>(&self, simulation: &mut Simulation<G>) {
+        simulation.step(&self.inputs());
     }
 }

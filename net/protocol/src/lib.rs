@@ -16,6 +16,8 @@
 //! the virtual time of the `rig` module, which the feature of that name turns on.
 
 mod close;
+#[cfg(any(test, feature = "rig"))]
+pub mod fuzz;
 mod handshake;
 mod inputs;
 mod key;
@@ -27,6 +29,7 @@ mod predictor;
 #[cfg(any(test, feature = "rig"))]
 pub mod rig;
 mod room;
+mod roster;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -41,4 +44,5 @@ pub use predictor::{
     SnapshotCause, Status,
 };
 pub use room::{ConnectionId, PeerStats, Room, RoomEvent, RoomOptions, RoomStats};
+pub use roster::{Machine, Member, Roster};
 pub use wire::PROTOCOL_VERSION;

@@ -14,6 +14,8 @@ pub const MAX_RELAY_MESSAGE_BYTES: usize = 16 << 20;
 pub const MAX_NAME_BYTES: usize = 64;
 /// The longest text of a close reason, in UTF-8.
 pub const MAX_REASON_BYTES: usize = 512;
+/// The longest label of a machine, in UTF-8.
+pub const MAX_LABEL_BYTES: usize = 64;
 /// Events that nobody takes are dropped beyond this, oldest first.
 pub const MAX_QUEUED_EVENTS: usize = 1024;
 /// While this much output waits to be taken, no more datagrams are made.
@@ -41,8 +43,6 @@ pub const REORDER_WINDOW: Duration = Duration::from_millis(50);
 pub const SEAT_RESERVATION: Duration = Duration::from_secs(60);
 /// How long a room stays after its last tick, so that every client can check that tick.
 pub const END_LINGER: Duration = Duration::from_secs(10);
-/// The least time between two snapshots that one client asks for.
-pub const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(500);
 /// The time between datagrams while no ticks run.
 pub const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 /// The time between a client's reports of its ping and rollbacks.
@@ -80,3 +80,44 @@ pub const RETAINED_CRC_TICKS: u64 = 1024;
 pub const RETAINED_STATE_TICKS: u32 = 128;
 /// The latest tick at which a match can start. From there, no match lives to see its ticks wrap.
 pub const MAX_START_TICK: Tick = Tick(1 << 62);
+
+/// How many snapshots a client gets without waiting, for joining and healing together.
+pub const FREE_SNAPSHOTS: u32 = 4;
+/// The wait for its next one. It doubles with each, and reconnecting does not reset it.
+pub const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(500);
+/// The longest that this wait gets.
+pub const MAX_SNAPSHOT_INTERVAL: Duration = Duration::from_secs(8);
+/// For each such time that a client goes without a snapshot, one of its earlier ones is forgotten.
+pub const SNAPSHOT_MEMORY: Duration = Duration::from_secs(10);
+/// A room welcomes twice as many new names at once as it has places, and then one in this time.
+/// Players and spectators are counted apart.
+pub const NEWCOMER_INTERVAL: Duration = Duration::from_secs(2);
+/// How many clients' waits a room remembers.
+pub const MAX_REMEMBERED_CLIENTS: usize = 256;
+
+/// How many desyncs one [`Predictor`](crate::Predictor) diagnoses, and so how many reports it gives.
+pub const MAX_CLIENT_INQUIRIES: u8 = 3;
+/// How many inquiries a room grants to one seat, whoever sits there. Spectators count as one seat.
+pub const MAX_SEAT_INQUIRIES: u32 = 3;
+/// Once a room has granted this many inquiries, it grants only each seat's first.
+pub const MAX_ROOM_INQUIRIES: u32 = 12;
+/// A client has one inquiry open at a time, and a room this many. The others wait their turn.
+pub const MAX_OPEN_INQUIRIES: usize = 4;
+/// How long an inquiry may take, its wait included.
+pub const INQUIRY_TIMEOUT: Duration = Duration::from_secs(10);
+/// How often a room saves its world, to rebuild any tick whose CRC it still has.
+pub const KEYFRAME_INTERVAL_TICKS: u64 = 256;
+/// One poll of a room runs at most this many steps to rebuild a tick.
+pub const MAX_REBUILT_PER_POLL_TICKS: usize = 8;
+/// The least time between two [`Untracked`](crate::RoomEvent::Untracked) events of a room.
+pub const UNTRACKED_INTERVAL: Duration = Duration::from_secs(60);
+
+/// A room stops recording when more of the replay than this waits to be taken.
+pub const MAX_QUEUED_REPLAY_BYTES: usize = 32 << 20;
+
+/// How many members a roster lists.
+pub const MAX_ROSTER_MEMBERS: usize = 128;
+/// A roster leaves out a build or a report that is longer.
+pub const MAX_ROSTER_PART_BYTES: usize = 32 << 10;
+/// How long a client that asked for the roster waits after its last tick for the others to finish.
+pub const ROSTER_LINGER: Duration = Duration::from_secs(30);

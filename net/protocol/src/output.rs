@@ -51,12 +51,16 @@ pub struct Desync {
     pub relay_crc: u32,
     /// The client's.
     pub client_crc: u32,
+    /// Whether the client's audit found a write that bypassed change tracking. The CRCs may then
+    /// be equal.
+    pub untracked: bool,
 }
 
 impl fmt::Display for Desync {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { tick: Tick(tick), relay_crc, client_crc } = self;
-        write!(f, "desync at tick {tick}: relay CRC {relay_crc:08x}, client CRC {client_crc:08x}")
+        let Self { tick: Tick(tick), relay_crc, client_crc, untracked } = self;
+        write!(f, "desync at tick {tick}: relay CRC {relay_crc:08x}, client CRC {client_crc:08x}")?;
+        if *untracked { f.write_str(", and a write bypassed change tracking") } else { Ok(()) }
     }
 }
 

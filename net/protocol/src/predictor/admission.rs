@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use retick::ecs::State;
-use retick::{Game, Simulation};
+use retick::{Build, Game, Simulation};
 
 use super::session::Session;
 use super::{ClientEvent, Predictor, SnapshotCause, Status, recovery};
@@ -12,7 +12,9 @@ use crate::key::Challenge;
 use crate::limits::{
     ANSWER_TIMEOUT, MAX_RELAY_MESSAGE_BYTES, RETAINED_STATE_TICKS, SNAPSHOT_TIMEOUT,
 };
-use crate::wire::{self, Envelope, Hello, Malformed, SignedHello, Welcome};
+use crate::wire::{
+    self, ClientMessage, Envelope, Hello, Malformed, SignedHello, Welcome, WireMachine,
+};
 use crate::{CloseKind, CloseReason, MatchId, PROTOCOL_VERSION, Transmit};
 
 #[derive(Clone, Copy)]
@@ -53,6 +55,9 @@ impl<G: Game> Predictor<G> {
     ///
     /// Call it again with a new link to reconnect. Whatever was to be sent on the old one is dropped.
     pub fn handle_connected(&mut self, now: Duration, fingerprint: [u8; 32]) {
+        if let Some(session) = &mut self.session {
+            session.abandon_diagnosis("the client moved to a new link", &mut self.out);
+        }
         self.stage = Stage::AwaitingGreeting { fingerprint, deadline: now + ANSWER_TIMEOUT };
         self.out.status = Status::Connecting;
         self.out.transmits.clear();
@@ -88,7 +93,7 @@ impl<G: Game> Predictor<G> {
                 self.enter(now, &wire::read(body)?)
             }
             (Stage::Admitted, Envelope::Tagged { tag, body }, Some(session)) => {
-                Ok(session.read_message(now, tag, body)?)
+                Ok(session.read_message(now, tag, body, &mut self.out)?)
             }
             _ => Err(Malformed("the handshake's messages are out of order").into()),
         }
@@ -112,9 +117,8 @@ impl<G: Game> Predictor<G> {
         // Loaded apart first, so that a bad welcome leaves the last world as it was.
         let history = self.options.prediction_limit + RETAINED_STATE_TICKS;
         let builder = Simulation::builder(self.game.clone()).history(history);
-        let mut simulation =
-            builder.restore(&welcome.snapshot.bytes).map_err(recovery::unusable)?;
-        recovery::check_loaded(&simulation, welcome.snapshot.crc, self.options.stop_at)?;
+        let mut simulation = builder.restore(&welcome.snapshot).map_err(recovery::unusable)?;
+        recovery::check_loaded(&simulation, self.options.stop_at)?;
         let seats = simulation.seats();
         let seat = match (&welcome.seats[..], self.options.spectates) {
             ([], true) => None,
@@ -134,7 +138,7 @@ impl<G: Game> Predictor<G> {
         if let Some(earlier) = self.session.take() {
             // Only the old world can report the entities that are gone as touched.
             simulation = earlier.timeline.into_simulation();
-            simulation.load_snapshot(&welcome.snapshot.bytes).map_err(recovery::unusable)?;
+            simulation.load_snapshot(&welcome.snapshot).map_err(recovery::unusable)?;
         }
         if cause == SnapshotCause::Joined {
             self.out.stats.first_tick = simulation.tick();
@@ -146,7 +150,13 @@ impl<G: Game> Predictor<G> {
             Some(present) => self.out.status = Status::Waiting { present, seats },
             None => self.out.note_running(),
         }
-        self.session = Some(Session::new(now, simulation, seat, welcome, &self.options));
+        let session = Session::new(now, simulation, seat, welcome, &self.options);
+        if let Some(label) = self.options.label.clone() {
+            let machine = WireMachine { label, build: Build::of(session.timeline.simulation()) };
+            let message = ClientMessage::Introduce(Box::new(machine));
+            self.out.transmits.push_back(session.exchange.message(&message));
+        }
+        self.session = Some(session);
         self.stage = Stage::Admitted;
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use retick::desync::Report;
 use retick::{Seat, Tick};
 
 use crate::{CloseReason, Desync, MatchId};
@@ -92,9 +93,18 @@ pub enum ClientEvent<O> {
         /// The last tick that was kept.
         to: Tick,
     },
-    /// A confirmed tick did not match. A snapshot has been asked for, and further mismatches up to
-    /// it are part of this one. Until it comes, the history still holds the tick.
+    /// A confirmed tick did not match, or the audit found a write that bypassed change tracking. A
+    /// snapshot has been asked for, and further mismatches up to it are part of this one.
     Desync(Desync),
+    /// The diagnosis of an earlier [`Desync`](Self::Desync), to show and to save. If the relay
+    /// declined or fell silent, it holds what this side alone knows. It always comes before
+    /// [`Finished`](Self::Finished) or [`Closed`](Self::Closed).
+    ///
+    /// One desync is diagnosed at a time, and only the first
+    /// [`MAX_CLIENT_INQUIRIES`](crate::limits::MAX_CLIENT_INQUIRIES).
+    Report(Box<Report>),
+    /// [`Predictor::roster`](crate::Predictor::roster) has changed.
+    RosterChanged,
     /// A checked tick has the round's outcome.
     #[non_exhaustive]
     RoundEnded {

@@ -15,7 +15,7 @@ use crate::wire::{
     self, ClientDatagram, ClientMessage, Format, Malformed, Pace, RelayDatagram, RelayMessage,
     Report, Tag, Ticks,
 };
-use crate::{CloseKind, CloseReason, Transmit};
+use crate::{CloseKind, CloseReason, Roster, Transmit};
 
 pub(super) struct Exchange {
     tag: Tag,
@@ -105,6 +105,7 @@ impl<G: Game> Session<G> {
         now: Duration,
         tag: Tag,
         body: &[u8],
+        out: &mut Output<G>,
     ) -> Result<(), Malformed> {
         if tag != self.exchange.tag {
             return Ok(());
@@ -116,6 +117,19 @@ impl<G: Game> Session<G> {
                 self.stream.absorb::<G>(ticks)
             }
             RelayMessage::Snapshot(snapshot) => self.recovery.receive(snapshot),
+            RelayMessage::Inquiry { number, turn } => {
+                self.continue_diagnosis(number, turn, out);
+                Ok(())
+            }
+            RelayMessage::Roster(_) if !self.awaits_roster => {
+                Err(Malformed("no roster was asked for"))
+            }
+            RelayMessage::Roster(update) => {
+                Roster::apply(&mut out.roster, *update)?;
+                self.has_roster = true;
+                out.events.push(ClientEvent::RosterChanged);
+                Ok(())
+            }
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod admission;
 mod clock;
+mod diagnosis;
+mod ending;
 mod estimate;
 mod event;
 mod exchange;
@@ -25,7 +27,7 @@ pub use self::event::{Checkpoint, ClientEvent, ClientStats, SnapshotCause, Statu
 pub use self::options::{ClientOptions, InputDelay, RoomRequest};
 use self::session::Session;
 use crate::output::Events;
-use crate::{CloseKind, CloseReason, MatchId, PlayerKey, Transmit};
+use crate::{CloseKind, CloseReason, MatchId, PlayerKey, Roster, Transmit};
 
 /// A client: it sends its inputs, runs ahead of the relay on guesses, rewinds when one proves
 /// wrong, and checks every confirmed tick against the relay's CRC.
@@ -50,6 +52,9 @@ struct Output<G: Game> {
     transmits: VecDeque<Transmit>,
     events: Events<ClientEvent<G::Outcome>>,
     stats: ClientStats,
+    roster: Option<Roster>,
+    /// How many inquiries it has opened, on any link.
+    inquiries: u8,
 }
 
 impl<G: Game> Predictor<G> {
@@ -67,6 +72,8 @@ impl<G: Game> Predictor<G> {
                 transmits: VecDeque::new(),
                 events: Events::new(),
                 stats: ClientStats::default(),
+                roster: None,
+                inquiries: 0,
             },
         })
     }
@@ -82,8 +89,16 @@ impl<G: Game> Predictor<G> {
 
     /// Takes note that the link has closed or failed. Make `reason` with
     /// [`CloseReason::from_link`] if the relay gave one, and of [`CloseKind::LinkLost`] otherwise.
-    /// It changes nothing once the status is over.
+    /// It changes nothing once the status is over. A client that had checked its last tick, and
+    /// stayed only for a report or the roster, has finished.
     pub fn handle_closed(&mut self, reason: CloseReason) {
+        if let (Stage::Admitted, Some(session)) = (&self.stage, &mut self.session) {
+            session
+                .abandon_diagnosis(format_args!("the connection ended: {reason}"), &mut self.out);
+            if let Some(ending) = session.ending.take() {
+                self.finish(ending.checkpoint);
+            }
+        }
         if !self.out.status.is_over() {
             self.stage = Stage::Unlinked;
             self.out.status = Status::Closed(reason.clone());
@@ -105,10 +120,8 @@ impl<G: Game> Predictor<G> {
         match progress {
             Ok(None) => {}
             Ok(Some(checkpoint)) => {
-                self.stage = Stage::Unlinked;
                 self.out.transmits.extend(Transmit::farewell(&CloseReason::new(CloseKind::Left)));
-                self.out.status = Status::Finished(checkpoint);
-                self.out.events.push(ClientEvent::Finished(checkpoint));
+                self.finish(checkpoint);
             }
             Err(reason) => self.hang_up(reason),
         }
@@ -157,6 +170,12 @@ impl<G: Game> Predictor<G> {
         self.out.stats
     }
 
+    /// The room's latest roster, if [asked for](ClientOptions::roster). It stays after the
+    /// connection has ended.
+    pub fn roster(&self) -> Option<&Roster> {
+        self.out.roster.as_ref()
+    }
+
     /// The match, once admitted.
     pub fn match_id(&self) -> Option<MatchId> {
         self.session.as_ref().map(|session| session.match_id)
@@ -195,6 +214,12 @@ impl<G: Game> Predictor<G> {
             }
             _ => 1.0,
         }
+    }
+
+    fn finish(&mut self, checkpoint: Checkpoint) {
+        self.stage = Stage::Unlinked;
+        self.out.status = Status::Finished(checkpoint);
+        self.out.events.push(ClientEvent::Finished(checkpoint));
     }
 
     /// Ends the connection from this side.

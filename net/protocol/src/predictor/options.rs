@@ -6,7 +6,10 @@ use retick::ecs::State;
 use retick::{Game, Tick};
 
 use crate::Name;
-use crate::limits::{DEFAULT_PREDICTION_TICKS, MAX_PREDICTION_TICKS, MAX_ROUND_PAUSE};
+use crate::close::one_line;
+use crate::limits::{
+    DEFAULT_PREDICTION_TICKS, MAX_LABEL_BYTES, MAX_PREDICTION_TICKS, MAX_ROUND_PAUSE,
+};
 use crate::wire::Wishes;
 
 /// How long a local input waits before the local simulation runs it. More delay means shorter
@@ -93,6 +96,8 @@ pub struct ClientOptions {
     pub(super) stop_at: Option<Tick>,
     pub(super) input_delay: InputDelay,
     pub(super) prediction_limit: u32,
+    /// Set if it asks for the roster.
+    pub(super) label: Option<String>,
 }
 
 impl ClientOptions {
@@ -105,6 +110,7 @@ impl ClientOptions {
             stop_at: None,
             input_delay: InputDelay::default(),
             prediction_limit: DEFAULT_PREDICTION_TICKS,
+            label: None,
         }
     }
 
@@ -125,9 +131,19 @@ impl ClientOptions {
         self
     }
 
-    /// Simulates no further than `tick`, and leaves once it is confirmed and checked.
+    /// Simulates no further than `tick`, and leaves once it is confirmed and checked, and any
+    /// desync has been diagnosed.
     pub fn stop_at(mut self, tick: Tick) -> Self {
         self.stop_at = Some(tick);
+        self
+    }
+
+    /// Asks for the room's [`Roster`](crate::Roster), and tells the room this machine's `label` and
+    /// build. After its last tick the client stays until the roster
+    /// [is settled](crate::Roster::is_settled), for at most
+    /// [`ROSTER_LINGER`](crate::limits::ROSTER_LINGER), and only then finishes.
+    pub fn roster(mut self, label: &str) -> Self {
+        self.label = Some(one_line(label, MAX_LABEL_BYTES));
         self
     }
 

@@ -9,7 +9,7 @@ use super::session::Session;
 use super::{ClientEvent, Output, SnapshotCause};
 use crate::inputs::Row;
 use crate::limits::{FAR_BEHIND_TICKS, MAX_START_TICK, RETAINED_CRC_TICKS, SNAPSHOT_TIMEOUT};
-use crate::wire::{ClientMessage, Malformed, Snapshot};
+use crate::wire::{ClientMessage, Malformed, Mismatch};
 use crate::{CloseKind, CloseReason, Desync};
 
 pub(super) struct Recovery {
@@ -23,7 +23,7 @@ struct Request {
     cause: SnapshotCause,
     deadline: Duration,
     /// It is loaded by the poll that also runs on from it, so that nobody sees the world go back.
-    arrived: Option<Snapshot>,
+    arrived: Option<Vec<u8>>,
 }
 
 impl Recovery {
@@ -40,7 +40,7 @@ impl Recovery {
         self.request.as_ref().is_some_and(|request| request.cause == SnapshotCause::FellBehind)
     }
 
-    pub(super) fn receive(&mut self, snapshot: Snapshot) -> Result<(), Malformed> {
+    pub(super) fn receive(&mut self, snapshot: Vec<u8>) -> Result<(), Malformed> {
         let request = self.request.as_mut().ok_or(Malformed("no snapshot was asked for"))?;
         request.arrived = Some(snapshot);
         Ok(())
@@ -67,16 +67,24 @@ impl<G: Game> Session<G> {
             self.recovery.counted = self.recovery.counted.max(tick);
             (out.stats.last_tick, out.stats.crc) = (tick, client_crc);
 
+            let untracked = self.timeline.simulation().audit().is_some();
             if client_crc == relay_crc {
                 if let Some((round, outcome)) = result
                     && self.recovery.announced_round.replace(round) != Some(round)
                 {
                     out.events.push(ClientEvent::RoundEnded { round, tick, outcome });
                 }
-            } else if !self.recovery.is_waiting() {
+            }
+            if (client_crc != relay_crc || untracked) && !self.recovery.is_waiting() {
                 out.stats.desyncs += 1;
-                out.events.push(ClientEvent::Desync(Desync { tick, relay_crc, client_crc }));
-                self.request_snapshot(now, Some((tick, client_crc)), out);
+                let desync = Desync { tick, relay_crc, client_crc, untracked };
+                out.events.push(ClientEvent::Desync(desync));
+                self.capture_evidence(now, tick, out);
+                self.request_snapshot(
+                    now,
+                    Some(Mismatch { tick, crc: client_crc, untracked }),
+                    out,
+                );
             }
         }
         // A slow snapshot needs the ticks that closed while it was on its way.
@@ -90,17 +98,12 @@ impl<G: Game> Session<G> {
         // The relay may have no snapshot left from before the end, and the work left is bounded.
         let can_finish = self.end.is_some_and(|end| end <= self.stream.closed());
         let limit = if can_finish { RETAINED_CRC_TICKS } else { FAR_BEHIND_TICKS };
-        if behind > limit && !self.recovery.is_waiting() {
+        if behind > limit && !self.recovery.is_waiting() && self.ending.is_none() {
             self.request_snapshot(now, None, out);
         }
     }
 
-    fn request_snapshot(
-        &mut self,
-        now: Duration,
-        mismatch: Option<(Tick, u32)>,
-        out: &mut Output<G>,
-    ) {
+    fn request_snapshot(&mut self, now: Duration, mismatch: Option<Mismatch>, out: &mut Output<G>) {
         let cause = mismatch.map_or(SnapshotCause::FellBehind, |_| SnapshotCause::Healed);
         let deadline = now + SNAPSHOT_TIMEOUT;
         self.recovery.request = Some(Request { cause, deadline, arrived: None });
@@ -117,10 +120,10 @@ impl<G: Game> Session<G> {
             |request: &mut Request| request.arrived.is_some() || now >= request.deadline;
         let Some(request) = self.recovery.request.take_if(is_settled) else { return Ok(()) };
         let snapshot = request.arrived.ok_or_else(snapshot_timed_out)?;
-        self.timeline.load(&snapshot.bytes).map_err(unusable)?;
+        self.timeline.load(&snapshot).map_err(unusable)?;
         let simulation = self.timeline.simulation();
         out.note_snapshot(simulation, request.cause);
-        check_loaded(simulation, snapshot.crc, self.end)?;
+        check_loaded(simulation, self.end)?;
         if simulation.seats() != self.exchange.seats() {
             return Err(unusable("it has another number of seats than the match"));
         }
@@ -130,15 +133,9 @@ impl<G: Game> Session<G> {
 
 pub(super) fn check_loaded<G: Game>(
     simulation: &Simulation<G>,
-    relay_crc: u32,
     end: Option<Tick>,
 ) -> Result<(), CloseReason> {
-    let (tick, crc) = (simulation.tick(), simulation.checksum());
-    if crc != relay_crc {
-        return Err(unusable(format!(
-            "its CRC is {crc:08x} here and {relay_crc:08x} on the relay"
-        )));
-    }
+    let tick = simulation.tick();
     if tick.0 / 2 > MAX_START_TICK.0 {
         return Err(unusable(format!("no match reaches tick {tick}")));
     }

@@ -5,6 +5,8 @@ use std::time::Duration;
 use retick::{Game, Seat, Simulation, Tick};
 
 use super::clock::Clock;
+use super::diagnosis::Diagnosis;
+use super::ending::Ending;
 use super::exchange::Exchange;
 use super::outbox::Outbox;
 use super::recovery::Recovery;
@@ -27,6 +29,11 @@ pub(super) struct Session<G: Game> {
     pub(super) clock: Clock,
     pub(super) exchange: Exchange,
     pub(super) recovery: Recovery,
+    pub(super) diagnosis: Option<Diagnosis<G>>,
+    pub(super) ending: Option<Ending>,
+    pub(super) awaits_roster: bool,
+    /// Whether the roster is this admission's, and not an earlier one's.
+    pub(super) has_roster: bool,
     /// The match's last tick.
     last_tick: Option<Tick>,
     /// That, or the tick to stop at if it comes first.
@@ -55,6 +62,10 @@ impl<G: Game> Session<G> {
             clock: Clock::new(tick, tick_rate, seat.is_some(), options),
             exchange: Exchange::new(now, welcome.tag, Format::of::<G>(simulation.seats())),
             recovery: Recovery::new(tick),
+            diagnosis: None,
+            ending: None,
+            awaits_roster: options.label.is_some(),
+            has_roster: false,
             timeline: Timeline::new(simulation),
             last_tick: welcome.last_tick,
             end: options.stop_at.into_iter().chain(welcome.last_tick).min(),
@@ -69,7 +80,7 @@ impl<G: Game> Session<G> {
         others.into_iter().flatten().fold(self.exchange.next_send(), Duration::min)
     }
 
-    /// Returns the last tick once that has been checked.
+    /// Returns the last tick once the client is to leave.
     pub(super) fn poll(
         &mut self,
         now: Duration,
@@ -79,6 +90,7 @@ impl<G: Game> Session<G> {
         self.exchange.check_silence(now)?;
         self.work_since = None;
         let head = self.timeline.head();
+        self.advance_diagnosis(now, out);
         self.load_arrived_snapshot(now, out)?;
         let late_inputs = self.stream.assemble::<G>(now, self.outbox.as_mut())?;
         if late_inputs > 0 {
@@ -114,8 +126,8 @@ impl<G: Game> Session<G> {
                 self.work_since = Some(now);
             }
         }
-        if self.end == Some(self.timeline.checked()) && !self.recovery.is_waiting() {
-            return Ok(Some(Checkpoint { tick: out.stats.last_tick, crc: out.stats.crc }));
+        if let Some(checkpoint) = self.try_finish(now, out) {
+            return Ok(Some(checkpoint));
         }
         if has_new_input || now >= self.exchange.next_send() {
             self.send(now, out);

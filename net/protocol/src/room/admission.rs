@@ -5,8 +5,8 @@ use std::time::Duration;
 use retick::Game;
 
 use super::peer::Peer;
+use super::rations::Purpose;
 use super::{Phase, Room};
-use crate::wire::{self, Welcome};
 use crate::{Applicant, CloseKind, CloseReason, ConnectionId, RoomEvent, Transmit};
 
 impl<G: Game> Room<G> {
@@ -14,7 +14,8 @@ impl<G: Game> Room<G> {
     /// link with that reason.
     ///
     /// A name and key that have a seat get it back, and displace their older connection. Anyone
-    /// else gets a seat that is free, or whose player has left or stayed away too long.
+    /// else gets a seat that is free, or whose player has left or stayed away too long. A client that
+    /// has had many snapshots of late gets its seat at once, and waits for the snapshot.
     ///
     /// # Panics
     /// If `connection` is already in this room.
@@ -33,32 +34,25 @@ impl<G: Game> Room<G> {
             true => self.check_gallery(older).map(|()| None)?,
             false => Some(self.seats.offer(now, &applicant)?),
         };
-        let (tick, snapshot) = self.ledger.snapshot(None)?;
-
         let seat = offer.as_ref().map(|offer| offer.seat);
+        let tag = self.last_tag.wrapping_add(1);
+        let peer = Peer::new(now, &applicant, seat, tag);
+        let is_due = self.rations.grant(now, &peer, Purpose::Welcome);
+        let snapshot = is_due.then(|| self.ledger.snapshot(None)).transpose()?;
+
+        self.last_tag = tag;
         if let Some(seat) = seat {
             self.seats.take(seat, connection, &applicant);
         }
         if let Some(older) = older {
             self.disconnect(now, older, CloseReason::new(CloseKind::Displaced));
         }
-        self.last_tag = self.last_tag.wrapping_add(1);
-        let welcome = Welcome {
-            match_id: self.match_id.id,
-            epoch: self.match_id.epoch,
-            tag: self.last_tag,
-            seats: seat.into_iter().collect(),
-            waiting: matches!(self.phase, Phase::Waiting { .. }).then(|| self.present()),
-            last_tick: self.last_tick,
-            snapshot,
-        };
-        self.transmits.push_back((connection, Transmit::Message(wire::admission(&welcome))));
-        self.stats.snapshots += 1;
-
-        let peer = Peer::new(now, applicant, seat, self.last_tag, tick);
         let returning = offer.is_some_and(|offer| offer.returning);
         self.events.push(RoomEvent::Connected { peer: peer.stats(connection), returning });
         self.peers.insert(connection, peer);
+        if let Some((_, snapshot)) = snapshot {
+            self.welcome(now, connection, snapshot);
+        }
         Ok(())
     }
 
@@ -103,6 +97,8 @@ impl<G: Game> Room<G> {
                 _ => self.seats.vacate(now, seat, reason.kind() == CloseKind::Left),
             }
         }
+        self.leave_inquiry(connection, format!("the connection ended: {reason}"));
+        self.register.edit(connection, |line| line.present = false);
         self.events.push(RoomEvent::Disconnected { peer: peer.stats(connection), reason });
     }
 
@@ -115,10 +111,12 @@ impl<G: Game> Room<G> {
         }
     }
 
-    /// Ends every connection, as when the relay shuts down.
+    /// Ends every connection and finishes the replay. Call it before dropping the room.
     pub fn close(&mut self, now: Duration, reason: &CloseReason) {
+        self.recording.finish();
         while let Some(&connection) = self.peers.keys().next() {
             self.disconnect(now, connection, reason.clone());
         }
+        self.settle_inquiries();
     }
 }

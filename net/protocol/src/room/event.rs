@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use retick::desync::Report;
+use retick::ecs::Untracked;
 use retick::{Seat, Tick};
 
 use crate::{CloseReason, Desync, Name};
@@ -46,6 +48,34 @@ pub enum RoomEvent<O> {
         peer: PeerStats,
         /// The tick and both CRCs.
         desync: Desync,
+    },
+    /// The diagnosis of a desync, to log and to save. If the client left or fell silent, it holds
+    /// what the relay alone knows. A room gives only a few: see
+    /// [`MAX_ROOM_INQUIRIES`](crate::limits::MAX_ROOM_INQUIRIES).
+    #[non_exhaustive]
+    Report {
+        /// The player's name. It may have left.
+        name: Name,
+        /// Its seat, or `None` for a spectator.
+        seat: Option<Seat>,
+        /// The report.
+        report: Box<Report>,
+    },
+    /// The audit found a write that bypassed change tracking in the relay's own world. It comes at
+    /// most once in [`UNTRACKED_INTERVAL`](crate::limits::UNTRACKED_INTERVAL).
+    #[non_exhaustive]
+    Untracked {
+        /// The tick at which it was found. The write may be older.
+        tick: Tick,
+        /// What was written.
+        finding: Untracked,
+    },
+    /// Nobody took the replay's bytes, so the recording has stopped. What
+    /// [`poll_replay`](crate::Room::poll_replay) still gives is a replay that is cut short.
+    #[non_exhaustive]
+    RecordingStopped {
+        /// The tick at which it stopped.
+        tick: Tick,
     },
     /// The game has an outcome. The next round follows after the pause that the creator chose.
     #[non_exhaustive]
@@ -107,4 +137,10 @@ pub struct RoomStats {
     pub desyncs: u64,
     /// Snapshots sent, including the one that each connection starts from.
     pub snapshots: u64,
+    /// Reports given out.
+    pub reports: u64,
+    /// Inquiries that ended without a report: over a limit, or about a tick out of reach.
+    pub declined_inquiries: u64,
+    /// Steps run to rebuild ticks that had left the history.
+    pub rebuilt_ticks: u64,
 }

@@ -4,15 +4,17 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use retick::desync::Evidence;
 use retick::ecs::State;
 use retick::math::Rng;
-use retick::{Game, Seat, Setup, SetupError, Simulation, Tick};
+use retick::{Game, Seat, Setup, SetupError, Simulation, Tick, TickInputs};
 
+use super::archive::{Archive, Rebuild};
 use super::seats::Seats;
 use crate::inputs::{self, Row};
 use crate::limits::{MAX_RELAY_MESSAGE_BYTES, RETAINED_CRC_TICKS, RETAINED_STATE_TICKS};
 use crate::output::round_number;
-use crate::wire::{Entry, Frame, Snapshot, Ticks};
+use crate::wire::{Entry, Frame, Ticks};
 use crate::{CloseKind, CloseReason, RoomEvent};
 
 /// A snapshot's message has a few fields besides.
@@ -25,6 +27,7 @@ pub(super) struct Ledger<G: Game> {
     /// as it was sent.
     frames: VecDeque<(Frame, u64)>,
     crcs: VecDeque<u32>,
+    archive: Archive,
     config: G::Config,
     round_seeds: Rng,
     bot_rng: Rng,
@@ -46,6 +49,7 @@ impl<G: Game> Ledger<G> {
             row: Row::of(&simulation),
             frames: VecDeque::new(),
             crcs: VecDeque::from([simulation.checksum()]),
+            archive: Archive::new(&simulation),
             config,
             bot_rng: Rng::new(round_seeds.next_u64()),
             round_seeds,
@@ -81,6 +85,7 @@ impl<G: Game> Ledger<G> {
         self.row = self.row.followed_by::<G>(&frame, |_| None).expect("our own frame is readable");
         self.row.step(&mut self.simulation);
         push_bounded(&mut self.crcs, self.simulation.checksum(), RETAINED_CRC_TICKS);
+        self.archive.push(&self.simulation, self.row.clone());
         &push_bounded(&mut self.frames, (frame, as_sent_mask), Ticks::MAX_FRAMES).0.entries
     }
 
@@ -106,6 +111,20 @@ impl<G: Game> Ledger<G> {
         self.crcs.iter().nth_back(age).copied()
     }
 
+    /// What the closed tick ran with.
+    pub(super) fn inputs(&self) -> TickInputs<G> {
+        self.row.inputs()
+    }
+
+    /// A copy of `tick`, if the history still holds it and the one before.
+    pub(super) fn evidence(&self, tick: Tick) -> Option<Evidence<G>> {
+        Evidence::capture(&self.simulation, tick, &self.archive.row(tick)?.inputs()).ok()
+    }
+
+    pub(super) fn rebuild(&self, tick: Tick) -> Option<Rebuild<G>> {
+        self.archive.rebuild(self.simulation.game().clone(), tick)
+    }
+
     /// The frames after `known`, as the player in `seat` is sent them.
     pub(super) fn frames_after(&self, known: Tick, seat: Option<Seat>) -> Vec<Frame> {
         let count = self.closed().saturating_since(known) as usize;
@@ -121,10 +140,7 @@ impl<G: Game> Ledger<G> {
     }
 
     /// A snapshot of the closed tick, or of `not_after` if that is earlier and still retained.
-    pub(super) fn snapshot(
-        &self,
-        not_after: Option<Tick>,
-    ) -> Result<(Tick, Snapshot), CloseReason> {
+    pub(super) fn snapshot(&self, not_after: Option<Tick>) -> Result<(Tick, Vec<u8>), CloseReason> {
         let retained = self.simulation.world().oldest_tick()..=self.closed();
         let tick = not_after.filter(|tick| retained.contains(tick)).unwrap_or(self.closed());
         let bytes = self.simulation.snapshot_at(tick).expect("the tick is retained");
@@ -133,8 +149,7 @@ impl<G: Game> Ledger<G> {
                 format!("it has {} bytes, over the {MAX_SNAPSHOT_BYTES} allowed", bytes.len());
             return Err(CloseReason::with_detail(CloseKind::BadSnapshot, detail));
         }
-        let crc = self.crc(tick).expect("CRCs are kept for longer than states");
-        Ok((tick, Snapshot { crc, bytes }))
+        Ok((tick, bytes))
     }
 }
 

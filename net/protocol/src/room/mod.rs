@@ -1,13 +1,20 @@
 //! The relay's side of one match.
 
 mod admission;
+mod archive;
+mod case;
 mod event;
+mod inquiries;
 mod ledger;
 mod options;
 mod peer;
+mod rations;
 mod receive;
+mod recording;
+mod register;
 mod schedule;
 mod seats;
+mod snapshots;
 mod ticking;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -15,12 +22,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use retick::ecs::State;
-use retick::{Game, Setup, Simulation, Tick};
+use retick::{Build, Game, Setup, Simulation, Tick};
 
 pub use self::event::{ConnectionId, PeerStats, RoomEvent, RoomStats};
+use self::inquiries::Inquiries;
 use self::ledger::Ledger;
 pub use self::options::RoomOptions;
 use self::peer::Peer;
+use self::rations::Rations;
+use self::recording::Recording;
+use self::register::Register;
 use self::schedule::Schedule;
 use self::seats::Seats;
 use crate::limits::{MAX_ROUND_PAUSE, MAX_START_TICK};
@@ -42,6 +53,12 @@ pub struct Room<G: Game> {
     ledger: Ledger<G>,
     seats: Seats,
     peers: BTreeMap<ConnectionId, Peer>,
+    rations: Rations,
+    inquiries: Inquiries<G>,
+    register: Register,
+    recording: Recording,
+    /// The audit's findings are not passed on before then.
+    next_untracked: Duration,
     last_tag: Tag,
     /// When everyone is next sent a datagram, unless a tick closes first.
     next_send: Duration,
@@ -97,6 +114,11 @@ impl<G: Game> Room<G> {
             last_tick: wishes.last_tick.map(|last| last.max(options.start_tick)),
             max_spectators: options.max_spectators,
             phase: Phase::Waiting { full_since: None },
+            rations: Rations::new(seats - bots, options.max_spectators),
+            inquiries: Inquiries::new(),
+            register: Register::new(options.label, Build::of(ledger.simulation()), seats - bots),
+            recording: Recording::new(options.recording),
+            next_untracked: Duration::ZERO,
             ledger,
             seats: Seats::new(seats - bots),
             peers: BTreeMap::new(),
@@ -118,10 +140,20 @@ impl<G: Game> Room<G> {
         self.events.pop()
     }
 
-    /// Whether nobody is connected, and no seat is kept for a player who may come back. Take the
-    /// last transmits and events, and drop the room.
+    /// The next bytes to append to the replay file, if the room [records](RoomOptions::record).
+    /// They are whole chunks, and none come before the match starts. The last come when it
+    /// [has ended](Self::has_ended), or after [`close`](Self::close).
+    pub fn poll_replay(&mut self) -> Option<Vec<u8>> {
+        self.recording.take_bytes()
+    }
+
+    /// Whether nobody is connected, no seat is kept for a player who may come back, and no report
+    /// is still to come. Then [`close`](Self::close) the room, take its last transmits, events and
+    /// replay, and drop it.
     pub fn is_abandoned(&self, now: Duration) -> bool {
-        self.peers.is_empty() && (self.has_ended() || !self.seats.any_held(now))
+        self.peers.is_empty()
+            && self.inquiries.is_empty()
+            && (self.has_ended() || !self.seats.any_held(now))
     }
 
     /// Whether an applicant who names this room belongs here. If not, the name can go to a new

@@ -1,7 +1,9 @@
+use retick::replay::RecorderOptions;
 use retick::{MAX_SEATS, Tick};
 
 use crate::MatchId;
-use crate::limits::DEFAULT_MAX_SPECTATORS;
+use crate::close::one_line;
+use crate::limits::{DEFAULT_MAX_SPECTATORS, MAX_LABEL_BYTES};
 
 /// What the relay, rather than the room's creator, decides about a [`Room`](crate::Room).
 #[derive(Clone, Debug)]
@@ -12,6 +14,8 @@ pub struct RoomOptions {
     pub(super) start_tick: Tick,
     pub(super) max_seats: u8,
     pub(super) max_spectators: usize,
+    pub(super) label: String,
+    pub(super) recording: Option<RecorderOptions>,
 }
 
 impl RoomOptions {
@@ -25,6 +29,8 @@ impl RoomOptions {
             start_tick: Tick::ZERO,
             max_seats: MAX_SEATS,
             max_spectators: DEFAULT_MAX_SPECTATORS,
+            label: String::new(),
+            recording: None,
         }
     }
 
@@ -44,6 +50,19 @@ impl RoomOptions {
     /// The most seats that a creator may ask for, whatever the game allows.
     pub fn max_seats(mut self, seats: u8) -> Self {
         self.max_seats = seats;
+        self
+    }
+
+    /// What the [`Roster`](crate::Roster) calls the relay's machine. The default is empty.
+    pub fn label(mut self, label: &str) -> Self {
+        self.label = one_line(label, MAX_LABEL_BYTES);
+        self
+    }
+
+    /// Records the match from its start. Take the bytes with
+    /// [`Room::poll_replay`](crate::Room::poll_replay). By default nothing is recorded.
+    pub fn record(mut self, options: RecorderOptions) -> Self {
+        self.recording = Some(options);
         self
     }
 

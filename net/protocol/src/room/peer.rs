@@ -9,12 +9,12 @@ use super::ledger::Ledger;
 use super::seats::Seats;
 use crate::limits::{
     IDLE_INTERVAL, MAX_DATAGRAM_BYTES, MAX_EARLY_TICKS, MAX_REPEATED_TICKS, SILENCE_TIMEOUT,
-    SNAPSHOT_INTERVAL, SNAPSHOT_TIMEOUT,
+    SNAPSHOT_TIMEOUT,
 };
 use crate::loss::{FIRST_SEQUENCE, LossMeter, next_sequence};
 use crate::wire::{
-    self, ClientDatagram, Echo, Format, Malformed, Pace, RelayDatagram, RelayMessage, Report, Tag,
-    Ticks,
+    self, ClientDatagram, Echo, Format, Malformed, Mismatch, Pace, RelayDatagram, RelayMessage,
+    Report, Tag, Ticks,
 };
 use crate::{
     Applicant, CloseKind, CloseReason, ConnectionId, Name, PeerStats, PublicKey, Transmit,
@@ -27,6 +27,8 @@ pub(super) struct Peer {
     pub(super) tag: Tag,
     pub(super) late_inputs: u64,
     pub(super) desyncs: u64,
+    /// Until then it is sent nothing, and is not listened to.
+    pub(super) is_welcomed: bool,
     admitted: Duration,
     /// From its admission to its first datagram, which shows that it has loaded the snapshot.
     pub(super) join_time: Option<Duration>,
@@ -41,37 +43,37 @@ pub(super) struct Peer {
     /// The CRCs that it lacks, each with the time from which to send it again.
     missing_crcs: BTreeMap<Tick, Duration>,
     /// A request that waits its turn, with the latest tick that will do.
-    wanted_snapshot: Option<Option<Tick>>,
-    next_snapshot: Duration,
+    pub(super) wanted_snapshot: Option<Option<Tick>>,
+    /// The mismatch of its latest request, until it opens an inquiry into it.
+    pub(super) claim: Option<Mismatch>,
+    /// The revision of the roster that it has, if it asked for it.
+    pub(super) roster_revision: Option<u64>,
+    pub(super) has_finished: bool,
 }
 
 impl Peer {
-    /// For a client that is sent a snapshot of `tick`.
-    pub(super) fn new(
-        now: Duration,
-        applicant: Applicant,
-        seat: Option<Seat>,
-        tag: Tag,
-        tick: Tick,
-    ) -> Self {
+    pub(super) fn new(now: Duration, applicant: &Applicant, seat: Option<Seat>, tag: Tag) -> Self {
         Self {
-            name: applicant.name,
+            name: applicant.name.clone(),
             key: applicant.key,
             seat,
             tag,
             late_inputs: 0,
             desyncs: 0,
+            is_welcomed: false,
             admitted: now,
             join_time: None,
             newest: None,
             loss: LossMeter::default(),
             report: Report::default(),
             sequence: FIRST_SEQUENCE,
-            delivered: tick,
-            crcs_sent: tick,
+            delivered: Tick::ZERO,
+            crcs_sent: Tick::ZERO,
             missing_crcs: BTreeMap::new(),
             wanted_snapshot: None,
-            next_snapshot: now,
+            claim: None,
+            roster_revision: None,
+            has_finished: false,
         }
     }
 
@@ -98,7 +100,12 @@ impl Peer {
         if now < since + limit {
             return Ok(());
         }
-        let detail = format!("the relay heard nothing from the client for {limit:?}");
+        let detail = match self.is_welcomed {
+            true => format!("the relay heard nothing from the client for {limit:?}"),
+            false => {
+                format!("so many are joining that the client's turn did not come in {limit:?}")
+            }
+        };
         Err(CloseReason::with_detail(CloseKind::TimedOut, detail))
     }
 
@@ -126,24 +133,20 @@ impl Peer {
         Ok(())
     }
 
-    /// Says whether the request is a new one.
-    pub(super) fn want_snapshot(&mut self, not_after: Option<Tick>) -> bool {
-        self.wanted_snapshot.replace(not_after).is_none()
+    /// It is being welcomed with a snapshot of `tick`.
+    pub(super) fn note_welcome(&mut self, now: Duration, tick: Tick) {
+        (self.is_welcomed, self.admitted) = (true, now);
+        (self.delivered, self.crcs_sent) = (tick, tick);
     }
 
-    /// The snapshot that it asked for, once it may have another.
-    pub(super) fn due_snapshot<G: Game>(
-        &mut self,
-        now: Duration,
-        ledger: &Ledger<G>,
-    ) -> Result<Option<Transmit>, CloseReason> {
-        let Some(not_after) = self.wanted_snapshot.take_if(|_| now >= self.next_snapshot) else {
-            return Ok(None);
-        };
-        let (tick, snapshot) = ledger.snapshot(not_after)?;
-        self.next_snapshot = now + SNAPSHOT_INTERVAL;
+    /// It is being sent the snapshot that it asked for, of `tick`.
+    pub(super) fn note_snapshot(&mut self, tick: Tick) {
+        self.wanted_snapshot = None;
         self.delivered = self.delivered.max(tick);
-        Ok(Some(Transmit::Message(wire::tagged(self.tag, &RelayMessage::Snapshot(snapshot)))))
+    }
+
+    pub(super) fn message(&self, message: &RelayMessage) -> Transmit {
+        Transmit::Message(wire::tagged(self.tag, message))
     }
 
     /// Sends one datagram, after an ordered message if the unacknowledged ticks do not fit in it.
@@ -189,7 +192,7 @@ impl Peer {
             let frames = std::mem::take(&mut datagram.ticks.frames);
             let crcs = crcs(ledger, ticks_between(self.delivered, closed));
             let backlog = Ticks { closed, frames, early: Vec::new(), crcs }.to_bytes(format);
-            out(Transmit::Message(wire::tagged(self.tag, &RelayMessage::Ticks(backlog))));
+            out(self.message(&RelayMessage::Ticks(backlog)));
             datagram.ticks.crcs.retain(|&(tick, _)| tick <= self.delivered);
             self.delivered = closed;
             bytes = datagram.to_bytes(self.tag, format);

@@ -1,4 +1,5 @@
-//! What clients send. Nothing here answers at once, so no flood of requests draws a flood of replies.
+//! What clients send. Only an inquiry's few messages are answered at once, so no flood of requests
+//! draws a flood of replies.
 
 use std::time::Duration;
 
@@ -6,8 +7,11 @@ use retick::{Game, Tick};
 
 use super::Room;
 use crate::limits::MAX_CLIENT_MESSAGE_BYTES;
-use crate::wire::{self, ClientDatagram, ClientMessage, Envelope, Format, InputRun, Malformed};
-use crate::{CloseReason, ConnectionId, Desync, RoomEvent};
+use crate::roster::fits_roster;
+use crate::wire::{
+    self, ClientDatagram, ClientMessage, Envelope, Format, InputRun, Malformed, WireMachine,
+};
+use crate::{CloseReason, ConnectionId, Machine};
 
 impl<G: Game> Room<G> {
     /// Takes a datagram. A malformed one ends that connection, and no other.
@@ -19,7 +23,7 @@ impl<G: Game> Room<G> {
 
     /// Takes an ordered message. A malformed one ends that connection, and no other.
     pub fn handle_message(&mut self, now: Duration, connection: ConnectionId, message: &[u8]) {
-        if let Err(reason) = self.read_message(connection, message) {
+        if let Err(reason) = self.read_message(now, connection, message) {
             self.disconnect(now, connection, reason);
         }
     }
@@ -35,7 +39,9 @@ impl<G: Game> Room<G> {
         bytes: &[u8],
     ) -> Result<(), Malformed> {
         let (format, closed) = (self.format(), self.ledger.closed());
-        let Some(peer) = self.peers.get_mut(&connection) else { return Ok(()) };
+        let Some(peer) = self.peers.get_mut(&connection).filter(|peer| peer.is_welcomed) else {
+            return Ok(());
+        };
         let Some(datagram) = ClientDatagram::from_bytes(bytes, peer.tag, format, closed)? else {
             return Ok(());
         };
@@ -43,11 +49,18 @@ impl<G: Game> Room<G> {
         datagram.runs.into_iter().try_for_each(|run| self.store_inputs(connection, run))
     }
 
-    fn read_message(&mut self, connection: ConnectionId, bytes: &[u8]) -> Result<(), CloseReason> {
+    fn read_message(
+        &mut self,
+        now: Duration,
+        connection: ConnectionId,
+        bytes: &[u8],
+    ) -> Result<(), CloseReason> {
         let Some(peer) = self.peers.get(&connection) else { return Ok(()) };
         let message = match Envelope::open(bytes, MAX_CLIENT_MESSAGE_BYTES)? {
             Envelope::Close(reason) => return Err(reason),
-            Envelope::Tagged { tag, body } if tag == peer.tag => wire::read(body)?,
+            Envelope::Tagged { tag, body } if peer.is_welcomed && tag == peer.tag => {
+                wire::read(body)?
+            }
             Envelope::Tagged { .. } => return Ok(()),
             _ => return Err(Malformed("the handshake is already over").into()),
         };
@@ -58,6 +71,16 @@ impl<G: Game> Room<G> {
             }
             ClientMessage::SnapshotRequest { mismatch, not_after } => {
                 self.request_snapshot(connection, mismatch, not_after);
+            }
+            ClientMessage::OpenInquiry { number, first } => {
+                self.open_inquiry(now, connection, number, first);
+            }
+            ClientMessage::Inquiry { number, turn } => {
+                self.continue_inquiry(connection, number, turn)?;
+            }
+            ClientMessage::Introduce(machine) => self.introduce(connection, *machine)?,
+            ClientMessage::Finished { tick, crc, desyncs } => {
+                self.note_finished(connection, (tick, crc), desyncs)?;
             }
         }
         Ok(())
@@ -70,22 +93,36 @@ impl<G: Game> Room<G> {
         self.seats.store::<G::Input>(self.ledger.closed(), run)
     }
 
-    fn request_snapshot(
+    fn introduce(
         &mut self,
         connection: ConnectionId,
-        mismatch: Option<(Tick, u32)>,
-        not_after: Option<Tick>,
-    ) {
+        machine: WireMachine,
+    ) -> Result<(), Malformed> {
         let peer = self.peers.get_mut(&connection).expect("the sender is connected");
-        // One report for each snapshot, so the limit on those also protects the log.
-        if peer.want_snapshot(not_after)
-            && let Some((tick, client_crc)) = mismatch
-            && let Some(relay_crc) = self.ledger.crc(tick).filter(|&crc| crc != client_crc)
-        {
-            peer.desyncs += 1;
-            self.stats.desyncs += 1;
-            let desync = Desync { tick, relay_crc, client_crc };
-            self.events.push(RoomEvent::Desync { peer: peer.stats(connection), desync });
+        if peer.roster_revision.replace(0).is_some() {
+            return Err(Malformed("it asks for the roster twice"));
         }
+        let Machine { label, build } = machine.into();
+        let machine = Some(WireMachine { label, build }).filter(fits_roster);
+        self.register.edit(connection, |line| line.machine = machine);
+        Ok(())
+    }
+
+    fn note_finished(
+        &mut self,
+        connection: ConnectionId,
+        (tick, crc): (Tick, u32),
+        desyncs: u64,
+    ) -> Result<(), Malformed> {
+        let peer = self.peers.get_mut(&connection).expect("the sender is connected");
+        if std::mem::replace(&mut peer.has_finished, true) || tick > self.ledger.closed() {
+            return Err(Malformed("it finishes twice, or at a tick that has not closed"));
+        }
+        self.register.edit(connection, |line| {
+            (line.finished, line.relay_crc) = (Some((tick, crc)), self.ledger.crc(tick));
+            // The relay has not counted those whose link or CRC was gone.
+            line.desyncs = line.desyncs.max(desyncs);
+        });
+        Ok(())
     }
 }

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use retick::{Game, Seat};
 
+use super::peer::Peer;
 use super::schedule::Schedule;
 use super::{Phase, Room};
 use crate::limits::{
     END_LINGER, IDLE_INTERVAL, MAX_CLOSED_PER_POLL_TICKS, MAX_QUEUED_TRANSMITS, READY_TIMEOUT,
-    START_DELAY,
+    ROSTER_LINGER, START_DELAY, UNTRACKED_INTERVAL,
 };
-use crate::wire::{self, Entry, Pace};
-use crate::{RoomEvent, Transmit};
+use crate::wire::{self, Entry, Pace, RelayMessage};
+use crate::{ConnectionId, RoomEvent, Transmit};
 
 /// The most that one slow client can add to the start delay.
 const MAX_START_ALLOWANCE: Duration = Duration::from_secs(2);
@@ -42,9 +43,33 @@ impl<G: Game> Room<G> {
         }
         if self.ledger.closed() != before || now >= self.next_send {
             self.serve_peers(now);
+            self.send_due_snapshots(now);
+            self.advance_inquiries(now);
+            self.dismiss_after_end(now);
+            self.send_roster();
         }
-        if matches!(self.phase, Phase::Ended { since } if now >= since + END_LINGER) {
-            self.close(now, &self.ended_reason());
+    }
+
+    fn dismiss_after_end(&mut self, now: Duration) {
+        let Phase::Ended { since } = self.phase else { return };
+        let is_due = |&(&connection, peer): &(&ConnectionId, &Peer)| {
+            let awaits_others = peer.has_finished && peer.roster_revision.is_some();
+            let linger = if awaits_others { END_LINGER + ROSTER_LINGER } else { END_LINGER };
+            now >= since + linger && self.inquiries.of(connection).is_none()
+        };
+        let due: Vec<_> = self.peers.iter().filter(is_due).map(|(&id, _)| id).collect();
+        for connection in due {
+            self.disconnect(now, connection, self.ended_reason());
+        }
+    }
+
+    fn send_roster(&mut self) {
+        for (&connection, peer) in &mut self.peers {
+            let known = peer.roster_revision.as_mut();
+            if let Some(update) = known.and_then(|known| self.register.update(known)) {
+                let message = peer.message(&RelayMessage::Roster(Box::new(update)));
+                self.transmits.push_back((connection, message));
+            }
         }
     }
 
@@ -71,6 +96,7 @@ impl<G: Game> Room<G> {
         self.phase =
             Phase::Running(Schedule::new(self.ledger.closed().next(), closes, self.tick_rate()));
         self.seats.start();
+        self.recording.start(&self.ledger);
         self.next_send = now;
         self.events.push(RoomEvent::Started);
         self.end_after_last_tick(now);
@@ -96,6 +122,13 @@ impl<G: Game> Room<G> {
             }
         }
         self.stats.closed_ticks += 1;
+        if self.recording.record_or_stop(&self.ledger) {
+            self.events.push(RoomEvent::RecordingStopped { tick });
+        }
+        if let Some(finding) = self.simulation().audit().filter(|_| now >= self.next_untracked) {
+            self.next_untracked = now + UNTRACKED_INTERVAL;
+            self.events.push(RoomEvent::Untracked { tick, finding });
+        }
         if let Some(round_ended) = self.ledger.note_outcome() {
             self.events.push(round_ended);
         }
@@ -107,6 +140,7 @@ impl<G: Game> Room<G> {
         let tick = self.ledger.closed();
         if self.last_tick == Some(tick) {
             self.phase = Phase::Ended { since: now };
+            self.recording.finish();
             self.events.push(RoomEvent::Ended { tick, crc: self.simulation().checksum() });
         }
     }
@@ -134,15 +168,10 @@ impl<G: Game> Room<G> {
                     self.transmits.push_back((connection, transmit));
                 }
             };
-            peer.send(now, pace, &self.ledger, &self.seats, &mut out);
-            match peer.check_silence(now).and_then(|()| peer.due_snapshot(now, &self.ledger)) {
-                Ok(None) => {}
-                Ok(Some(snapshot)) => {
-                    out(snapshot);
-                    self.stats.snapshots += 1;
-                }
-                Err(reason) => failed.push((connection, reason)),
+            if peer.is_welcomed {
+                peer.send(now, pace, &self.ledger, &self.seats, &mut out);
             }
+            failed.extend(peer.check_silence(now).err().map(|reason| (connection, reason)));
         }
         for (connection, reason) in failed {
             self.disconnect(now, connection, reason);

@@ -126,8 +126,8 @@ fn a_flood_of_snapshot_requests_draws_two_a_second() {
     run_to(&mut rig, 1);
     rig[rogue].set_tap(|direction, transmit| match (direction, &transmit) {
         (Direction::Up, Transmit::Datagram(sent)) => {
-            let request =
-                ClientMessage::SnapshotRequest { mismatch: Some((Tick(1), 0)), not_after: None };
+            let mismatch = Some(wire::Mismatch { tick: Tick(1), crc: 0, untracked: false });
+            let request = ClientMessage::SnapshotRequest { mismatch, not_after: None };
             let request = Transmit::Message(wire::tagged(tag_of(sent), &request));
             [transmit].into_iter().chain(vec![request; 20]).collect()
         }

@@ -6,7 +6,7 @@
 use retick::ecs::State;
 use retick::{Seat, Tick};
 
-use super::{Malformed, Tag};
+use super::{Malformed, RosterUpdate, Tag, WireMachine};
 use crate::CloseReason;
 
 /// The version of the protocol that this build speaks. Both ends must have the same.
@@ -126,13 +126,7 @@ pub(crate) struct Welcome {
     /// How many seats are filled, if the match has yet to start.
     pub(crate) waiting: Option<u8>,
     pub(crate) last_tick: Option<Tick>,
-    pub(crate) snapshot: Snapshot,
-}
-
-#[derive(State, Clone, Debug)]
-pub(crate) struct Snapshot {
-    pub(crate) crc: u32,
-    pub(crate) bytes: Vec<u8>,
+    pub(crate) snapshot: Vec<u8>,
 }
 
 #[derive(State, Clone, Debug)]
@@ -140,16 +134,57 @@ pub(crate) enum ClientMessage {
     /// An `InputRun` that is too long for a datagram.
     Inputs(Vec<u8>),
     SnapshotRequest {
-        /// The tick that did not match, and the client's CRC of it. Without one, it is far behind.
-        mismatch: Option<(Tick, u32)>,
+        /// Without one, the client is far behind.
+        mismatch: Option<Mismatch>,
         /// The tick at which the client will stop.
         not_after: Option<Tick>,
     },
+    /// About the mismatch of the latest request, with the client's first message.
+    OpenInquiry {
+        number: u8,
+        first: Vec<u8>,
+    },
+    Inquiry {
+        number: u8,
+        turn: Turn,
+    },
+    /// Asks for the roster.
+    Introduce(Box<WireMachine>),
+    /// It has checked its last tick, and has no inquiry open.
+    Finished {
+        tick: Tick,
+        crc: u32,
+        desyncs: u64,
+    },
+}
+
+/// What a client claims to have found.
+#[derive(State, Clone, Copy, Debug)]
+pub(crate) struct Mismatch {
+    pub(crate) tick: Tick,
+    /// The client's.
+    pub(crate) crc: u32,
+    pub(crate) untracked: bool,
+}
+
+#[derive(State, Clone, Debug)]
+pub(crate) enum Turn {
+    /// A message of a `retick::desync::Inquiry`.
+    Say(Vec<u8>),
+    /// The sender is done with the inquiry, for this reason if it ended early.
+    Stop(String),
 }
 
 #[derive(State, Clone, Debug)]
 pub(crate) enum RelayMessage {
     /// `Ticks` that are too many or too long for a datagram.
     Ticks(Vec<u8>),
-    Snapshot(Snapshot),
+    /// It checks itself as it loads. The tick's announced CRC would not do for that, since it
+    /// misses writes that bypass change tracking.
+    Snapshot(Vec<u8>),
+    Inquiry {
+        number: u8,
+        turn: Turn,
+    },
+    Roster(Box<RosterUpdate>),
 }

@@ -4,6 +4,7 @@ mod bits;
 mod column;
 mod datagram;
 mod message;
+mod roster;
 mod ticks;
 
 use std::time::Duration;
@@ -14,9 +15,10 @@ pub(crate) use datagram::{
 };
 pub use message::PROTOCOL_VERSION;
 pub(crate) use message::{
-    ClientMessage, Envelope, Hello, RelayMessage, SignedHello, Snapshot, Welcome, Wishes,
+    ClientMessage, Envelope, Hello, Mismatch, RelayMessage, SignedHello, Turn, Welcome, Wishes,
     admission, close_message, greeting, read, tagged,
 };
+pub(crate) use roster::{RosterHead, RosterLine, RosterUpdate, WireMachine};
 pub(crate) use ticks::{Frame, Ticks};
 
 use crate::limits::IDLE_INTERVAL;

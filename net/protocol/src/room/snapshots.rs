@@ -1,0 +1,93 @@
+//! Sending the world: in a welcome, and to a client that asks for it.
+
+use std::time::Duration;
+
+use retick::{Game, Tick};
+
+use super::peer::Peer;
+use super::rations::Purpose;
+use super::{Phase, Room};
+use crate::wire::{self, Mismatch, RelayMessage, Welcome};
+use crate::{CloseReason, ConnectionId, Desync, RoomEvent, Transmit};
+
+impl<G: Game> Room<G> {
+    pub(super) fn request_snapshot(
+        &mut self,
+        connection: ConnectionId,
+        mismatch: Option<Mismatch>,
+        not_after: Option<Tick>,
+    ) {
+        let peer = self.peers.get_mut(&connection).expect("the sender is connected");
+        // One desync for each snapshot, so the limit on those also protects the log.
+        if peer.wanted_snapshot.replace(not_after).is_some() {
+            return;
+        }
+        peer.claim = mismatch;
+        if let Some(Mismatch { tick, crc: client_crc, untracked }) = mismatch
+            && let Some(relay_crc) = self.ledger.crc(tick)
+            && (relay_crc != client_crc || untracked)
+        {
+            peer.desyncs += 1;
+            self.stats.desyncs += 1;
+            self.register.edit(connection, |line| line.desyncs = line.desyncs.saturating_add(1));
+            let desync = Desync { tick, relay_crc, client_crc, untracked };
+            self.events.push(RoomEvent::Desync { peer: peer.stats(connection), desync });
+        }
+    }
+
+    /// Serves those who wait for a snapshot and whose turn it is.
+    pub(super) fn send_due_snapshots(&mut self, now: Duration) {
+        let is_waiting = |peer: &Peer| !peer.is_welcomed || peer.wanted_snapshot.is_some();
+        let waiting = self.peers.iter().filter(|(_, peer)| is_waiting(peer));
+        for connection in waiting.map(|(&connection, _)| connection).collect::<Vec<_>>() {
+            if let Err(reason) = self.send_snapshot_if_due(now, connection) {
+                self.disconnect(now, connection, reason);
+            }
+        }
+    }
+
+    fn send_snapshot_if_due(
+        &mut self,
+        now: Duration,
+        connection: ConnectionId,
+    ) -> Result<(), CloseReason> {
+        let peer = self.peers.get_mut(&connection).expect("it is waiting");
+        let not_after = peer.wanted_snapshot.flatten();
+        let purpose = match not_after {
+            _ if !peer.is_welcomed => Purpose::Welcome,
+            Some(last) if last <= self.ledger.closed() => Purpose::LastRecovery,
+            _ => Purpose::Recovery,
+        };
+        if !self.rations.grant(now, peer, purpose) {
+            return Ok(());
+        }
+        let (tick, snapshot) = self.ledger.snapshot(not_after)?;
+        if purpose == Purpose::Welcome {
+            self.welcome(now, connection, snapshot);
+        } else {
+            peer.note_snapshot(tick);
+            self.transmits.push_back((connection, peer.message(&RelayMessage::Snapshot(snapshot))));
+            self.stats.snapshots += 1;
+        }
+        Ok(())
+    }
+
+    /// `snapshot` is of the closed tick.
+    pub(super) fn welcome(&mut self, now: Duration, connection: ConnectionId, snapshot: Vec<u8>) {
+        let waiting = matches!(self.phase, Phase::Waiting { .. }).then(|| self.present());
+        let peer = self.peers.get_mut(&connection).expect("it has joined");
+        peer.note_welcome(now, self.ledger.closed());
+        let welcome = Welcome {
+            match_id: self.match_id.id,
+            epoch: self.match_id.epoch,
+            tag: peer.tag,
+            seats: peer.seat.into_iter().collect(),
+            waiting,
+            last_tick: self.last_tick,
+            snapshot,
+        };
+        self.transmits.push_back((connection, Transmit::Message(wire::admission(&welcome))));
+        self.stats.snapshots += 1;
+        self.register.arrive(connection, peer);
+    }
+}
