@@ -1,0 +1,93 @@
+//! A small game in which every input changes every later CRC, and ways to get it wrong.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use retick::prelude::*;
+
+#[derive(State, Clone, Debug, Default, PartialEq)]
+pub(crate) struct Word(Vec<u8>);
+
+impl Input for Word {
+    const MAX_BYTES: usize = 1500;
+
+    fn neutral() -> Self {
+        Self::default()
+    }
+
+    fn repeat(previous: &Self) -> Self {
+        previous.clone()
+    }
+}
+
+#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Flaw {
+    #[default]
+    None,
+    CountsInAStatic,
+    PanicsWhenASeatEmpties,
+}
+
+#[derive(Resource, Clone)]
+struct Story {
+    flaw: Flaw,
+    digest: u64,
+    tellers: usize,
+}
+
+static STEPS: AtomicU64 = AtomicU64::new(0);
+
+system! {
+    Tell {
+        query! {
+            fn tell(inputs: Res<Inputs<Word>>, story: &mut ResMut<Story>) {
+                for byte in Inputs::to_bytes(&inputs) {
+                    story.digest = story.digest.wrapping_mul(1_000_003).wrapping_add(byte.into());
+                }
+                let tellers = inputs.occupied().count();
+                match story.flaw {
+                    Flaw::None => {}
+                    Flaw::CountsInAStatic => story.digest ^= STEPS.fetch_add(1, Ordering::Relaxed),
+                    Flaw::PanicsWhenASeatEmpties => assert!(tellers >= story.tellers, "who left?"),
+                }
+                story.tellers = tellers;
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tale {
+    pub(crate) tick_rate: u32,
+}
+
+pub(crate) const TALE: Tale = Tale { tick_rate: 60 };
+
+impl Game for Tale {
+    const NAME: &'static str = "tale";
+    type Input = Word;
+    type Config = Flaw;
+    type Event = ();
+    type Outcome = u64;
+
+    fn register(&self, world: &mut World) {
+        world.add_system::<Tell>();
+    }
+
+    fn setup(&self, world: &mut World, setup: &Setup<Flaw>) {
+        world.set_resource(Story { flaw: setup.config, digest: setup.seed, tellers: 0 });
+    }
+
+    fn outcome(&self, world: &World) -> Option<u64> {
+        Some(world.resource::<Story>()?.digest).filter(|digest| digest % 401 == 0)
+    }
+
+    fn tick_rate(&self) -> u32 {
+        self.tick_rate
+    }
+
+    /// Now and then a word is longer than a datagram.
+    fn bot(&self, _: &World, _: Seat, rng: &mut Rng) -> Word {
+        let length = if rng.below(500) == 0 { 1400 } else { rng.below(3) };
+        Word((0..length).map(|_| rng.next_u32() as u8).collect())
+    }
+}

@@ -1,0 +1,6 @@
+//! `sim`, as a library and as a command.
+
+mod broken;
+mod command;
+mod game;
+mod sound;

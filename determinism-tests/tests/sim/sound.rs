@@ -1,0 +1,34 @@
+//! Games that are right.
+
+use retick_check::SimTest;
+
+use crate::game::{TALE, Tale};
+
+#[test]
+fn every_fault_fires_and_every_seed_converges() {
+    let summary = SimTest::new(TALE).seeds(0..32).run().unwrap();
+    assert_eq!((summary.seeds, &summary.failures[..]), (32, &[][..]));
+    assert!(summary.ticks >= 32 * 1200, "{summary}");
+    assert!(summary.faults().chain(summary.effects()).all(|(_, count)| count > 0), "{summary}");
+}
+
+#[test]
+fn slow_and_fast_tick_rates_converge() {
+    SimTest::new(Tale { tick_rate: 10 }).seeds(0..4).ticks(300).assert();
+    SimTest::new(Tale { tick_rate: 240 }).seeds(0..4).assert();
+}
+
+#[test]
+fn the_arena_converges() {
+    SimTest::new(retick_arena::Arena::default()).seeds(0..4).assert();
+}
+
+#[test]
+fn a_seed_gives_the_same_match_on_any_number_of_threads() {
+    let figures = |seeds, threads| {
+        let summary = SimTest::new(TALE).seeds(seeds).ticks(300).threads(threads).run().unwrap();
+        (summary.simulated, summary.faults().chain(summary.effects()).collect::<Vec<_>>())
+    };
+    assert_eq!(figures(0..4, 1), figures(0..4, 3));
+    assert_ne!(figures(0..4, 1), figures(4..8, 1));
+}
