@@ -81,8 +81,9 @@ fn a_broken_relay_is_the_odd_one_out() {
 #[test]
 fn machines_with_different_faults_do_not_agree_with_each_other() {
     let bench = Bench::new();
+    // At this tick, whatever the inputs, these seeds alter different fields.
     for machine in
-        three(&bench, ["--json", "--plant 40 --seed 1 --json", "--plant 40 --seed 2 --json"])
+        three(&bench, ["--json", "--plant 2 --seed 1 --json", "--plant 2 --seed 9 --json"])
     {
         let result = machine.exits(1).json();
         assert_eq!(result["groups"], json!([["relay", "a"], ["b"], ["c"]]));
