@@ -5,7 +5,7 @@ use retick::ecs::State;
 use super::*;
 use crate::inputs::InputBytes;
 use crate::limits::{MAX_CLIENT_MESSAGE_BYTES, MAX_INPUT_LEAD_TICKS};
-use crate::wire::{self, ClientMessage, InputRun};
+use crate::wire::InputRun;
 
 fn bytes(pad: Pad) -> InputBytes {
     InputBytes::from_vec(pad.to_bytes())
@@ -119,27 +119,7 @@ fn an_oversized_message_is_refused() {
     finish(&mut rig, &[other], 100);
 }
 
-#[test]
-fn a_flood_of_snapshot_requests_draws_two_a_second() {
-    let mut rig = race(6);
-    let [rogue, other] = fill(&mut rig, 300, link(0));
-    run_to(&mut rig, 1);
-    rig[rogue].set_tap(|direction, transmit| match (direction, &transmit) {
-        (Direction::Up, Transmit::Datagram(sent)) => {
-            let mismatch = Some(wire::Mismatch { tick: Tick(1), crc: 0, untracked: false });
-            let request = ClientMessage::SnapshotRequest { mismatch, not_after: None };
-            let request = Transmit::Message(wire::tagged(tag_of(sent), &request));
-            [transmit].into_iter().chain(vec![request; 20]).collect()
-        }
-        (Direction::Down, Transmit::Message(_)) => Vec::new(),
-        _ => vec![transmit],
-    });
-    finish(&mut rig, &[other], 300);
-    let stats = rig.room().unwrap().stats();
-    assert!((10..=13).contains(&stats.snapshots) && (8..=12).contains(&stats.desyncs), "{stats:?}");
-}
-
-fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
+pub(super) fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
     let at = rng.below(bytes.len() as u32) as usize;
     match rng.below(5) {
         0 => bytes.truncate(at),
@@ -153,10 +133,11 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
 #[test]
 fn damaged_packets_never_panic_and_the_other_players_go_on() {
     let mut kinds = Vec::new();
-    for seed in 0..24 {
+    // Many short matches, since a room soon makes a client wait that keeps reconnecting.
+    for seed in 0..96 {
         // The victim desyncs all the time, so that snapshots and requests are damaged too.
         let rules = Rules { round_ticks: 40, fault: (5, 5), ..Rules::default() };
-        let (mut rig, room) = (race(seed), room(2, 1200).config::<Race>(&rules));
+        let (mut rig, room) = (race(seed), room(2, 300).config::<Race>(&rules));
         let other = join(&mut rig, player("other", &room), link(10));
         let faulty = Race { build: Build::Faulty, ..RACE };
         let victim = join_with(&mut rig, faulty, player("victim", &room), link(10));
@@ -175,17 +156,17 @@ fn damaged_packets_never_panic_and_the_other_players_go_on() {
             }
             vec![transmit]
         });
-        while closed(&rig) < 1190 {
+        while closed(&rig) < 290 {
             rig.run_for(ms(50));
             if let Status::Closed(reason) = rig[victim].predictor().status() {
                 kinds.push(reason.kind());
                 rig.reconnect(victim);
             }
         }
-        finish(&mut rig, &[other], 1200);
+        finish(&mut rig, &[other], 300);
         assert_undisturbed(&rig, &[other]);
     }
-    assert!(kinds.len() > 500, "{}", kinds.len());
+    assert!(kinds.len() > 300, "{}", kinds.len());
     for kind in [CloseKind::Malformed, CloseKind::BadSignature, CloseKind::BadSnapshot] {
         assert!(kinds.contains(&kind), "nothing led to {kind:?}");
     }

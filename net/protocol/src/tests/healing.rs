@@ -1,7 +1,6 @@
 //! Desyncs, planted by a build that has the right identity and a wrong system.
 
 use super::*;
-use crate::limits::SNAPSHOT_INTERVAL;
 
 fn planted(seed: u64, rules: &Rules, link: Conditions) -> (Rig<Race>, ClientId, ClientId) {
     let (mut rig, room) = (race(seed), room(2, 600).config::<Race>(rules));
@@ -81,31 +80,21 @@ fn a_client_that_stops_early_is_healed_no_further_than_its_stop() {
 #[test]
 fn a_snapshot_that_datagrams_overtake_still_heals_once() {
     let (mut rig, faulty, _) = planted(4, &fault_at(100), link(60));
-    let (mut held, mut datagrams) = (None, 0);
+    let (mut held, mut datagrams) = (Vec::new(), 0);
     rig[faulty].set_tap(move |direction, transmit| match (direction, transmit) {
-        (Direction::Down, snapshot @ Transmit::Message(_)) => {
-            (held, datagrams) = (Some(snapshot), 0);
+        (Direction::Down, message @ Transmit::Message(_)) => {
+            held.push(message);
+            datagrams = 0;
             Vec::new()
         }
         (direction, transmit) => {
             datagrams += u32::from(direction == Direction::Down);
-            held.take_if(|_| datagrams == 150).into_iter().chain([transmit]).collect()
+            let is_due = direction == Direction::Down && datagrams == 150;
+            held.extract_if(.., |_| is_due).chain([transmit]).collect()
         }
     });
     finish_healed(&mut rig, &[faulty], 600);
     assert_eq!(desync_ticks(&rig, faulty), [100]);
     assert_eq!(stats(&rig, faulty).checked_ticks, 600);
     assert_undisturbed(&rig, &[faulty]);
-}
-
-#[test]
-fn a_client_that_keeps_desyncing_is_rate_limited_and_disturbs_nobody() {
-    let (mut rig, faulty, sound) =
-        planted(5, &Rules { fault: (1, u64::MAX), ..Rules::default() }, link(10));
-    finish_healed(&mut rig, &[faulty], 600);
-    finish(&mut rig, &[sound], 600);
-    let most = (ms(10_000).as_millis() / SNAPSHOT_INTERVAL.as_millis()) as usize + 2;
-    assert!((10..=most).contains(&desync_ticks(&rig, faulty).len()));
-    assert!(rig.room().unwrap().stats().snapshots <= most as u64 + 2);
-    assert_undisturbed(&rig, &[sound]);
 }

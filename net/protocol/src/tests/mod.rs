@@ -1,12 +1,18 @@
 //! Whole matches in virtual time. They are inside the crate so that some can read and alter packets.
 
+mod abuse;
 mod admission;
 mod bad_input;
 mod delivery;
+mod desyncs;
+mod diagnosis;
+mod flock;
 mod games;
 mod healing;
 mod matches;
 mod prediction;
+mod recording;
+mod roster;
 mod seats;
 mod timing;
 
@@ -61,13 +67,13 @@ fn join<G: Game>(rig: &mut Rig<G>, options: ClientOptions, link: Conditions) -> 
     await_answer(rig, id)
 }
 
-fn join_with(
-    rig: &mut Rig<Race>,
-    game: Race,
+fn join_with<G: Game>(
+    rig: &mut Rig<G>,
+    game: G,
     options: ClientOptions,
     link: Conditions,
 ) -> ClientId {
-    let key = Rig::<Race>::key_of(options.name());
+    let key = Rig::<G>::key_of(options.name());
     let id = rig.add_predictor(Predictor::new(Arc::new(game), key, options).unwrap(), link);
     await_answer(rig, id)
 }
