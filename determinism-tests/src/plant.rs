@@ -1,6 +1,6 @@
 //! A fault on purpose, to show that the detectors fire. None of them knows of it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,13 +15,30 @@ use crate::wording::field_path;
 ///
 /// The seed picks a system. That system ends by changing a number by its smallest step, in a
 /// component that no later system reads or writes, so the tick differs in that field alone. If there
-/// is no such number, or a later system's commands replace it, the next system takes over. The last
+/// is no such number, or a later system's commands replace it, a later system takes over. The last
 /// one can also use a resource.
 pub struct Planted<G> {
     game: G,
     tick: Tick,
     seed: u64,
-    latest: Arc<Mutex<Option<Fault>>>,
+    memory: Arc<Mutex<Memory>>,
+}
+
+/// What all the worlds of one [`Planted`] game share.
+#[derive(Default)]
+struct Memory {
+    latest: Option<Fault>,
+    /// The place of the system whose write lasted, by the CRC after the chosen system. Nothing says
+    /// beforehand what commands will replace, so only the first run from a state tries in vain.
+    lasting: BTreeMap<u32, usize>,
+}
+
+/// One run of the tick, in one world.
+#[derive(Default)]
+struct Run {
+    crc: u32,
+    first_place: usize,
+    standing: Option<Fault>,
 }
 
 /// The write that a [`Planted`] game made.
@@ -47,12 +64,12 @@ pub struct Fault {
 impl<G: Game> Planted<G> {
     /// Plants the fault in the step that leads to `tick`. No step leads to tick 0.
     pub fn new(game: G, tick: Tick, seed: u64) -> Self {
-        Self { game, tick, seed, latest: Arc::default() }
+        Self { game, tick, seed, memory: Arc::default() }
     }
 
     /// The write of the tick's latest run, if it has run. Runs with other inputs can differ.
     pub fn fault(&self) -> Option<Fault> {
-        lock(&self.latest).clone()
+        lock(&self.memory).latest.clone()
     }
 }
 
@@ -72,18 +89,25 @@ impl<G: Game> Game for Planted<G> {
         let systems = schedule.systems();
         let mut rng = Rng::new(self.seed);
         let chosen = rng.below(systems.len().max(1) as u32) as usize;
-        let standing = Arc::new(Mutex::new(None::<Fault>));
+        let run = Arc::new(Mutex::new(Run::default()));
         for (place, system) in systems.iter().enumerate().skip(chosen) {
             let site = Site::new(world, system, &systems[place + 1..], rng.fork());
-            let (tick, standing, latest) = (self.tick, standing.clone(), self.latest.clone());
+            let (tick, run, memory) = (self.tick, run.clone(), self.memory.clone());
             world.extend_system(system.name, move |world| {
                 if world.tick() != tick {
                     return;
                 }
-                let mut standing = lock(&standing);
-                if place == chosen || !standing.as_ref().is_some_and(|fault| fault.stands(world)) {
-                    *standing = site.plant(world);
-                    lock(&latest).clone_from(&standing);
+                let (mut run, mut memory) = (lock(&run), lock(&memory));
+                if place == chosen {
+                    let crc = world.checksum();
+                    let first_place = memory.lasting.get(&crc).copied().unwrap_or(chosen);
+                    *run = Run { crc, first_place, standing: None };
+                }
+                let stands = run.standing.as_ref().is_some_and(|fault| fault.stands(world));
+                if place >= run.first_place && !stands {
+                    run.standing = site.plant(world);
+                    memory.latest.clone_from(&run.standing);
+                    memory.lasting.insert(run.crc, place);
                 }
             });
         }
@@ -110,7 +134,7 @@ impl<G: Game> Game for Planted<G> {
     }
 
     fn retuned(&self, tuning: &Tuning) -> Option<Self> {
-        Some(Self { game: self.game.retuned(tuning)?, latest: self.latest.clone(), ..*self })
+        Some(Self { game: self.game.retuned(tuning)?, memory: self.memory.clone(), ..*self })
     }
 
     fn build_id(&self) -> String {

@@ -78,7 +78,8 @@ pub(super) struct Games {
 impl Games {
     pub(super) fn into_chosen(self) -> Box<dyn AnyGame> {
         let Self { all, chosen } = self;
-        let found = all.into_iter().find(|game| chosen.as_ref().is_none_or(|name| name == game.name()));
+        let found =
+            all.into_iter().find(|game| chosen.as_ref().is_none_or(|name| name == game.name()));
         found.expect("the parser admits only these names")
     }
 

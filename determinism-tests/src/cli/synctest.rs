@@ -54,7 +54,8 @@ pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
     match test.run_with_progress(|tick| bar.set_position(tick.0)) {
         Ok(SyncSummary { ticks, rounds, crc }) => {
             let trials = trials.join(", ");
-            let text = format!("in sync: {ticks} ticks to round {rounds}, with {trials}; CRC {crc:08x}");
+            let text =
+                format!("in sync: {ticks} ticks to round {rounds}, with {trials}; CRC {crc:08x}");
             console.result(text, object(ticks, Some(crc), None, None));
             ExitCode::SUCCESS
         }

@@ -64,7 +64,8 @@ fn check(games: &Games, path: &Path, console: &Console) -> Result<Checked, FileE
     let (game, first) = (games.for_file(path, replay.identity().name())?, replay.first_tick());
     let bar = console.progress(replay.last_tick().saturating_since(first));
     bar.set_message(path.display().to_string());
-    let verified = game.verify(path, &replay, &mut |tick| bar.set_position(tick.saturating_since(first)));
+    let verified =
+        game.verify(path, &replay, &mut |tick| bar.set_position(tick.saturating_since(first)));
     let (text, ticks, crc, mismatch) = match verified {
         Ok(verification) => {
             let (file, ticks, crc) = (path.display(), verification.ticks, verification.crc);
@@ -73,7 +74,12 @@ fn check(games: &Games, path: &Path, console: &Console) -> Result<Checked, FileE
         Err(error) => {
             let FileErrorKind::Deviation(deviation) = error.kind() else { return Err(error) };
             let mismatch = deviation.mismatch.clone();
-            (error.to_string(), mismatch.tick.saturating_since(first), mismatch.found, Some(mismatch))
+            (
+                error.to_string(),
+                mismatch.tick.saturating_since(first),
+                mismatch.found,
+                Some(mismatch),
+            )
         }
     };
     let note = truncation(&replay).map(|note| format!("\n  the file was {note}"));

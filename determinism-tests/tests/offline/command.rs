@@ -1,39 +1,37 @@
-use std::process::Command;
-
 use serde_json::Value;
 
-/// The exit code, stdout and stderr.
-fn check(line: &str) -> (Option<i32>, String, String) {
-    let program = env!("CARGO_BIN_EXE_retick-check");
-    let output = Command::new(program).args(line.split_whitespace()).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code(), text(output.stdout), text(output.stderr))
-}
+use crate::folder::Folder;
 
 #[test]
-fn synctest_prints_one_crc_for_one_seed() {
-    let run = |line| {
-        let (code, out, err) = check(line);
-        assert_eq!(code, Some(0), "{err}");
-        serde_json::from_str::<Value>(&out).unwrap()
-    };
-    let first = run("synctest --ticks 200 --json");
+fn synctest_prints_one_crc_for_one_seed_in_any_mode() {
+    let folder = Folder::new();
+    let first = folder.json(0, "synctest --ticks 200");
     assert_eq!((&first["ticks"], &first["first_mismatch"]), (&200.into(), &Value::Null));
-    assert_eq!(run("--game arena synctest --ticks 200 --depth 3 --json"), first);
-    assert_ne!(run("synctest --game arena --ticks 200 --seed 1 --json")["crc"], first["crc"]);
-    assert!(check("synctest --ticks 200").1.contains(first["crc"].as_str().unwrap()));
+    assert_eq!(folder.json(0, "--game arena synctest --ticks 200 --depth 3"), first);
+    assert_eq!(folder.json(0, "synctest --ticks 200 --modes reload,rollback"), first);
+    assert_ne!(folder.json(0, "synctest --game arena --ticks 200 --seed 1")["crc"], first["crc"]);
+    folder.assert_prints(0, "synctest --ticks 200", first["crc"].as_str().unwrap());
+    assert_eq!(folder.json(0, "record --ticks 200 --out a")["crc"], first["crc"]);
 }
 
 #[test]
 fn bad_usage_names_the_cause_and_exits_2() {
+    let folder = Folder::new();
     for (line, cause) in [
         ("", "Usage"),
         ("synctest --game chess", "arena"),
         ("synctest --ticks 0", "1 or more"),
         ("synctest --depth 0", "--depth"),
+        ("synctest --modes often", "wrong-guess"),
         ("synctest --players 9", "2 to 8 players"),
+        ("record", "--out"),
+        ("record --players 9 --out a", "2 to 8 players"),
+        ("record --out missing/a", "cannot write"),
+        ("record --force --out .", "not a file"),
+        ("verify", "<FILE>"),
+        ("diff a", "<B>"),
     ] {
-        let (code, _, err) = check(line);
-        assert!(code == Some(2) && err.contains(cause), "{line}: {code:?} {err}");
+        folder.assert_refuses(line, cause);
     }
+    assert!(!folder.path("a").exists());
 }

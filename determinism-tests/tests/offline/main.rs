@@ -2,5 +2,9 @@
 
 mod broken;
 mod command;
+mod folder;
+mod library;
 mod plant;
+mod replays;
+mod reports;
 mod synctest;

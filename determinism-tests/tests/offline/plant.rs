@@ -1,16 +1,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use retick::desync::{self, Cause, Evidence};
 use retick::math::Rng;
-use retick::{Game, Identity, Seat, Setup, Simulation, Tick, TickInputs};
+use retick::{Identity, Setup, Simulation, Tick, TickInputs};
 use retick_arena::Arena;
 use retick_check::Planted;
 
-const SEATS: u8 = 4;
-
-fn bots<G: Game>(simulation: &Simulation<G>, rng: &mut Rng) -> Vec<Option<G::Input>> {
-    Seat::all(SEATS).map(|seat| Some(simulation.bot_input(seat, rng))).collect()
-}
+use crate::folder::{SEATS, bots};
 
 #[test]
 fn a_planted_game_keeps_its_identity() {
@@ -70,4 +67,40 @@ fn the_ticks_before_the_fault_are_untouched_and_an_empty_world_still_gets_one() 
             assert_eq!(honest.checksum() == planted.checksum(), tick < 3, "seed {seed}");
         }
     }
+}
+
+#[test]
+fn the_report_names_what_was_planted_in_many_systems() {
+    let mut rng = Rng::new(5);
+    let mut honest =
+        Simulation::new(Arena::default(), Setup::new(SEATS, 2, Default::default())).unwrap();
+    let mut systems = BTreeSet::new();
+    for seed in 0..1000 {
+        let (snapshot, inputs) = (honest.snapshot(), bots(&honest, &mut rng));
+        honest.step(&TickInputs::new(inputs.clone()));
+        let tick = honest.tick();
+        let game = Arc::new(Planted::new(Arena::default(), tick, seed));
+        let mut planted = Simulation::builder(game.clone()).restore(&snapshot).unwrap();
+        planted.step(&TickInputs::new(inputs));
+        let fault = game.fault().expect("a write was made");
+
+        let report = desync::compare(
+            Evidence::capture(&honest, tick, &honest.inputs()).unwrap(),
+            Evidence::capture(&planted, tick, &planted.inputs()).unwrap(),
+        );
+        let context = format!("seed {seed}: {fault}\n{report}");
+        let [only] = &report.findings[..] else { panic!("{context}") };
+        assert_eq!(
+            (report.tick, report.cause, report.system()),
+            (tick, Cause::System, Some(fault.system)),
+            "{context}"
+        );
+        assert_eq!(
+            (only.entity, &only.component, &only.field, only.relay.as_ref(), only.client.as_ref()),
+            (fault.entity, &fault.type_name, &fault.field, Some(&fault.right), Some(&fault.wrong)),
+            "{context}"
+        );
+        systems.insert(fault.system);
+    }
+    assert!(systems.len() >= 3, "{systems:?}");
 }

@@ -1,27 +1,51 @@
-use retick::Game;
+use retick::desync::Cause;
+use retick::{Game, Tick};
 use retick_arena::Arena;
-use retick_check::{Mismatch, MismatchKind, SyncError, SyncTest};
+use retick_check::{Mismatch, MismatchKind, SyncError, SyncMode, SyncTest};
 
-use crate::broken::{
-    BAD_TICK, CountsInAStatic, Honest, RemembersTheFuture, WritesThroughAView, toy,
-};
+use crate::broken::{BAD_TICK, Toy};
+
+const MODES: [SyncMode; 3] = [SyncMode::Rollback, SyncMode::WrongGuess, SyncMode::Reload];
 
 #[track_caller]
-fn caught(game: impl Game, kind: MismatchKind, field: &str) -> Mismatch {
-    let Err(SyncError::Mismatch(mismatch)) = SyncTest::new(game).run() else {
-        panic!("the fault was not caught");
-    };
-    assert_eq!((mismatch.tick, mismatch.kind), (BAD_TICK, kind), "{mismatch}");
+fn mismatch(test: SyncTest<Toy>) -> Mismatch {
+    match test.run() {
+        Err(SyncError::Mismatch(mismatch)) => mismatch,
+        other => panic!("the fault was not caught: {other:?}"),
+    }
+}
+
+#[track_caller]
+fn caught(test: SyncTest<Toy>, kind: MismatchKind, field: &str) -> Mismatch {
+    let mismatch = mismatch(test);
+    let report = &mismatch.report;
+    assert_eq!(
+        (mismatch.tick, report.tick, mismatch.kind),
+        (BAD_TICK, BAD_TICK, kind),
+        "{mismatch}"
+    );
     let fields = mismatch.differences.iter().map(|at| format!("{}.{}", at.type_name, at.field));
     assert_eq!(fields.collect::<Vec<_>>(), [field]);
-    assert_ne!(mismatch.expected, mismatch.found);
+    assert_eq!(report.findings[0].component, "Purse", "{mismatch}");
     mismatch
 }
 
+#[track_caller]
+fn assert_only_seen_by(mode: SyncMode, toy: Toy, kind: MismatchKind) {
+    let others = MODES.into_iter().filter(|other| *other != mode);
+    SyncTest::new(toy).modes(others).assert();
+    for test in [SyncTest::new(toy).modes([mode]), SyncTest::new(toy)] {
+        let mismatch = caught(test, kind, "Purse.coins");
+        assert_eq!(mismatch.report.system(), Some("Earn"), "{mismatch}");
+    }
+}
+
 #[test]
-fn a_sound_game_passes_at_any_depth() {
+fn a_sound_game_passes_at_any_depth_and_length() {
     for depth in [0, 1, 8, 255] {
-        SyncTest::new(toy::<Honest>()).ticks(300).depth(depth).assert();
+        for ticks in [1, 8, 300] {
+            SyncTest::new(Toy::Honest).ticks(ticks).depth(depth).assert();
+        }
     }
 }
 
@@ -34,24 +58,59 @@ fn the_arena_stays_in_sync_across_rounds() {
 }
 
 #[test]
-fn a_counter_in_a_static_is_caught_at_its_first_tick() {
-    caught(toy::<CountsInAStatic>(), MismatchKind::FirstRun, "Purse.coins");
+fn only_a_rollback_exposes_a_memory_of_what_has_run() {
+    assert_only_seen_by(SyncMode::Rollback, Toy::RemembersWhatItPaid, MismatchKind::Rollback);
 }
 
 #[test]
-fn state_that_only_a_rollback_exposes_is_caught() {
-    let text =
-        caught(toy::<RemembersTheFuture>(), MismatchKind::Rollback, "Purse.coins").to_string();
-    assert!(text.contains("tick 40") && text.contains("Purse.coins: 0 vs 1"), "{text}");
+fn only_a_wrong_guess_exposes_a_cache_by_tick() {
+    assert_only_seen_by(SyncMode::WrongGuess, Toy::CachesByTick, MismatchKind::WrongGuess);
 }
 
 #[test]
-fn a_write_that_bypasses_tracking_is_caught() {
-    caught(toy::<WritesThroughAView>(), MismatchKind::Untracked, "Meter.reading");
+fn only_a_reload_exposes_a_field_that_is_not_saved() {
+    assert_only_seen_by(SyncMode::Reload, Toy::PaysAnUnsavedBonus, MismatchKind::Reload);
 }
 
 #[test]
-#[should_panic(expected = "Meter.reading: 0 vs 1")]
+fn the_last_tick_is_guessed_at_too() {
+    let test = SyncTest::new(Toy::CachesByTick).ticks(BAD_TICK.0);
+    caught(test, MismatchKind::WrongGuess, "Purse.coins");
+}
+
+#[test]
+fn a_counter_in_a_static_is_caught_at_its_first_tick_with_its_system() {
+    let report =
+        caught(SyncTest::new(Toy::CountsInAStatic), MismatchKind::FirstRun, "Purse.coins").report;
+    assert_eq!((report.cause, report.system()), (Cause::Unsteady, Some("Earn")));
+}
+
+#[test]
+fn guesses_do_not_hide_a_static_that_remembers_the_future() {
+    caught(SyncTest::new(Toy::RemembersTheFuture), MismatchKind::Rollback, "Purse.coins");
+}
+
+#[test]
+fn an_unsteady_set_up_is_blamed_on_the_set_up() {
+    let Mismatch { tick, report, .. } = mismatch(SyncTest::new(Toy::SetsUpFromAStatic));
+    assert_eq!((tick, report.cause, &*report.findings[0].field), (Tick(1), Cause::Setup, "coins"));
+}
+
+#[test]
+fn a_write_that_bypasses_tracking_is_caught_with_its_system() {
+    let test = SyncTest::new(Toy::WritesThroughAView);
+    let report = caught(test, MismatchKind::Untracked, "Purse.meter").report;
+    assert_eq!((report.cause, report.system()), (Cause::Untracked, Some("Earn")));
+}
+
+#[test]
+fn a_snapshot_that_does_not_load_is_named_by_its_tick() {
+    let result = SyncTest::new(Toy::SavesWhatCannotBeLoaded).run();
+    assert!(matches!(result, Err(SyncError::Snapshot { tick: BAD_TICK, .. })), "{result:?}");
+}
+
+#[test]
+#[should_panic(expected = "Purse.meter: was 0, is 1")]
 fn the_one_line_form_panics_with_the_field() {
-    SyncTest::new(toy::<WritesThroughAView>()).assert();
+    SyncTest::new(Toy::WritesThroughAView).assert();
 }
