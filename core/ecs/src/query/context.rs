@@ -85,9 +85,10 @@ impl SystemContext<'_> {
         let matches = self.matches[position].refresh(&lender);
         let table = P::lend(&mut lender);
         drop(lender);
-        self.visits += visit_all::<P>(table, matches, body);
+        visit_all::<P>(table, matches, body);
+        self.visits += matches.entities;
         if !plan.removed.is_empty() {
-            queue_removals(&mut self.queue.borrow_mut(), plan, matches);
+            queue_removals(&mut self.queue.borrow_mut(), plan, &matches.blocks);
         }
         self.update_marks(plan);
     }

@@ -11,8 +11,9 @@ use crate::storage::{BLOCK_SLOTS, Bits, IndexSet, is_gapless};
 pub(super) struct Match {
     pub(super) slots: u128,
     pub(super) block: u16,
-    /// How many they are, if they are the block's first ones; else 0.
-    pub(super) dense_len: u8,
+    pub(super) len: u8,
+    /// Whether they are the block's first `len`.
+    pub(super) is_dense: bool,
 }
 
 /// A query's matches. They are kept until one of the sets that decide them changes.
@@ -20,25 +21,31 @@ pub(super) struct Match {
 pub(super) struct Matches {
     /// The sum of those sets' revisions, each of which only grows.
     revision: Option<u64>,
-    blocks: SmallVec<[Match; 8]>,
+    pub(super) entities: usize,
+    pub(super) blocks: SmallVec<[Match; 8]>,
+    /// The slots of the blocks that are not dense, in order. Reading a number is cheaper than finding a bit.
+    pub(super) sparse_slots: SmallVec<[u8; 64]>,
 }
 
 impl Matches {
-    pub(super) fn refresh(&mut self, lender: &Lender<'_>) -> &[Match] {
+    pub(super) fn refresh(&mut self, lender: &Lender<'_>) -> &Self {
         let plan = lender.plan;
         let revision =
             plan.filters.iter().map(|id| lender.held(*id).revision()).fold(0, u64::wrapping_add);
         if self.revision.replace(revision) != Some(revision) {
             self.find(lender);
         }
-        &self.blocks
+        self
     }
 
     fn find(&mut self, lender: &Lender<'_>) {
         self.blocks.clear();
+        self.sparse_slots.clear();
+        self.entities = 0;
         let plan = lender.plan;
         if !plan.per_entity {
-            return self.blocks.push(Match { slots: 1, block: 0, dense_len: 0 });
+            self.sparse_slots.push(0);
+            return self.blocks.push(Match { slots: 1, block: 0, len: 1, is_dense: false });
         }
         let sets: SmallVec<[&IndexSet; MAX_INLINE_TYPES]> =
             plan.filters.iter().map(|id| lender.held(*id)).collect();
@@ -52,10 +59,21 @@ impl Matches {
                 let mut slots = needed.iter().fold(u128::MAX, |mask, set| mask & set.word(block));
                 excluded.iter().for_each(|set| slots &= !set.word(block));
                 if slots != 0 {
-                    let dense_len = if is_gapless(slots) { slots.trailing_ones() as u8 } else { 0 };
-                    self.blocks.push(Match { slots, block: block as u16, dense_len });
+                    self.add(block, slots);
                 }
             }
         }
+    }
+
+    fn add(&mut self, block: usize, slots: u128) {
+        let (is_dense, start) = (is_gapless(slots), self.sparse_slots.len());
+        let len = if is_dense {
+            slots.trailing_ones() as usize
+        } else {
+            Bits(slots).for_each(|slot| self.sparse_slots.push(slot.number as u8));
+            self.sparse_slots.len() - start
+        };
+        self.entities += len;
+        self.blocks.push(Match { slots, block: block as u16, len: len as u8, is_dense });
     }
 }

@@ -1,67 +1,49 @@
 //! The loops that call a query's body.
 
-use super::matching::Match;
+use super::matching::{Match, Matches};
 use super::parameter::Parameter;
-use crate::storage::Bits;
+use crate::storage::Slot;
 
-/// Visits every match in order, and returns how many entities that was.
+/// Visits every match in order.
 #[inline(always)]
 pub(super) fn visit_all<P: Parameter>(
     mut table: P::Table<'_>,
-    mut matches: &[Match],
+    matches: &Matches,
     mut body: impl FnMut(P::Item<'_>),
-) -> usize {
-    let mut visits = 0_usize;
+) {
+    let (mut blocks, mut sparse_slots) = (&matches.blocks[..], &matches.sparse_slots[..]);
     // Each kind of block has a loop of its own, so that neither takes the other's registers.
-    while !matches.is_empty() {
-        while let [next @ Match { dense_len: 1.., .. }, rest @ ..] = matches {
-            visits = visits.wrapping_add(visit_dense::<P>(&mut table, next, &mut body));
-            matches = rest;
+    while !blocks.is_empty() {
+        while let [found @ Match { is_dense: true, .. }, rest @ ..] = blocks {
+            visit_block::<P, true>(&mut table, found, 0..usize::from(found.len), &mut body);
+            blocks = rest;
         }
-        while let [next @ Match { dense_len: 0, .. }, rest @ ..] = matches {
-            visits = visits.wrapping_add(visit_sparse::<P>(&mut table, next, &mut body));
-            matches = rest;
+        while let [found @ Match { is_dense: false, .. }, rest @ ..] = blocks {
+            let (slots, later_slots) = sparse_slots.split_at(found.len.into());
+            visit_block::<P, false>(
+                &mut table,
+                found,
+                slots.iter().map(|slot| usize::from(*slot)),
+                &mut body,
+            );
+            (blocks, sparse_slots) = (rest, later_slots);
         }
     }
-    visits
 }
 
 #[inline(always)]
-fn visit_dense<P: Parameter>(
+fn visit_block<P: Parameter, const DENSE: bool>(
     table: &mut P::Table<'_>,
     found: &Match,
+    slots: impl Iterator<Item = usize>,
     body: &mut impl FnMut(P::Item<'_>),
-) -> usize {
-    let (number, len) = (usize::from(found.block), usize::from(found.dense_len));
-    let (mut block, mut slots) = (P::enter::<true>(table, number, len), Bits(found.slots));
-    for position in 0..len {
-        let slot = slots.pop();
-        body(P::visit::<true>(&mut block, slot, position));
+) {
+    let mut block = P::enter::<DENSE>(table, found.block.into(), found.len.into());
+    for number in slots {
+        let slot = Slot::of(number);
+        body(P::visit::<DENSE>(&mut block, slot, number));
         P::after_visit(&mut block, slot);
     }
     let left = P::finish(block);
-    P::leave::<true>(table, number, found.slots, left);
-    len
-}
-
-#[inline(always)]
-fn visit_sparse<P: Parameter>(
-    table: &mut P::Table<'_>,
-    found: &Match,
-    body: &mut impl FnMut(P::Item<'_>),
-) -> usize {
-    let (number, mut len) = (usize::from(found.block), 0_usize);
-    let (mut block, mut slots) = (P::enter::<false>(table, number, 0), Bits(found.slots));
-    loop {
-        let slot = slots.pop();
-        body(P::visit::<false>(&mut block, slot, 0));
-        P::after_visit(&mut block, slot);
-        len = len.wrapping_add(1);
-        if slots.0 == 0 {
-            break;
-        }
-    }
-    let left = P::finish(block);
-    P::leave::<false>(table, number, found.slots, left);
-    len
+    P::leave::<DENSE>(table, found.block.into(), found.slots, left);
 }

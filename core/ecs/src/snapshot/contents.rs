@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::SnapshotError;
 use super::load::{open, read_masks};
 use crate::entity::{Alive, Generation};
+use crate::storage::{Bits, index_of};
 use crate::stored::leaf_of_bytes;
 use crate::world::combine;
 use crate::{
@@ -81,11 +82,13 @@ impl Contents {
             let schema = SchemaEntry::decode(&mut reader)?;
             let shape: &Shape =
                 schema.shape.as_ref().ok_or(DecodeError::Invalid("type: it has no shape"))?;
-            let held = read_masks(&mut reader)?;
-            reader.charge::<[u128; 4]>(held.len())?;
-            reader.charge::<u128>(held.end_block())?;
-            let values = held.iter().map(|index| Ok((index, shape.split(&mut reader)?.to_vec())));
-            let values = values.collect::<Result<_, DecodeError>>()?;
+            let mut values = BTreeMap::new();
+            for (block, mask) in read_masks(&mut reader)? {
+                reader.charge::<[u128; 4]>(mask.count_ones() as usize)?;
+                for slot in Bits(mask) {
+                    values.insert(index_of(block, slot), shape.split(&mut reader)?.to_vec());
+                }
+            }
             contents.sections.insert(schema.name.clone(), Section { schema, values });
         }
         reader.finish()?;

@@ -64,7 +64,9 @@ impl World {
                     theirs: described,
                 });
             }
-            columns[id.0] = self.column(id).table.decode_column(read_masks(reader)?, reader)?;
+            let mut held = IndexSet::default();
+            read_masks(reader)?.into_iter().for_each(|(block, mask)| held.set_word(block, mask));
+            columns[id.0] = self.column(id).table.decode_column(held, reader)?;
             previous_name = theirs.name;
         }
         Ok(columns)
@@ -108,16 +110,17 @@ pub(super) fn open(snapshot: &[u8]) -> Result<(Header, Reader<'_>), SnapshotErro
     Ok((header, reader))
 }
 
-pub(super) fn read_masks(reader: &mut Reader<'_>) -> Result<IndexSet, DecodeError> {
-    let (mut held, mut lowest) = (IndexSet::default(), 0);
+/// Each block that has values, with its mask, in order.
+pub(super) fn read_masks(reader: &mut Reader<'_>) -> Result<Vec<(usize, u128)>, DecodeError> {
+    let (mut masks, mut lowest) = (Vec::new(), 0);
     for _ in 0..u32::decode(reader)? {
         let (block, mask) = <(u32, u128)>::decode(reader)?;
         let block = block as usize;
         if mask == 0 || !(lowest..block_of(MAX_ENTITIES)).contains(&block) {
             return Err(DecodeError::Invalid("block of entities"));
         }
-        held.set_word(block, mask);
+        masks.push((block, mask));
         lowest = block + 1;
     }
-    Ok(held)
+    Ok(masks)
 }

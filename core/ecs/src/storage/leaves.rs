@@ -7,7 +7,7 @@ use std::sync::PoisonError;
 
 use super::bits::{BLOCK_SLOTS, Bits, Packing, Slot, index_of, is_gapless};
 use super::block::Block;
-use super::log::Watcher;
+use super::log::{Entry, Frame, Watcher};
 use super::table::Table;
 use super::{Column, IndexSet};
 use crate::stored::{Codec, leaf_of_bytes};
@@ -30,6 +30,12 @@ struct Cache {
 }
 
 impl Cache {
+    /// Refreshes some of an entry's slots to what they held before its frame.
+    #[inline]
+    fn refresh_from<T: Stored>(&mut self, frame: &Frame<T>, entry: &Entry, stale: u128) {
+        let (held, values) = frame.old_values(entry).map_or((0, &[][..]), |old| (entry.slots, old));
+        self.refresh(entry.block(), stale, held, values, true);
+    }
     /// Refreshes the `stale` slots of a block in which only `held` has values. They are `packed`, or
     /// else each is at its slot.
     #[inline(never)]
@@ -80,6 +86,10 @@ impl<T: Stored> Table<T> {
         let mut leaves = self.leaves.lock().unwrap_or_else(PoisonError::into_inner);
         let Leaves { watcher, cache, .. } = &mut *leaves;
         let position = self.log.len_through(tick);
+        if let Some(next) = watcher.step_if_rewritten(&self.log, position) {
+            next.entries.iter().for_each(|entry| cache.refresh_from(next, entry, entry.slots));
+            return cache.sum;
+        }
         watcher.seek(&self.log, position);
         let stale = &mut watcher.stale;
         // A value that has changed since is in the first later frame that touched it.
@@ -93,10 +103,7 @@ impl<T: Stored> Table<T> {
                 let found = word & entry.slots;
                 if found != 0 {
                     stale.set_word(block, word ^ found);
-                    match frame.old_values(entry) {
-                        Some(old) => cache.refresh(block, found, entry.slots, old, true),
-                        None => cache.refresh::<T>(block, found, 0, &[], true),
-                    }
+                    cache.refresh_from(frame, entry, found);
                 }
             }
         }

@@ -159,6 +159,24 @@ impl Watcher {
         self.position = position;
     }
 
+    /// The usual step: one frame on, where the next frame wrote the same slots again and so holds
+    /// their values. If `position` is such a step, takes it and returns that next frame.
+    #[inline]
+    pub(super) fn step_if_rewritten<'a, T>(
+        &mut self,
+        log: &'a Log<T>,
+        position: usize,
+    ) -> Option<&'a Frame<T>> {
+        let next = log
+            .frames
+            .get(position)
+            .filter(|_| position == self.position + 1 && self.stale.is_empty())?;
+        same_slots(&log.frames[self.position].entries, &next.entries).then(|| {
+            self.position = position;
+            next
+        })
+    }
+
     /// Makes `later` the indices that the frames after this position touch.
     pub(super) fn collect_later<T>(&self, log: &Log<T>, later: &mut IndexSet) {
         later.drain(|_, _| {});
@@ -184,4 +202,13 @@ impl Watcher {
 
 fn add_entries(set: &mut IndexSet, entries: &[Entry]) {
     entries.iter().for_each(|entry| set.add(entry.block(), entry.slots));
+}
+
+pub(super) fn same_slots(one: &[Entry], other: &[Entry]) -> bool {
+    // With no early exit, this is a few vector instructions for each entry.
+    let difference = |(one, other): (&Entry, &Entry)| {
+        one.slots ^ other.slots | u128::from(one.block ^ other.block)
+    };
+    one.len() == other.len()
+        && one.iter().zip(other).map(difference).fold(0, |all, next| all | next) == 0
 }

@@ -4,7 +4,7 @@ use super::IndexSet;
 use super::bits::{Bits, Slot, block_of, is_gapless};
 use super::block::Block;
 use super::leaves::Leaves;
-use super::log::{Entry, Frame, Log, Watcher};
+use super::log::{Entry, Frame, Log, Watcher, same_slots};
 use crate::stored::Codec;
 use crate::{Stored, Tick};
 
@@ -176,12 +176,17 @@ impl<T: Stored> Table<T> {
         self.open = None;
         self.stamp += 1;
         let (blocks, stamp) = (self.blocks.as_mut_slice(), self.stamp);
-        for frame in self.log.frames.range_mut(kept..) {
-            for entry in frame.entries.iter().rev() {
+        let mut undone: &[Entry] = &[];
+        for Frame { entries, values, .. } in self.log.frames.range_mut(kept..) {
+            // The same entities tend to move on every tick, and then a frame has nothing left to undo.
+            if same_slots(std::mem::replace(&mut undone, entries), entries) {
+                continue;
+            }
+            for entry in entries.iter().rev() {
                 let block = &mut blocks[entry.block()];
                 let due = block.claim(stamp, entry.slots);
                 if due != 0 {
-                    restore(block, held, entry, due, &mut frame.values);
+                    restore(block, held, entry, due, values);
                 }
             }
         }
