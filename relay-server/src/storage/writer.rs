@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use retick::desync::Report;
@@ -36,7 +36,8 @@ struct OpenReplay {
 }
 
 /// Dropping it waits for the writer to empty the queue, which needs every `Storage` to be gone.
-pub(crate) struct WriterThread(Receiver<()>);
+/// The mutex only keeps a `Relay` shareable between threads.
+pub(crate) struct WriterThread(Mutex<Receiver<()>>);
 
 impl Writer {
     pub(super) fn new(data_dir: DataDir, queue: Receiver<Job>, shared: Arc<Shared>) -> Self {
@@ -49,7 +50,7 @@ impl Writer {
             let _until_the_end = running;
             self.run();
         })?;
-        Ok(WriterThread(ended))
+        Ok(WriterThread(Mutex::new(ended)))
     }
 
     pub(crate) fn run(mut self) {
@@ -144,7 +145,8 @@ impl Writer {
 
 impl Drop for WriterThread {
     fn drop(&mut self) {
-        if self.0.recv_timeout(FLUSH_TIMEOUT) == Err(RecvTimeoutError::Timeout) {
+        let Ok(ended) = self.0.get_mut() else { return };
+        if ended.recv_timeout(FLUSH_TIMEOUT) == Err(RecvTimeoutError::Timeout) {
             error!(
                 "gave up waiting for the disk after {FLUSH_TIMEOUT:?}: replays may be cut short"
             );
