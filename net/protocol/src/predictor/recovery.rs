@@ -68,12 +68,11 @@ impl<G: Game> Session<G> {
             (out.stats.last_tick, out.stats.crc) = (tick, client_crc);
 
             let untracked = self.timeline.simulation().audit().is_some();
-            if client_crc == relay_crc {
-                if let Some((round, outcome)) = result
-                    && self.recovery.announced_round.replace(round) != Some(round)
-                {
-                    out.events.push(ClientEvent::RoundEnded { round, tick, outcome });
-                }
+            if client_crc == relay_crc
+                && let Some((round, outcome)) = result
+                && self.recovery.announced_round.replace(round) != Some(round)
+            {
+                out.events.push(ClientEvent::RoundEnded { round, tick, outcome });
             }
             if (client_crc != relay_crc || untracked) && !self.recovery.is_waiting() {
                 out.stats.desyncs += 1;
