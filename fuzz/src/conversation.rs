@@ -13,5 +13,5 @@ pub fn seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn run(script: &[u8]) {
-    fuzz::conversation(&Arc::new(Sweep::default()), script);
+    fuzz::conversation(&Arc::new(Sweep { skips_math: true, ..Sweep::default() }), script);
 }

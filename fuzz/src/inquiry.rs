@@ -19,15 +19,16 @@ pub(crate) struct End(BotMatch<Sweep>, TickInputs<Sweep>);
 thread_local! {
     /// One wrong system, a wholly different world, and such a world that takes rounds to narrow.
     pub(crate) static CASES: [Case; 3] = [
-        Case { relay: End::new(None, 1, 2), client: End::new(Some(BAD_TICK), 1, 2) },
-        Case { relay: End::new(None, 1, 2), client: End::new(None, 1, 5) },
-        Case { relay: End::new(None, 1, 2990), client: End::new(None, 1, 3000) },
+        Case { relay: End::new(None, 2), client: End::new(Some(BAD_TICK), 2) },
+        Case { relay: End::new(None, 2), client: End::new(None, 5) },
+        Case { relay: End::new(None, 2990), client: End::new(None, 3000) },
     ];
 }
 
 impl End {
-    fn new(slips_at: Option<Tick>, seed: u64, crowd: u16) -> Self {
-        let mut played = after(BAD_TICK.0 - 1, sweep(Sweep { slips_at }, seed, crowd));
+    fn new(slips_at: Option<Tick>, crowd: u16) -> Self {
+        let game = Sweep { slips_at, ..Sweep::default() };
+        let mut played = after(BAD_TICK.0 - 1, sweep(game, 1, crowd));
         let inputs = played.step();
         Self(played, inputs)
     }

@@ -40,6 +40,8 @@ const EDGES: [Fixed; 19] = [
 pub struct Sweep {
     /// Makes this build go wrong in one tick, while it keeps its identity.
     pub slips_at: Option<Tick>,
+    /// Leaves the math out, which makes it another and much faster game.
+    pub skips_math: bool,
 }
 
 /// What the creator of a match chooses.
@@ -238,7 +240,10 @@ impl Game for Sweep {
     type Outcome = u32;
 
     fn register(&self, world: &mut World) {
-        world.add_system::<Compute>();
+        world.register::<Digests>();
+        if !self.skips_math {
+            world.add_system::<Compute>();
+        }
         world.add_system::<Act>();
         world.add_system::<Age>();
         world.add_system::<Hash>();

@@ -29,7 +29,7 @@ fn main() -> ExitCode {
             (vec![("arena-duel", duel), ("arena-brawl", brawl), ("sweep", sweep)], folder)
         }
         [set, folder] if set == "controls" => {
-            let wrong = sweep(Sweep { slips_at: Some(Tick(120)) }, false);
+            let wrong = sweep(Sweep { slips_at: Some(Tick(120)), ..Sweep::default() }, false);
             (vec![("wrong-crc", wrong), ("pointer-width", sweep(Sweep::default(), true))], folder)
         }
         _ => {
