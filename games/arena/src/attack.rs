@@ -98,7 +98,7 @@ system! {
                 else {
                     return;
                 };
-                let target_bit = 1 << target.seat.number();
+                let target_bit = 1_u8.unbounded_shl(target.seat.number().into());
                 let mut thrust = None;
                 for (other, attacker) in fighters.iter().filter(|(other, _)| *other != entity) {
                     let Some((attack, theirs)) = attacks.get(other).zip(bodies.get(other)) else {
