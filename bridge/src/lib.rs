@@ -24,6 +24,7 @@
 //! # Ok::<(), retick::SetupError>(())
 //! ```
 
+mod desync;
 mod driver;
 mod events;
 mod input;
@@ -31,6 +32,7 @@ mod mirror;
 mod plugin;
 mod timeline;
 
+pub use desync::DesyncReported;
 pub use driver::{Driver, Frame, LocalDriver, RelayDriver};
 pub use events::GameEvent;
 pub use input::LocalInput;

@@ -6,7 +6,7 @@ use retick::Game;
 
 use crate::events::EventLedger;
 use crate::mirror::Mirror;
-use crate::{Driver, GameEvent, LocalInput, Timeline};
+use crate::{DesyncReported, Driver, GameEvent, LocalInput, Timeline};
 
 /// Shows the [`Session`] of game `G` in the Bevy world. An app has one, after Bevy's `TimePlugin`.
 pub struct BridgePlugin<G>(PhantomData<fn() -> G>);
@@ -33,6 +33,7 @@ impl<G: Game> Plugin for BridgePlugin<G> {
         app.init_resource::<Mirror>()
             .init_resource::<LocalInput<G>>()
             .add_message::<GameEvent<G>>()
+            .add_message::<DesyncReported>()
             .configure_sets(PreUpdate, order)
             .add_systems(PreUpdate, show_frame::<G>.in_set(BridgeSystems::Mirror));
     }
@@ -86,6 +87,8 @@ fn show_frame<G: Game>(world: &mut World) {
             mirror.read(frame.simulation.world(), frame.touched, frame.confirmed);
             shown = Some((Timeline::of(&frame), events.news(frame.simulation, frame.confirmed)));
         });
+        let reports: Vec<_> = std::iter::from_fn(|| driver.poll_report()).collect();
+        world.write_message_batch(reports.into_iter().map(DesyncReported));
         let Some((timeline, news)) = shown else { return };
         world.insert_resource(timeline);
         mirror.write(world, &timeline);

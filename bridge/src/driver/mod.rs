@@ -10,6 +10,7 @@ pub use local::LocalDriver;
 pub use relay::RelayDriver;
 use retick::ecs::Touched;
 use retick::{Game, Seat, Simulation, Tick};
+use retick_connection::SavedReport;
 
 /// Owns a simulation, and decides when it steps and rewinds.
 pub trait Driver<G: Game>: Any + Send + Sync {
@@ -19,6 +20,12 @@ pub trait Driver<G: Game>: Any + Send + Sync {
     /// Called once per Bevy frame, with the real time since the last. Calls `show` once if there is
     /// a simulation, and otherwise not at all.
     fn frame(&mut self, elapsed: Duration, show: &mut dyn FnMut(Frame<'_, G>));
+
+    /// The next desync report, for a [`DesyncReported`](crate::DesyncReported) message. Called after
+    /// [`frame`](Self::frame), until it gives none.
+    fn poll_report(&mut self) -> Option<SavedReport> {
+        None
+    }
 }
 
 /// A driver's simulation, lent to the bridge for a moment.

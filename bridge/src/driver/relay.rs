@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use retick::Game;
 use retick::ecs::Touched;
-use retick_connection::{Connection, ConnectionThread, Error};
+use retick_connection::{Connection, ConnectionThread, Error, SavedReport};
 #[cfg(feature = "host")]
 use retick_relay::Relay;
 
@@ -15,6 +15,7 @@ use crate::{Driver, Frame};
 pub struct RelayDriver<G: Game> {
     connection: ConnectionThread<G>,
     touched: Touched,
+    reports_given: usize,
     /// Dropped after the connection, which says goodbye to it.
     #[cfg(feature = "host")]
     relay: Option<Relay>,
@@ -26,6 +27,7 @@ impl<G: Game> RelayDriver<G> {
         Ok(Self {
             connection: connection.spawn()?,
             touched: Touched::default(),
+            reports_given: 0,
             #[cfg(feature = "host")]
             relay: None,
         })
@@ -66,5 +68,11 @@ impl<G: Game> Driver<G> for RelayDriver<G> {
             let frame = Frame::new(simulation, &self.touched).confirmed(confirmed);
             show(frame.overstep(connection.tick_fraction()).seat(connection.seat()));
         }
+    }
+
+    fn poll_report(&mut self) -> Option<SavedReport> {
+        let report = self.connection.lock().reports().get(self.reports_given)?.clone();
+        self.reports_given += 1;
+        Some(report)
     }
 }

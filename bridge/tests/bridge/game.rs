@@ -13,6 +13,8 @@ pub(crate) struct Orders {
     pub(crate) nudge: Option<u32>,
     pub(crate) flip: Option<u32>,
     pub(crate) jump: bool,
+    /// Held: counts a jump on a connection's thread alone, which is a desync.
+    pub(crate) haunt: bool,
 }
 
 impl Input for Orders {
@@ -21,7 +23,7 @@ impl Input for Orders {
     }
 
     fn repeat(previous: &Self) -> Self {
-        Self { roll: previous.roll, ..Self::default() }
+        Self { roll: previous.roll, haunt: previous.haunt, ..Self::default() }
     }
 
     fn latch(&mut self, newer: Self) {
@@ -80,6 +82,9 @@ system! {
                     let marble = commands.spawn();
                     commands.insert(marble, Marble(0));
                     events.emit(Happening::Spawned);
+                }
+                if orders.haunt && std::thread::current().name() == Some("retick-connection") {
+                    jumps.0 += 1;
                 }
                 if orders.jump {
                     jumps.0 += 1;

@@ -145,7 +145,7 @@ fn random_orders(rng: &mut Rng) -> Orders {
     let mut marble = || Some(rng.below(12));
     let (destroy, nudge, flip) = (marble(), marble(), marble());
     let (roll, spawn) = (i32::from(rng.below(5) == 0), rng.below(2) as u8);
-    Orders { roll, spawn, destroy, nudge, flip, jump: rng.below(4) == 0 }
+    Orders { roll, spawn, destroy, nudge, flip, jump: rng.below(4) == 0, haunt: false }
 }
 
 fn assert_mirrored(viewer: &mut Viewer, seed: u64) {

@@ -55,3 +55,19 @@ fn the_match_goes_on_between_frames_and_a_press_counts_once() {
     assert!(matches!(viewer.seen().events[..], [(_, Happening::Jumped)]));
     assert_eq!(driver(&viewer).connection().stats().desyncs, 0);
 }
+
+#[test]
+fn each_desync_report_arrives_once_as_a_message() {
+    let mut viewer = hosting();
+    viewer.submit(Orders { haunt: true, ..default() });
+    wait_for(|| {
+        viewer.update();
+        !viewer.seen().desyncs.is_empty()
+    });
+    driver(&viewer).connection().leave();
+    (0..3).for_each(|_| viewer.update());
+
+    let seen: Vec<_> = viewer.seen().desyncs.iter().map(|message| message.0.clone()).collect();
+    assert_eq!(seen, driver(&viewer).connection().lock().reports());
+    assert_eq!(seen[0].report.findings[0].component, "Jumps");
+}

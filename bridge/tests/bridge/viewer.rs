@@ -7,8 +7,8 @@ use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use retick::ecs::Touched;
 use retick::{Setup, Simulation, Tick, TickInputs};
 use retick_bridge::{
-    BridgePlugin, Driver, EntityMap, Frame, GameEvent, LocalDriver, LocalInput, MirrorApp, Session,
-    Sim, SimEntity,
+    BridgePlugin, DesyncReported, Driver, EntityMap, Frame, GameEvent, LocalDriver, LocalInput,
+    MirrorApp, Session, Sim, SimEntity,
 };
 
 use crate::game::{Flipped, Happening, Jumps, Marble, Marbles, Orders};
@@ -39,6 +39,7 @@ impl Driver<Marbles> for Scripted {
 #[derive(Resource, Default)]
 pub(crate) struct Seen {
     pub(crate) events: Vec<(u64, Happening)>,
+    pub(crate) desyncs: Vec<DesyncReported>,
     /// In the last frame.
     pub(crate) added: usize,
     pub(crate) changed: usize,
@@ -48,9 +49,11 @@ pub(crate) struct Seen {
 fn watch(
     mut seen: ResMut<Seen>,
     mut events: MessageReader<GameEvent<Marbles>>,
+    mut desyncs: MessageReader<DesyncReported>,
     marbles: Query<(Ref<Sim<Marble>>, Ref<Transform>)>,
 ) {
     seen.events.extend(events.read().map(|it| (it.tick.0, it.event.clone())));
+    seen.desyncs.extend(desyncs.read().cloned());
     seen.added = marbles.iter().filter(|(marble, _)| marble.is_added()).count();
     seen.changed = marbles.iter().filter(|(marble, _)| marble.is_changed()).count();
     seen.moved = marbles.iter().filter(|(_, transform)| transform.is_changed()).count();

@@ -7,13 +7,12 @@ use retick_arena::Arena;
 use retick_bridge::Session;
 use retick_connection::ClientStats;
 
-use super::{FAINT_TEXT, PANEL, label, panel};
+use super::{ALARM, FAINT_TEXT, PANEL, label, panel};
 use crate::join::driver;
 use crate::keyboard;
 
 /// Figures that change in every frame cannot be read.
 const REFRESH_INTERVAL: Duration = Duration::from_millis(250);
-const ALARM: Color = Color::srgb(1.0, 0.4, 0.35);
 
 #[derive(Component)]
 struct Figures;

@@ -3,6 +3,7 @@
 mod banner;
 mod cards;
 mod corners;
+mod notice;
 
 use bevy::prelude::*;
 
@@ -11,9 +12,11 @@ const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 const PANEL: Color = Color::srgba(0.04, 0.04, 0.10, 0.94);
 const TEXT: Color = Color::srgb(0.96, 0.96, 1.0);
 const FAINT_TEXT: Color = Color::srgb(0.74, 0.76, 0.88);
+const ALARM: Color = Color::srgb(1.0, 0.4, 0.35);
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((banner::plugin, cards::plugin, corners::plugin)).add_systems(Update, fit);
+    app.add_plugins((banner::plugin, cards::plugin, corners::plugin, notice::plugin))
+        .add_systems(Update, fit);
 }
 
 fn fit(window: Single<&Window, Changed<Window>>, mut scale: ResMut<UiScale>) {

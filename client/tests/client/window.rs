@@ -1,6 +1,7 @@
 //! Matches in the real window.
 
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -18,7 +19,7 @@ use crate::program::{Client, PATIENCE, wait_for};
 const SEAT_HUES: [f32; 2] = [2.0, 215.0];
 
 /// One window at a time has the keyboard and the processor.
-fn screen() -> MutexGuard<'static, ()> {
+pub(crate) fn screen() -> MutexGuard<'static, ()> {
     static SCREEN: Mutex<()> = Mutex::new(());
     SCREEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -59,14 +60,16 @@ impl Table {
     }
 }
 
-/// The picture between the panels at the top and the cards at the bottom.
-fn scene(path: &Path) -> Vec<Hsva> {
+/// The picture between the panels at the top and the cards at the bottom, over a share of its width.
+pub(crate) fn scene(path: &Path, across: Range<f32>) -> Vec<Hsva> {
     let (bytes, kind) = (std::fs::read(path).unwrap(), ImageType::Extension("png"));
     let (formats, sampler) = (CompressedImageFormats::NONE, ImageSampler::Default);
     let image = Image::from_buffer(&bytes, kind, formats, true, sampler, Default::default());
     let image = image.unwrap().try_into_dynamic().unwrap().to_rgb8();
     let rows = image.height() / 20..image.height() * 5 / 6;
-    let pixels = image.enumerate_pixels().filter(|(_, y, _)| rows.contains(y));
+    let pixels = image.enumerate_pixels().filter(|(x, y, _)| {
+        rows.contains(y) && across.contains(&(*x as f32 / image.width() as f32))
+    });
     pixels.map(|(_, _, rgb)| Srgba::rgb_u8(rgb[0], rgb[1], rgb[2]).into()).collect()
 }
 
@@ -82,7 +85,7 @@ fn the_window_and_a_headless_bot_agree_and_the_screenshot_shows_the_match() {
     assert_eq!([&summary["seat"], &summary["checked_ticks"], &summary["desyncs"]], [1, 600, 0]);
     assert!(summary["rollbacks"].as_u64() > Some(0));
 
-    let scene = scene(&client.file("match.png"));
+    let scene = scene(&client.file("match.png"), 0.0..1.0);
     let stone = scene.iter().filter(|it| it.saturation < 0.3 && it.value > 0.4).count();
     assert!(stone > scene.len() / 10, "only {stone} pixels show the stage");
     let on_stage = |seat: &usize| {
