@@ -157,10 +157,12 @@ impl<G: Game> Room<G> {
     }
 
     /// Whether an applicant who names this room belongs here. If not, the name can go to a new
-    /// room: this one has ended, or it is empty and waits only for those who lost their links.
+    /// room: this one has ended, or it is empty and waits only for those who lost their links. A
+    /// spectator waits for them there, since it may have lost its own link in the same outage.
     pub fn answers(&self, now: Duration, applicant: &Applicant) -> bool {
         let is_returning = self.seats.key_of(now, &applicant.name) == Some(applicant.key);
-        !self.has_ended() && (is_returning || !self.peers.is_empty())
+        let waits_too = applicant.spectates && self.seats.any_held(now);
+        !self.has_ended() && (is_returning || waits_too || !self.peers.is_empty())
     }
 
     /// Whether the last tick has closed. The room must still be driven until it is abandoned.

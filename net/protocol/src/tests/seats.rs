@@ -156,3 +156,21 @@ fn spectators_check_every_tick_without_a_seat_or_a_rewind() {
     }
     assert!(stats(&rig, late).first_tick > Tick(300));
 }
+
+#[test]
+fn a_spectator_who_is_first_back_after_an_outage_finds_the_same_match() {
+    let mut rig = race(0);
+    let [ada, bob] = fill(&mut rig, 300, link(40));
+    let fan = join(&mut rig, player("fan", &room(2, 300)).spectate(true), link(40));
+    run_to(&mut rig, 100);
+    let match_id = rig[fan].predictor().match_id();
+    for id in [fan, ada, bob] {
+        rig.break_link(id);
+    }
+    for id in [fan, ada, bob] {
+        rig.reconnect(id);
+        await_answer(&mut rig, id);
+        assert_eq!(rig[id].predictor().match_id(), match_id, "{id:?}");
+    }
+    finish_healed(&mut rig, &[ada, bob, fan], 300);
+}
