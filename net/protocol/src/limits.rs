@@ -19,26 +19,26 @@ pub const MAX_LABEL_BYTES: usize = 64;
 /// Events that nobody takes are dropped beyond this, oldest first.
 pub const MAX_QUEUED_EVENTS: usize = 1024;
 /// While this much output waits to be taken, no more datagrams are made.
-pub const MAX_QUEUED_TRANSMITS: usize = 1024;
+pub(crate) const MAX_QUEUED_TRANSMITS: usize = 1024;
 /// How many spectators a room takes unless told otherwise.
 pub const DEFAULT_MAX_SPECTATORS: usize = 32;
 
 /// How long a client waits for the relay's first answer.
-pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
+pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
 /// How long a relay waits for a new link to prove its key.
 pub const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a snapshot may take to arrive.
-pub const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long either end bears silence from the other.
 pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a full room waits for its players to load the first snapshot.
-pub const READY_TIMEOUT: Duration = Duration::from_secs(3);
+pub(crate) const READY_TIMEOUT: Duration = Duration::from_secs(3);
 /// The least time from the start of a match to its first tick, in which clients set their clocks.
-pub const START_DELAY: Duration = Duration::from_millis(300);
+pub(crate) const START_DELAY: Duration = Duration::from_millis(300);
 /// The longest that a creator can have a round run on after its outcome.
 pub const MAX_ROUND_PAUSE: Duration = Duration::from_secs(60);
 /// How long a client waits for an overtaken datagram before it asks for its CRC again.
-pub const REORDER_WINDOW: Duration = Duration::from_millis(50);
+pub(crate) const REORDER_WINDOW: Duration = Duration::from_millis(50);
 /// How long a seat is kept for a player whose connection failed.
 pub const SEAT_RESERVATION: Duration = Duration::from_secs(60);
 /// How long a room stays after its last tick, so that every client can check that tick.
@@ -48,7 +48,7 @@ pub const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 /// The time between a client's reports of its ping and rollbacks.
 pub const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 /// A room that is polled later than this moves its schedule instead of rushing through ticks.
-pub const MAX_RELAY_LAG: Duration = Duration::from_millis(500);
+pub(crate) const MAX_RELAY_LAG: Duration = Duration::from_millis(500);
 /// The most input delay that a client chooses, unless its prediction limit calls for more.
 pub const MAX_ADAPTIVE_DELAY: Duration = Duration::from_millis(70);
 
@@ -61,54 +61,54 @@ pub const MAX_INPUT_DELAY_TICKS: u32 = 30;
 /// One poll of a client runs at most this many steps more than its prediction limit.
 pub const CATCH_UP_TICKS: u32 = 16;
 /// One poll of a room closes at most this many ticks.
-pub const MAX_CLOSED_PER_POLL_TICKS: u64 = 8;
+pub(crate) const MAX_CLOSED_PER_POLL_TICKS: u64 = 8;
 /// How far beyond its last closed tick a room accepts inputs.
-pub const MAX_INPUT_LEAD_TICKS: u64 = 160;
+pub(crate) const MAX_INPUT_LEAD_TICKS: u64 = 160;
 /// How many of a seat's inputs for open ticks a room forwards.
-pub const MAX_EARLY_TICKS: u64 = 8;
+pub(crate) const MAX_EARLY_TICKS: u64 = 8;
 /// How many unacknowledged ticks a room repeats before it sends them on the ordered channel.
-pub const MAX_REPEATED_TICKS: u64 = 64;
+pub(crate) const MAX_REPEATED_TICKS: u64 = 64;
 /// How many lost CRCs one datagram asks for.
-pub const MAX_MISSING_CRCS: u64 = 32;
+pub(crate) const MAX_MISSING_CRCS: u64 = 32;
 /// A client whose checks are further behind the relay than this takes a snapshot.
-pub const FAR_BEHIND_TICKS: u64 = 240;
+pub(crate) const FAR_BEHIND_TICKS: u64 = 240;
 /// How many confirmed ticks a client holds.
-pub const MAX_BUFFERED_TICKS: u64 = 1024;
+pub(crate) const MAX_BUFFERED_TICKS: u64 = 1024;
 /// How many ticks' CRCs a room can send again.
-pub const RETAINED_CRC_TICKS: u64 = 1024;
+pub(crate) const RETAINED_CRC_TICKS: u64 = 1024;
 /// How many confirmed states each end keeps, so that a mismatch can still be examined.
-pub const RETAINED_STATE_TICKS: u32 = 128;
+pub(crate) const RETAINED_STATE_TICKS: u32 = 128;
 /// The latest tick at which a match can start. From there, no match lives to see its ticks wrap.
 pub const MAX_START_TICK: Tick = Tick(1 << 62);
 
 /// How many snapshots a client gets without waiting, for joining and healing together.
-pub const FREE_SNAPSHOTS: u32 = 4;
+pub(crate) const FREE_SNAPSHOTS: u32 = 4;
 /// The wait for its next one. It doubles with each, and reconnecting does not reset it.
-pub const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(500);
+pub(crate) const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(500);
 /// The longest that this wait gets.
-pub const MAX_SNAPSHOT_INTERVAL: Duration = Duration::from_secs(8);
+pub(crate) const MAX_SNAPSHOT_INTERVAL: Duration = Duration::from_secs(8);
 /// For each such time that a client goes without a snapshot, one of its earlier ones is forgotten.
-pub const SNAPSHOT_MEMORY: Duration = Duration::from_secs(10);
+pub(crate) const SNAPSHOT_MEMORY: Duration = Duration::from_secs(10);
 /// A room welcomes twice as many new names at once as it has places, and then one in this time.
 /// Players and spectators are counted apart.
 pub const NEWCOMER_INTERVAL: Duration = Duration::from_secs(2);
 /// How many clients' waits a room remembers.
-pub const MAX_REMEMBERED_CLIENTS: usize = 256;
+pub(crate) const MAX_REMEMBERED_CLIENTS: usize = 256;
 
 /// How many desyncs one [`Predictor`](crate::Predictor) diagnoses, and so how many reports it gives.
 pub const MAX_CLIENT_INQUIRIES: u8 = 3;
 /// How many inquiries a room grants to one seat, whoever sits there. Spectators count as one seat.
-pub const MAX_SEAT_INQUIRIES: u32 = 3;
+pub(crate) const MAX_SEAT_INQUIRIES: u32 = 3;
 /// Once a room has granted this many inquiries, it grants only each seat's first.
 pub const MAX_ROOM_INQUIRIES: u32 = 12;
 /// A client has one inquiry open at a time, and a room this many. The others wait their turn.
-pub const MAX_OPEN_INQUIRIES: usize = 4;
+pub(crate) const MAX_OPEN_INQUIRIES: usize = 4;
 /// How long an inquiry may take, its wait included.
 pub const INQUIRY_TIMEOUT: Duration = Duration::from_secs(10);
 /// How often a room saves its world, to rebuild any tick whose CRC it still has.
-pub const KEYFRAME_INTERVAL_TICKS: u64 = 256;
+pub(crate) const KEYFRAME_INTERVAL_TICKS: u64 = 256;
 /// One poll of a room runs at most this many steps to rebuild a tick.
-pub const MAX_REBUILT_PER_POLL_TICKS: usize = 8;
+pub(crate) const MAX_REBUILT_PER_POLL_TICKS: usize = 8;
 /// The least time between two [`Untracked`](crate::RoomEvent::Untracked) events of a room.
 pub const UNTRACKED_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -118,6 +118,6 @@ pub const MAX_QUEUED_REPLAY_BYTES: usize = 32 << 20;
 /// How many members a roster lists.
 pub const MAX_ROSTER_MEMBERS: usize = 128;
 /// A roster leaves out a build or a report that is longer.
-pub const MAX_ROSTER_PART_BYTES: usize = 32 << 10;
+pub(crate) const MAX_ROSTER_PART_BYTES: usize = 32 << 10;
 /// How long a client that asked for the roster waits after its last tick for the others to finish.
 pub const ROSTER_LINGER: Duration = Duration::from_secs(30);
