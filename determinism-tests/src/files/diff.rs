@@ -17,7 +17,9 @@ use crate::wording::{one_line, write_differences};
 pub fn diff(a: impl AsRef<Path>, b: impl AsRef<Path>) -> Result<RangeInclusive<Tick>, FileError> {
     let comparison = Comparison::of(a.as_ref(), b.as_ref())?;
     match comparison.disagreement {
-        Some(found) => Err(FileError::new(a.as_ref(), FileErrorKind::Disagreement(found))),
+        Some(found) => {
+            Err(FileError::new(a.as_ref(), FileErrorKind::Disagreement(Box::new(found))))
+        }
         None => Ok(comparison.shared),
     }
 }

@@ -21,10 +21,10 @@ pub struct FileError {
 pub enum FileErrorKind {
     /// The replay does not run here as it was recorded.
     #[error("{0}")]
-    Deviation(Deviation),
+    Deviation(Box<Deviation>),
     /// The two replays differ.
     #[error("{0}")]
-    Disagreement(Disagreement),
+    Disagreement(Box<Disagreement>),
     /// The file cannot be read.
     #[error("cannot read it: {0}")]
     Read(io::Error),

@@ -43,12 +43,14 @@ pub(super) fn explain<G: Game>(
     error: PlayError,
 ) -> FileError {
     let kind = match (error, replay.play(game)) {
-        (PlayError::Mismatch(mismatch), Ok(playback)) => FileErrorKind::Deviation(Deviation {
-            mismatch,
-            recorded_by: replay.build().clone(),
-            run_by: Build::of(playback.simulation()),
-            has_changes: replay.has_changes(),
-        }),
+        (PlayError::Mismatch(mismatch), Ok(playback)) => {
+            FileErrorKind::Deviation(Box::new(Deviation {
+                mismatch,
+                recorded_by: replay.build().clone(),
+                run_by: Build::of(playback.simulation()),
+                has_changes: replay.has_changes(),
+            }))
+        }
         (error, _) => error.into(),
     };
     FileError::new(path, kind)
