@@ -42,7 +42,9 @@ impl Comparison {
             let game = |replay: &Replay| format!("is of `{}`", one_line(replay.identity().name()));
             return unlike(game(&a), game(&b));
         }
-        if shared.is_empty() {
+        if shared.is_empty()
+            || [&a, &b].iter().any(|replay| replay.first_tick() == replay.last_tick())
+        {
             let ticks =
                 |of: &Replay| format!("holds ticks {} to {}", of.first_tick(), of.last_tick());
             return unlike(ticks(&a), ticks(&b));

@@ -28,6 +28,12 @@ pub(crate) fn verify_opened<G: Game>(
     replay: &Replay,
     reached: &mut dyn FnMut(Tick),
 ) -> Result<Verification, FileError> {
+    if replay.first_tick() == replay.last_tick() {
+        return Err(FileError::unsuitable(
+            path,
+            "it ends before its first tick, so there is nothing to verify",
+        ));
+    }
     let verified = replay.verify(game, reached).and_then(|mut verification| {
         let mismatch = verification.first_mismatch.take();
         mismatch.map_or(Ok(verification), |mismatch| Err(PlayError::Mismatch(mismatch)))

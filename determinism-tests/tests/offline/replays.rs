@@ -126,6 +126,11 @@ fn a_replay_that_was_cut_short_opens_to_its_last_whole_chunk_and_says_so() {
     }
     folder.assert_prints(0, "diff whole cut", "whole goes on to tick 200");
     folder.assert_refuses("inspect cut --tick 181", "cut short");
+
+    let header_len = u32::from_le_bytes(whole[10..14].try_into().unwrap()) as usize;
+    folder.write("header", &whole[..10 + 12 + header_len]);
+    folder.assert_refuses("verify header", "nothing to verify");
+    folder.assert_refuses("diff whole header", "nothing to compare");
 }
 
 #[test]

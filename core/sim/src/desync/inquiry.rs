@@ -56,8 +56,8 @@ enum Phase {
 }
 
 impl<G: Game> Inquiry<G> {
-    /// Runs the tick again a few times, and returns the first message. It costs about as much as
-    /// loading a snapshot.
+    /// Returns the first message. It loads the copy, hashes all of it, and runs the tick four times;
+    /// the answers can take up to nine more runs.
     pub fn open(evidence: Evidence<G>, side: Side) -> (Self, Vec<u8>) {
         let Evidence { game, build, crc, inputs, before, after, untracked } = evidence;
         let inputs_bytes = inputs.to_bytes();

@@ -1,6 +1,6 @@
 //! Explains a desync down to the field and the system.
 //!
-//! Each end [captures](Evidence::capture) the first bad tick and opens an [`Inquiry`] on that copy,
+//! Each end [captures](Evidence::capture) the first bad tick and opens an inquiry on that copy,
 //! so the match can heal and go on meanwhile. The two trade a few small messages, and each ends
 //! with a [`Report`]. In one process, [`compare`] does it all.
 
@@ -14,7 +14,10 @@ mod verdict;
 mod wording;
 
 pub use evidence::Evidence;
-pub use inquiry::{Inquiry, InquiryError, MAX_MESSAGE_BYTES, MAX_MESSAGES, Step, compare};
+pub use inquiry::compare;
+// The conversation itself is for `retick-protocol`, and changes with its version.
+#[doc(hidden)]
+pub use inquiry::{Inquiry, InquiryError, MAX_MESSAGE_BYTES, MAX_MESSAGES, Step};
 pub use report::{Cause, Finding, MAX_FINDINGS, Party, Report, ReportError, Side};
 pub use reproduce::{ReproduceError, Reproduction};
 pub(crate) use rerun::Rerun;

@@ -38,8 +38,8 @@ pub enum Cause {
     Unsteady,
     /// The fault did not repeat. The systems that are named wrote the value, or could have.
     NotRepeated,
-    /// A write bypassed change tracking. The system that is named was caught at it; if there are
-    /// several, they are those that can reach the value.
+    /// A write bypassed change tracking. The report names the system that was caught at it, or else
+    /// those that can reach the value.
     Untracked,
     /// The set-up of a new round differs.
     Setup,

@@ -42,7 +42,12 @@ impl fmt::Display for Report {
         }
         let [relay_crc, client_crc] =
             [relay, client].map(|end| end.crc.map_or("unknown".into(), |crc| format!("{crc:08x}")));
-        write!(f, "desync at tick {}: relay CRC {relay_crc}, client CRC {client_crc}", self.tick)?;
+        write!(f, "desync at tick {}: ", self.tick)?;
+        if self.cause == Cause::Untracked && relay_crc == client_crc {
+            write!(f, "both CRCs are {relay_crc}, but they miss a write")?;
+        } else {
+            write!(f, "relay CRC {relay_crc}, client CRC {client_crc}")?;
+        }
         for finding in self.findings.iter().take(MAX_PRINTED_FINDINGS) {
             write!(f, "\n  {finding}")?;
         }
@@ -82,14 +87,11 @@ impl Report {
                 "the fault did not repeat when the tick was run again; written by {systems}"
             ),
             (Cause::Untracked, 0) => {
-                "a write bypassed change tracking, at or before this tick".to_owned()
+                "a write bypassed change tracking, in or near this tick".to_owned()
             }
-            (Cause::Untracked, 1) => {
-                format!("a write in system {systems} bypassed change tracking")
+            (Cause::Untracked, _) => {
+                format!("a write bypassed change tracking, in or near this tick; look at {systems}")
             }
-            (Cause::Untracked, _) => format!(
-                "a write bypassed change tracking, at or before this tick; {systems} can reach the value"
-            ),
             (Cause::Setup, _) => "the set-up of the new round differs".to_owned(),
             (Cause::Inputs, _) => "the two ran the tick with different inputs".to_owned(),
             (Cause::NoDifference, _) => "none found: the two states are equal".to_owned(),

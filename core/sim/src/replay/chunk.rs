@@ -46,6 +46,9 @@ pub(super) enum Chunk {
 /// The length has its own CRC, so that a damaged one is not mistaken for a file that was cut short.
 const PREFIX_BYTES: usize = 12;
 
+/// A shorter run of zeros at the end of a file is taken for data.
+const MIN_LOST_TAIL_BYTES: usize = 16;
+
 pub(super) enum Unreadable {
     CutShort,
     Damaged,
@@ -63,9 +66,8 @@ impl Chunk {
     pub(super) fn split_off(rest: &mut &[u8]) -> Result<Self, Unreadable> {
         // After a power cut, a file system can leave zeros in place of the last writes.
         let fault = |after: &[u8], checked: &[u8]| {
-            let ends_in_zeros = checked.last() == Some(&0)
-                && !after.is_empty()
-                && after.iter().all(|byte| *byte == 0);
+            let zeros = checked.iter().chain(after).rev().take_while(|byte| **byte == 0).count();
+            let ends_in_zeros = zeros > after.len() && zeros >= MIN_LOST_TAIL_BYTES;
             if ends_in_zeros { Unreadable::CutShort } else { Unreadable::Damaged }
         };
         let (prefix, after) = rest.split_at_checked(PREFIX_BYTES).ok_or(Unreadable::CutShort)?;

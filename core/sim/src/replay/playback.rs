@@ -25,7 +25,7 @@ pub enum PlayError {
         last: Tick,
     },
     /// A tick's inputs or keyframe pass their check, but are not what they should be.
-    #[error("the replay is malformed at tick {0}")]
+    #[error("the replay's inputs or keyframe of tick {0} do not fit the rest of it")]
     Malformed(Tick),
     /// A tick has another CRC here. The simulation is at that tick.
     #[error("tick {} has CRC {:08x} here, but was recorded with {:08x}", .0.tick, .0.found, .0.recorded)]
@@ -80,7 +80,8 @@ impl Replay {
         Ok(playback)
     }
 
-    /// Runs every tick up to the first that differs. `progress` is told of each.
+    /// Runs every tick up to the first that differs, and tells `progress` of each. If none does, it
+    /// also loads every keyframe.
     pub fn verify<G: Game>(
         &self,
         game: &Arc<G>,
@@ -96,6 +97,11 @@ impl Replay {
             }
         };
         let (ticks, crc) = (playback.position as u64, playback.simulation.checksum());
+        if first_mismatch.is_none() {
+            for position in self.keyframes().filter_map(|tick| self.position(tick)) {
+                playback.load_keyframe_before(position)?;
+            }
+        }
         Ok(Verification { ticks, crc, first_mismatch, truncated: self.is_truncated() })
     }
 }
@@ -153,7 +159,12 @@ impl<G: Game> Playback<'_, G> {
             world,
         ))?;
         self.position = start;
-        if self.simulation.tick() == tick { Ok(()) } else { Err(PlayError::Malformed(tick)) }
+        let is_recorded_state = self.replay.crc(tick) == Some(self.simulation.checksum());
+        if self.simulation.tick() == tick && is_recorded_state {
+            Ok(())
+        } else {
+            Err(PlayError::Malformed(tick))
+        }
     }
 
     fn writers(&self, value: &Difference, inputs: &TickInputs<G>) -> Vec<String> {

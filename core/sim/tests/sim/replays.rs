@@ -161,3 +161,28 @@ fn a_damaged_foreign_or_later_file_is_refused_with_the_cause() {
     assert!(error.ends_with("a copy of the bytes before that opens up to tick 130"), "{error}");
     assert_eq!(Replay::parse([]).unwrap_err(), ReplayError::NotAReplay);
 }
+
+#[test]
+fn a_file_whose_last_page_was_zeroed_opens_up_to_the_chunk_before() {
+    const END_CHUNK_BYTES: usize = 13;
+    let mut file = record(Race::default(), false, inputs).0;
+    file.truncate(file.len() - END_CHUNK_BYTES);
+    file.iter_mut().rev().take(100).for_each(|byte| *byte = 0);
+    let replay = Replay::parse(file).unwrap();
+    assert_eq!((replay.is_truncated(), replay.last_tick()), (true, Tick(100)));
+}
+
+#[test]
+fn verifying_checks_the_keyframes_too() {
+    let mut file = record(Race::default(), false, inputs).0;
+    let other_match = record(Race::default(), false, |_| TickInputs::new(Vec::new())).0;
+    // A keyframe's chunk has 12 bytes of checks, its kind and a length before the snapshot.
+    let keyframe = |file: &[u8]| {
+        let mut snapshots = (0..file.len()).filter(|at| file[*at..].starts_with(b"RTKW"));
+        let start = snapshots.nth(1).unwrap() - 17;
+        start..start + 12 + u32::from_bytes(&file[start..start + 4]).unwrap() as usize
+    };
+    file.splice(keyframe(&file), other_match[keyframe(&other_match)].iter().copied());
+    let result = Replay::parse(file).unwrap().verify(&Arc::new(Race::default()), |_| {});
+    assert_eq!(result, Err(PlayError::Malformed(Tick(50))));
+}
