@@ -16,7 +16,7 @@ system! {
         query! {
             fn warm(entity: Entity, heat: &mut ViewMut<Heat>, stun: &mut Edit<Stun>, log: &mut Emit<u32>) {
                 heat.0 += entity.index() % 5;
-                if heat.0 % 11 == 0 {
+                if heat.0.is_multiple_of(11) {
                     stun.insert(entity, Stun);
                     log.emit(heat.0);
                 }
@@ -27,7 +27,7 @@ system! {
     Breed {
         query! {
             fn breed(entity: Entity, commands: &mut Commands, tick: Tick) All=[Speed] {
-                if (u64::from(entity.index()) + tick.0) % 9 == 0 {
+                if (u64::from(entity.index()) + tick.0).is_multiple_of(9) {
                     hatch(commands, entity.index());
                 }
             }

@@ -111,7 +111,7 @@ impl Naive {
     fn drift(&mut self, tick: Tick) {
         self.each(|naive, entity, parts| match parts {
             Parts { level: Some(level), tag: false, .. }
-                if (u64::from(level) + tick.0 % 4) % 4 != 0 =>
+                if !(u64::from(level) + tick.0 % 4).is_multiple_of(4) =>
             {
                 naive.set_level(entity, Some(level + 1));
             }

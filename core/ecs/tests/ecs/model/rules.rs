@@ -28,7 +28,7 @@ system! {
     Drift {
         query! {
             fn drift(level: &mut ViewMut<Level>, tick: Tick) None=[Tag] {
-                if (u64::from(level.0) + tick.0 % 4) % 4 != 0 {
+                if !(u64::from(level.0) + tick.0 % 4).is_multiple_of(4) {
                     level.0 += 1;
                 }
             }
@@ -52,7 +52,7 @@ system! {
                 if let Some(seen) = seen {
                     see(&mut seen.0, entity);
                 }
-                if level.0 % 5 == 0 {
+                if level.0.is_multiple_of(5) {
                     level.0 += 2;
                 }
             }
