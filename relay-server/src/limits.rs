@@ -18,6 +18,15 @@ pub const MAX_LINK_PER_PASS_READS: usize = 64;
 
 /// How much may wait for the disk. Past it, a replay is cut short and a report is not saved.
 pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
+/// How many reports are saved for one address in a [`REPORT_ALLOWANCE_WINDOW`], in all rooms
+/// together. An IPv6 address counts as its /64 network. Further reports are only logged.
+pub const MAX_SOURCE_REPORTS: u32 = 20;
+/// It begins with an address's first report.
+pub const REPORT_ALLOWANCE_WINDOW: Duration = Duration::from_secs(3600);
+/// How many addresses can have a window open. Reports from others are only logged.
+pub const MAX_REPORT_SOURCES: usize = 1024;
+/// How many connections' addresses a room keeps, since a report can come after its client has gone.
+pub(crate) const MAX_REMEMBERED_ADDRESSES: usize = 256;
 /// While the replays' folder holds this much, nothing is recorded.
 pub const MAX_REPLAY_FOLDER_BYTES: u64 = 4 << 30;
 

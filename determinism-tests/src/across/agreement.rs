@@ -45,8 +45,18 @@ pub struct MachineResult {
 pub enum MachineVerdict {
     /// It agrees with the relay to the end. For the relay: some machine does.
     Agrees,
-    /// It parted from the relay, at this tick if that is known. For the relay: no machine agrees.
+    /// It parted from the relay, at this tick if that is known. For the relay: it is the odd one out.
     Differs(Option<Tick>),
+    /// It had no desync, but skipped some ticks by coming late or falling behind.
+    #[non_exhaustive]
+    Incomplete {
+        /// How many ticks it compared with the relay.
+        checked: u64,
+        /// How many the match had.
+        ticks: u64,
+    },
+    /// Only for the relay: no machine agrees with it to the end, yet it is not the odd one out.
+    Undecided,
     /// It was still there when this machine stopped waiting.
     Unfinished,
     /// It left, or lost the relay, before the end.
@@ -54,7 +64,7 @@ pub enum MachineVerdict {
 }
 
 impl Agreement {
-    /// Whether everyone came, played to the end, and had no desync.
+    /// Whether everyone came, checked every tick, and had no desync.
     pub fn all_agree(&self) -> bool {
         self.missing == 0 && self.machines.iter().all(|it| it.verdict == MachineVerdict::Agrees)
     }
@@ -88,15 +98,28 @@ impl Agreement {
             }
             machines.push(machine);
         }
-        machines[0].verdict = relay_verdict(&machines[1..]);
         let end = |member: &Member| Some((member.finished?.tick, member.relay_crc?));
-        Self {
+        let mut agreement = Self {
             groups: groups(&machines),
             missing: usize::from(roster.seats).saturating_sub(machines.len() - 1),
             end: arrivals(roster).filter_map(end).max(),
             failure: matches!(connection.status(), Status::Failed(_))
                 .then(|| connection.status().to_string()),
             machines,
+        };
+        agreement.machines[0].verdict = agreement.relay_verdict();
+        agreement
+    }
+
+    fn relay_verdict(&self) -> MachineVerdict {
+        use MachineVerdict::{Agrees, Differs, Incomplete, Undecided, Unfinished};
+        let mut verdicts = self.machines[1..].iter().map(|machine| machine.verdict);
+        match &self.groups[..] {
+            [own, ..] if own.len() > 1 => Agrees,
+            // The others all parted from it at one tick.
+            [_, others] if others.len() > 1 => self.machines[others[0]].verdict,
+            _ if verdicts.any(|it| matches!(it, Differs(_) | Incomplete { .. })) => Undecided,
+            _ => Unfinished,
         }
     }
 }
@@ -106,8 +129,13 @@ impl MachineResult {
         let report = member.report.clone();
         let verdict = match member.finished {
             _ if member.desyncs > 0 => MachineVerdict::Differs(report.as_ref().map(|it| it.tick)),
-            Some(end) if member.relay_crc == Some(end.crc) => MachineVerdict::Agrees,
-            Some(end) if member.relay_crc.is_some() => MachineVerdict::Differs(Some(end.tick)),
+            Some(end) if member.relay_crc.is_some_and(|crc| crc != end.crc) => {
+                MachineVerdict::Differs(Some(end.tick))
+            }
+            Some(end) if member.checked_ticks < end.tick.0 => {
+                MachineVerdict::Incomplete { checked: member.checked_ticks, ticks: end.tick.0 }
+            }
+            Some(_) if member.relay_crc.is_some() => MachineVerdict::Agrees,
             None if !member.present => MachineVerdict::Left,
             _ => MachineVerdict::Unfinished,
         };
@@ -133,10 +161,9 @@ impl MachineResult {
     }
 }
 
-/// The players, without those who left with nothing to show and whose seat another took.
+/// The players, without those who left before the start and whose seat another took.
 pub(super) fn arrivals(roster: &Roster) -> impl Iterator<Item = &Member> {
-    let counts =
-        |member: &Member| member.present || member.finished.is_some() || member.desyncs > 0;
+    let counts = |member: &Member| member.present || member.left_after_start;
     roster.members.iter().enumerate().filter_map(move |(place, member)| {
         let takes_over = |(other_place, other): (usize, &Member)| {
             other.seat == member.seat && (counts(other) || other_place > place)
@@ -160,22 +187,6 @@ fn unique(label: &str, earlier: &[MachineResult]) -> String {
     name
 }
 
-fn relay_verdict(clients: &[MachineResult]) -> MachineVerdict {
-    let verdicts = clients.iter().map(|client| client.verdict);
-    let partings = verdicts.clone().map(|verdict| match verdict {
-        MachineVerdict::Differs(tick) => Some(tick),
-        _ => None,
-    });
-    match partings.collect::<Option<Vec<_>>>() {
-        // Up to the last parting, someone still agreed with it.
-        Some(ticks) if !ticks.is_empty() => {
-            MachineVerdict::Differs(ticks.into_iter().max().flatten())
-        }
-        _ if verdicts.into_iter().any(|it| it == MachineVerdict::Agrees) => MachineVerdict::Agrees,
-        _ => MachineVerdict::Unfinished,
-    }
-}
-
 fn groups(machines: &[MachineResult]) -> Vec<Vec<usize>> {
     let mut groups = vec![vec![0]];
     for (place, machine) in machines.iter().enumerate().skip(1) {
@@ -188,7 +199,7 @@ fn groups(machines: &[MachineResult]) -> Vec<Vec<usize>> {
                 Some(group) => group.push(place),
                 None => groups.push(vec![place]),
             },
-            MachineVerdict::Unfinished | MachineVerdict::Left => {}
+            _ => {}
         }
     }
     groups

@@ -21,7 +21,8 @@ use crate::cli::tick_count;
 #[command(
     after_help = "Start a relay, and run this on each machine. The first to arrive sets the \
                         ticks, the seed and the seats.\nExit codes: 0 all agree, 1 some machine \
-                        differs, 2 bad usage, 3 some machine never arrived or did not finish."
+                        differs, 2 bad usage, 3 some machine never arrived, did not finish or \
+                        skipped ticks."
 )]
 pub(crate) struct Args {
     /// How many machines take part, this one included and the relay not

@@ -56,6 +56,8 @@ impl Plan {
     pub(super) fn options<G: Game>(&self, game: &G, options: ClientOptions) -> ClientOptions {
         let seats = self.seats.unwrap_or(self.machines.max(*game.seats().start()));
         let room = RoomRequest::new(self.room.clone()).seats(seats).bots(seats - self.machines);
+        // Tick 0 comes from the relay, so only a new round compares the set-ups.
+        let room = room.new_round_in_first_tick(true);
         let label = self.label.as_ref().map_or_else(host_name, Name::to_string);
         options.room(room.seed(self.seed).last_tick(Tick(self.ticks))).roster(&label)
     }
@@ -96,7 +98,7 @@ impl Plan {
         match (connection.roster(), connection.status()) {
             (Some(roster), _) => {
                 self.check_room(roster)?;
-                self.warn_of_gaps(&connection);
+                self.warn_of_other_length(&connection);
                 Ok(Agreement::of(roster, &connection))
             }
             (None, Status::Failed(error)) => Err(error.clone()),
@@ -120,17 +122,11 @@ impl Plan {
         format!("{} of {} machines are here: {}", here.len(), self.machines, here.join(", "))
     }
 
-    fn warn_of_gaps<G: Game>(&self, connection: &Connection<G>) {
+    fn warn_of_other_length<G: Game>(&self, connection: &Connection<G>) {
         let Status::Finished(end) = connection.status() else { return };
-        let (last, stats) = (end.tick.0, connection.stats());
+        let last = end.tick.0;
         if last != self.ticks {
             tracing::warn!("the match had {last} ticks, as the first machine to arrive asked");
-        }
-        if stats.checked_ticks < last && stats.desyncs == 0 {
-            let checked = stats.checked_ticks;
-            tracing::warn!(
-                "this machine came late or fell behind: it checked {checked} of {last} ticks"
-            );
         }
     }
 }

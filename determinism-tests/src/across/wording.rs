@@ -51,6 +51,10 @@ impl Agreement {
             }
             MachineVerdict::Differs(Some(tick)) => format!("differs at tick {}", tick.0),
             MachineVerdict::Differs(None) => "differs".to_owned(),
+            MachineVerdict::Incomplete { checked, ticks } => {
+                format!("checked {checked} of {ticks} ticks")
+            }
+            MachineVerdict::Undecided => "undecided".to_owned(),
             MachineVerdict::Unfinished if self.missing > 0 => "arrived".to_owned(),
             MachineVerdict::Unfinished => "did not finish".to_owned(),
             MachineVerdict::Left => "left early".to_owned(),
@@ -86,6 +90,10 @@ impl Agreement {
                 lines.push(format!("No verdict on {}, which did not finish.", names.join(", ")));
             }
         }
+        let skipped = |it: &&MachineResult| matches!(it.verdict, MachineVerdict::Incomplete { .. });
+        lines.extend(self.machines.iter().filter(skipped).map(|machine| {
+            format!("{} came late or fell behind, so some ticks were not compared.", machine.name)
+        }));
         lines.extend(self.failure.iter().map(|cause| format!("This machine stopped: {cause}")));
         lines
     }
@@ -128,8 +136,14 @@ impl MachineResult {
         let (verdict, first_mismatch) = match self.verdict {
             MachineVerdict::Agrees => ("agrees", None),
             MachineVerdict::Differs(tick) => ("differs", tick.map(|tick| tick.0)),
+            MachineVerdict::Incomplete { .. } => ("incomplete", None),
+            MachineVerdict::Undecided => ("undecided", None),
             MachineVerdict::Unfinished => ("unfinished", None),
             MachineVerdict::Left => ("left", None),
+        };
+        let checked_ticks = match self.verdict {
+            MachineVerdict::Incomplete { checked, .. } => Some(checked),
+            _ => None,
         };
         let build = self.build.as_ref();
         json!({
@@ -139,6 +153,7 @@ impl MachineResult {
             "build": build.map(Build::to_string),
             "verdict": verdict,
             "first_mismatch": first_mismatch,
+            "checked_ticks": checked_ticks,
             "report": self.summary(),
         })
     }

@@ -130,6 +130,44 @@ fn a_machine_that_leaves_in_mid_match_gets_no_verdict_and_the_other_exits_3() {
     assert_row(&table, "b", "left early");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_machine_that_takes_a_seat_in_mid_match_shows_its_count_and_all_exit_3() {
+    // The leaver itself comes back, or another machine does.
+    for successor in ["b", "c"] {
+        let bench = Bench::new();
+        let start = |name| bench.across(&format!("--machines 2 --ticks 420 --name {name}"));
+        let (stays, goes) = (start("a"), start("b").once_it_logs("the match is running"));
+        bench.wait_for_tick(10);
+        goes.interrupt();
+        goes.exits(130);
+        let late = bench.across(&format!("--machines 2 --name {successor} --json")).exits(3).json();
+        let row = late["machines"].as_array().unwrap().last().unwrap();
+        assert_eq!(row["verdict"], "incomplete", "{late}");
+        let table = stays.exits(3).out;
+        assert_row(&table, "a", "agrees");
+        assert_row(&table, successor, &format!("checked {} of 420 ticks", row["checked_ticks"]));
+        if successor == "c" {
+            assert_row(&table, "b", "left early");
+        }
+    }
+}
+
+#[test]
+fn the_relay_is_undecided_against_one_machine_or_two_with_unrelated_faults() {
+    let bench = Bench::new();
+    let machines = [
+        "--machines 1 --room alone --plant 60",
+        "--machines 2 --plant 20",
+        "--machines 2 --plant 40",
+    ];
+    for machine in machines.map(|flags| bench.across(&format!("--ticks 90 {flags}"))) {
+        let table = machine.exits(1).out;
+        assert_row(&table, "relay", "undecided");
+        assert!(!table.contains("odd one out"), "{table}");
+    }
+}
+
 #[test]
 fn bad_flags_name_the_cause_and_exit_2() {
     let bench = Bench::new();

@@ -5,3 +5,4 @@ mod bench;
 mod matches;
 mod refusals;
 mod reports;
+mod setups;

@@ -8,6 +8,16 @@ use serde_json::Value;
 
 use crate::bench::{Bench, files_in};
 
+/// A second, and as much again for ten debug clients on a loaded machine. The protocol's own tests
+/// hold healing to the second, in virtual time.
+const MAX_HEALING_TICKS: u64 = 120;
+
+/// The tick of the snapshot that healed the client.
+fn healed_at(log: &str) -> u64 {
+    let line = log.lines().find(|line| line.contains("healed in")).expect(log);
+    line.rsplit_once("from the relay's tick ").expect(line).1.trim().parse().expect(line)
+}
+
 /// In the words that `--plant` uses on stderr.
 fn as_planted(report: &Value) -> String {
     let text = |key: &str| report[key].as_str().unwrap_or_else(|| panic!("no {key} in {report}"));
@@ -30,8 +40,12 @@ fn on_a_bad_network_the_report_names_what_was_planted_in_three_different_systems
     });
     let mut systems = BTreeSet::new();
     for (planted, honest) in pairs {
-        let ending = planted.exits(1).saying("desync at tick 300").saying("healed in");
+        let ending = planted.exits(1).saying("desync at tick 300");
         let summary = ending.json();
+        // A client goes on checking while it waits, so the count alone would miss a slow snapshot.
+        let waited = healed_at(&ending.err) - 300;
+        let skipped = 480 - summary["checked_ticks"].as_u64().unwrap();
+        assert!(waited.max(skipped) <= MAX_HEALING_TICKS, "waited {waited}, skipped {skipped}");
         let [report] = &summary["reports"].as_array().unwrap()[..] else { panic!("{summary}") };
         let file = report["file"].as_str().unwrap();
         ending.saying(&as_planted(report)).saying(&format!("report saved: {file}"));

@@ -204,8 +204,9 @@ impl<G: Game> Connection<G> {
         self.stats
     }
 
-    /// The desync reports so far, oldest first. The list is complete once the status is over. Only
-    /// the [first few](retick_protocol::limits::MAX_CLIENT_INQUIRIES) desyncs get one.
+    /// The first 64 desync reports, oldest first. The list is complete once the status is over. The
+    /// [first few](retick_protocol::limits::MAX_CLIENT_INQUIRIES) desyncs get one, and then one in
+    /// each [interval](retick_protocol::limits::INQUIRY_REFILL_INTERVAL).
     pub fn reports(&self) -> &[SavedReport] {
         &self.reports.delivered
     }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use retick::Tick;
 use retick::desync::Report;
 use time::OffsetDateTime;
 
@@ -24,9 +25,14 @@ impl DataDir {
     ///
     /// It fails at [`MAX_REPORT_FILES`] or [`MAX_REPORT_FOLDER_BYTES`], until someone makes room.
     pub fn save_report(&self, label: &str, report: &Report) -> io::Result<PathBuf> {
+        self.save_report_bytes(label, report.tick, &report.to_bytes())
+    }
+
+    /// [`save_report`](Self::save_report), for a caller that already has [`Report::to_bytes`].
+    pub fn save_report_bytes(&self, label: &str, tick: Tick, bytes: &[u8]) -> io::Result<PathBuf> {
         let folder = self.path().join("reports");
-        let stem = format!("{}-tick-{}", stem(OffsetDateTime::now_utc(), label), report.tick.0);
-        save_capped(&folder, &stem, &report.to_bytes()).map_err(|error| within(&folder, &error))
+        let stem = format!("{}-tick-{}", stem(OffsetDateTime::now_utc(), label), tick.0);
+        save_capped(&folder, &stem, bytes).map_err(|error| within(&folder, &error))
     }
 
     /// The folder `replays/`, which may not exist yet.

@@ -15,6 +15,8 @@ use crate::DataDir;
 
 /// How long a connection that ends waits for a report to reach the disk.
 const SAVE_TIMEOUT: Duration = Duration::from_secs(5);
+/// Later reports are saved, logged and passed to the callbacks, but not listed.
+const MAX_LISTED_REPORTS: usize = 64;
 
 /// An explained desync, and its file. It prints as the report's lines and the path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +37,7 @@ impl fmt::Display for SavedReport {
 
 type Callback = Box<dyn FnMut(&SavedReport) + Send>;
 
-/// The predictor gives only a few reports, which bounds the lists and the threads.
+/// The predictor gives reports minutes apart after its first few, which bounds the threads.
 #[derive(Default)]
 pub(crate) struct Reports {
     pub(crate) data_dir: Option<DataDir>,
@@ -84,7 +86,9 @@ impl Reports {
         });
         let saved = SavedReport { report, path };
         tracing::warn!("{saved}");
-        self.delivered.push(saved.clone());
+        if self.delivered.len() < MAX_LISTED_REPORTS {
+            self.delivered.push(saved.clone());
+        }
         self.callbacks.iter_mut().for_each(|callback| callback(&saved));
     }
 }

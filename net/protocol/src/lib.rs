@@ -17,6 +17,7 @@
 
 mod close;
 #[cfg(any(test, feature = "rig"))]
+#[doc(hidden)]
 pub mod fuzz;
 mod handshake;
 mod inputs;
@@ -26,6 +27,7 @@ mod loss;
 mod name;
 mod output;
 mod predictor;
+mod quota;
 #[cfg(any(test, feature = "rig"))]
 pub mod rig;
 mod room;

@@ -95,12 +95,15 @@ pub const NEWCOMER_INTERVAL: Duration = Duration::from_secs(2);
 /// How many clients' waits a room remembers.
 pub(crate) const MAX_REMEMBERED_CLIENTS: usize = 256;
 
-/// How many desyncs one [`Predictor`](crate::Predictor) diagnoses, and so how many reports it gives.
+/// How many desyncs one [`Predictor`](crate::Predictor) diagnoses before it must wait for a refill.
 pub const MAX_CLIENT_INQUIRIES: u8 = 3;
-/// How many inquiries a room grants to one seat, whoever sits there. Spectators count as one seat.
+/// How many inquiries a room grants to one seat before a refill, whoever sits there. Spectators
+/// count as one seat.
 pub(crate) const MAX_SEAT_INQUIRIES: u32 = 3;
-/// Once a room has granted this many inquiries, it grants only each seat's first.
+/// While a room's seats have this many inquiries spent, it grants one only to a seat with none.
 pub const MAX_ROOM_INQUIRIES: u32 = 12;
+/// In each such time, a client and a seat get one spent inquiry back.
+pub const INQUIRY_REFILL_INTERVAL: Duration = Duration::from_secs(180);
 /// A client has one inquiry open at a time, and a room this many. The others wait their turn.
 pub(crate) const MAX_OPEN_INQUIRIES: usize = 4;
 /// How long an inquiry may take, its wait included.

@@ -54,11 +54,16 @@ pub struct Member {
     pub seat: Option<Seat>,
     /// Whether it is connected.
     pub present: bool,
+    /// Whether it has gone, and the match had started by then.
+    pub left_after_start: bool,
     /// The last tick that it checked and its own CRC of it, once it has finished. Its desyncs and
     /// its report are final from then on.
     pub finished: Option<Checkpoint>,
     /// The relay's CRC of the tick at which it finished.
     pub relay_crc: Option<u32>,
+    /// How many ticks it compared with the relay, once it has finished. Those that it skipped by
+    /// coming late or by loading a snapshot are not among them.
+    pub checked_ticks: u64,
     /// How many desyncs it has had.
     pub desyncs: u64,
     /// The relay's first report on it, [without state](Report::without_state).
@@ -104,8 +109,10 @@ impl TryFrom<RosterLine> for Member {
             machine: line.machine.filter(fits_roster).map(Machine::from),
             seat: line.seat,
             present: line.present,
+            left_after_start: line.left_after_start,
             finished: line.finished.map(|(tick, crc)| Checkpoint { tick, crc }),
             relay_crc: line.relay_crc,
+            checked_ticks: line.checked_ticks,
             desyncs: line.desyncs,
             report,
         })

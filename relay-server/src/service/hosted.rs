@@ -11,19 +11,21 @@ use retick::replay::RecorderOptions;
 use retick_protocol::{
     Applicant, CloseKind, CloseReason, ConnectionId, Name, Room, RoomEvent, RoomOptions, Transmit,
 };
-use retick_transport::Received;
+use retick_transport::{PeerAddress, Received};
 
 use super::bell::Bell;
 use super::guest::Guest;
 use super::meter::Meter;
 use super::{Clock, log};
-use crate::limits::MAX_LINK_PER_PASS_READS;
+use crate::limits::{MAX_LINK_PER_PASS_READS, MAX_REMEMBERED_ADDRESSES};
 use crate::storage::{RoomFiles, Storage};
 
 pub(super) struct HostedRoom<G: Game> {
     name: Name,
     room: Room<G>,
     guests: BTreeMap<ConnectionId, Guest>,
+    /// Where each guest came from, and the latest of those who have gone.
+    addresses: BTreeMap<ConnectionId, PeerAddress>,
     /// Shared by all of the room's links.
     bell: Bell,
     meter: Meter,
@@ -48,7 +50,16 @@ impl<G: Game> HostedRoom<G> {
         let room = contain(&name, || Room::new(game, creator, options))??;
         log::opened(&name, &room);
         let (guests, bell, meter) = (BTreeMap::new(), Bell::new(waker), Meter::default());
-        Ok(Self { name, room, guests, bell, meter, files, broken: false })
+        Ok(Self {
+            name,
+            room,
+            guests,
+            addresses: BTreeMap::new(),
+            bell,
+            meter,
+            files,
+            broken: false,
+        })
     }
 
     pub(super) fn answers(&self, now: Duration, applicant: &Applicant) -> bool {
@@ -62,17 +73,28 @@ impl<G: Game> HostedRoom<G> {
     pub(super) fn join(&mut self, now: Duration, mut guest: Guest, applicant: Applicant) {
         let id = guest.id;
         guest.set_waker(self.bell.waker());
+        self.remember_address(&guest);
         self.guests.insert(id, guest);
         self.guarded(|this| {
             if let Err(reason) = this.room.join(now, id, applicant.clone())
                 && let Some(guest) = this.guests.remove(&id)
             {
+                this.addresses.remove(&id);
                 guest.refuse(Some(&applicant), &reason);
             }
             this.flush(now);
         });
         // The next pass drops the room if this has left it empty.
         self.bell.ring();
+    }
+
+    fn remember_address(&mut self, guest: &Guest) {
+        if self.addresses.len() >= MAX_REMEMBERED_ADDRESSES
+            && let Some(&gone) = self.addresses.keys().find(|id| !self.guests.contains_key(id))
+        {
+            self.addresses.remove(&gone);
+        }
+        self.addresses.insert(guest.id, guest.address());
     }
 
     /// Reads what has arrived and closes the ticks that are due. Returns whether to keep the room.
@@ -166,8 +188,8 @@ impl<G: Game> HostedRoom<G> {
             }
             log::event(&self.name, &event, |id| self.guests.get(&id).map(Guest::address));
             match (event, &self.files) {
-                (RoomEvent::Report { name, report, .. }, Some(files)) => {
-                    files.save_report(name, report);
+                (RoomEvent::Report { connection, name, report, .. }, Some(files)) => {
+                    files.save_report(now, self.addresses.get(&connection).copied(), name, &report);
                 }
                 (RoomEvent::Ended { .. }, _) => self.close_replay(true),
                 (RoomEvent::RecordingStopped { .. }, _) => self.close_replay(false),

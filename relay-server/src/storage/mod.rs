@@ -3,19 +3,24 @@
 //! The tick thread only queues them. The [`Writer`] does every file operation on a thread of its
 //! own, so a slow, full or unwritable disk costs files, and never a tick.
 
+mod allowance;
 #[cfg(test)]
 mod tests;
 mod writer;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
+use retick::Tick;
 use retick::desync::Report;
 use retick_connection::DataDir;
 use retick_protocol::Name;
-use tracing::error;
+use retick_transport::PeerAddress;
+use tracing::{error, warn};
 
+use self::allowance::Allowance;
 pub(crate) use self::writer::{Writer, WriterThread};
 use crate::limits::MAX_UNWRITTEN_BYTES;
 
@@ -33,6 +38,8 @@ pub(crate) struct Storage {
 struct Shared {
     unwritten_bytes: AtomicUsize,
     last_replay: AtomicU64,
+    /// The writer never takes this lock.
+    allowance: Mutex<Allowance>,
 }
 
 struct Job {
@@ -53,7 +60,8 @@ enum Task {
     },
     Report {
         player: Name,
-        report: Box<Report>,
+        tick: Tick,
+        bytes: Vec<u8>,
     },
 }
 
@@ -100,8 +108,23 @@ impl RoomFiles {
         }
     }
 
-    pub(crate) fn save_report(&self, player: Name, report: Box<Report>) {
-        if !self.offer(report.to_bytes().len(), Task::Report { player, report }) {
+    pub(crate) fn save_report(
+        &self,
+        now: Duration,
+        from: Option<PeerAddress>,
+        player: Name,
+        report: &Report,
+    ) {
+        let allowed = from.ok_or("its client left too long ago").and_then(|from| {
+            let allowance = self.storage.shared.allowance.lock();
+            allowance.unwrap_or_else(PoisonError::into_inner).spend(now, from)
+        });
+        if let Err(why) = allowed {
+            warn!(room = self.room.as_str(), player = player.as_str(), "report not saved: {why}");
+            return;
+        }
+        let bytes = report.to_bytes();
+        if !self.offer(bytes.len(), Task::Report { player, tick: report.tick, bytes }) {
             error!(room = self.room.as_str(), "report not saved: the disk cannot keep up");
         }
     }

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use retick::desync::Report;
+use retick::Tick;
 use retick_connection::DataDir;
 use retick_protocol::Name;
 use tracing::{error, info, warn};
@@ -63,7 +63,7 @@ impl Writer {
         match task {
             Task::Append { replay, bytes } => self.append(&room, replay, &bytes),
             Task::Close { replay, is_whole } => self.close(&room, replay, is_whole),
-            Task::Report { player, report } => self.save_report(&room, &player, &report),
+            Task::Report { player, tick, bytes } => self.save_report(&room, &player, tick, &bytes),
         }
         self.shared.unwritten_bytes.fetch_sub(cost_bytes, Ordering::Relaxed);
         true
@@ -113,8 +113,8 @@ impl Writer {
         }
     }
 
-    fn save_report(&self, room: &Name, player: &Name, report: &Report) {
-        let saved = self.data_dir.save_report(&format!("relay {room} {player}"), report);
+    fn save_report(&self, room: &Name, player: &Name, tick: Tick, bytes: &[u8]) {
+        let saved = self.data_dir.save_report_bytes(&format!("relay {room} {player}"), tick, bytes);
         let (room, player) = (room.as_str(), player.as_str());
         match saved {
             Ok(path) => warn!(room, player, "report saved: {}", path.display()),

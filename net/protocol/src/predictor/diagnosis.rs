@@ -39,12 +39,13 @@ impl<G: Game> Session<G> {
     /// Copies `tick`, if it is to be diagnosed and still retained.
     pub(super) fn capture_evidence(&mut self, now: Duration, tick: Tick, out: &mut Output<G>) {
         if self.diagnosis.is_none()
-            && out.inquiries < MAX_CLIENT_INQUIRIES
+            && out.inquiries.spent(now) < u32::from(MAX_CLIENT_INQUIRIES)
             && let Some(row) = self.stream.row(tick)
             && let Ok(evidence) = Evidence::capture(self.timeline.simulation(), tick, &row.inputs())
         {
-            out.inquiries += 1;
-            let (number, deadline) = (out.inquiries, now + INQUIRY_TIMEOUT);
+            out.inquiries.spend(now);
+            out.last_inquiry_number = out.last_inquiry_number.wrapping_add(1);
+            let (number, deadline) = (out.last_inquiry_number, now + INQUIRY_TIMEOUT);
             let stage = Stage::Captured(Box::new(evidence));
             self.diagnosis = Some(Diagnosis { number, deadline, stage });
             self.work_since = Some(now);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use retick::Game;
 
 use super::session::Session;
-use super::{Checkpoint, Output};
+use super::{Checkpoint, ClientStats, Output};
 use crate::Roster;
 use crate::limits::ROSTER_LINGER;
 use crate::wire::ClientMessage;
@@ -29,8 +29,9 @@ impl<G: Game> Session<G> {
             return None;
         }
         let leave_by = *ending.leave_by.get_or_insert_with(|| {
-            let (Checkpoint { tick, crc }, desyncs) = (checkpoint, out.stats.desyncs);
-            let message = ClientMessage::Finished { tick, crc, desyncs };
+            let Checkpoint { tick, crc } = checkpoint;
+            let ClientStats { checked_ticks, desyncs, .. } = out.stats;
+            let message = ClientMessage::Finished { tick, crc, checked_ticks, desyncs };
             out.transmits.push_back(self.exchange.message(&message));
             now + ROSTER_LINGER
         });

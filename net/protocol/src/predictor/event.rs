@@ -101,7 +101,8 @@ pub enum ClientEvent<O> {
     /// [`Finished`](Self::Finished) or [`Closed`](Self::Closed).
     ///
     /// One desync is diagnosed at a time, and only the first
-    /// [`MAX_CLIENT_INQUIRIES`](crate::limits::MAX_CLIENT_INQUIRIES).
+    /// [`MAX_CLIENT_INQUIRIES`](crate::limits::MAX_CLIENT_INQUIRIES), then one in each
+    /// [`INQUIRY_REFILL_INTERVAL`](crate::limits::INQUIRY_REFILL_INTERVAL).
     Report(Box<Report>),
     /// [`Predictor::roster`](crate::Predictor::roster) has changed.
     RosterChanged,

@@ -27,6 +27,7 @@ pub use self::event::{Checkpoint, ClientEvent, ClientStats, SnapshotCause, Statu
 pub use self::options::{ClientOptions, InputDelay, RoomRequest};
 use self::session::Session;
 use crate::output::Events;
+use crate::quota::Quota;
 use crate::{CloseKind, CloseReason, MatchId, PlayerKey, Roster, Transmit};
 
 /// A client: it sends its inputs, runs ahead of the relay on guesses, rewinds when one proves
@@ -53,8 +54,9 @@ struct Output<G: Game> {
     events: Events<ClientEvent<G::Outcome>>,
     stats: ClientStats,
     roster: Option<Roster>,
-    /// How many inquiries it has opened, on any link.
-    inquiries: u8,
+    /// Those that it has opened, on any link.
+    inquiries: Quota,
+    last_inquiry_number: u8,
 }
 
 impl<G: Game> Predictor<G> {
@@ -73,7 +75,8 @@ impl<G: Game> Predictor<G> {
                 events: Events::new(),
                 stats: ClientStats::default(),
                 roster: None,
-                inquiries: 0,
+                inquiries: Quota::default(),
+                last_inquiry_number: 0,
             },
         })
     }

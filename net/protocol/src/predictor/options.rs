@@ -37,8 +37,15 @@ pub struct RoomRequest {
 impl RoomRequest {
     /// A room for two players, with the game's default config and no last tick.
     pub fn new(name: Name) -> Self {
-        let wishes =
-            Wishes { seats: 2, bots: 0, seed: None, config: None, last_tick: None, pause_ms: 0 };
+        let wishes = Wishes {
+            seats: 2,
+            bots: 0,
+            seed: None,
+            config: None,
+            last_tick: None,
+            pause_ms: 0,
+            repeats_setup: false,
+        };
         Self { name, wishes }
     }
 
@@ -76,6 +83,13 @@ impl RoomRequest {
     /// [`MAX_ROUND_PAUSE`]. By default the next tick starts a new round.
     pub fn round_pause(mut self, pause: Duration) -> Self {
         self.wishes.pause_ms = pause.min(MAX_ROUND_PAUSE).as_millis() as u32;
+        self
+    }
+
+    /// Whether the first tick starts a new round. Clients load the relay's set-up from a snapshot,
+    /// so without this their own [`Game::setup`] is not compared until a round has ended.
+    pub fn new_round_in_first_tick(mut self, starts: bool) -> Self {
+        self.wishes.repeats_setup = starts;
         self
     }
 }

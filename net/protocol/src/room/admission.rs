@@ -98,7 +98,10 @@ impl<G: Game> Room<G> {
             }
         }
         self.leave_inquiry(connection, format!("the connection ended: {reason}"));
-        self.register.edit(connection, |line| line.present = false);
+        let has_started = !matches!(self.phase, Phase::Waiting { .. });
+        self.register.edit(connection, |line| {
+            (line.present, line.left_after_start) = (false, has_started);
+        });
         self.events.push(RoomEvent::Disconnected { peer: peer.stats(connection), reason });
     }
 

@@ -54,6 +54,8 @@ pub enum RoomEvent<O> {
     /// [`MAX_ROOM_INQUIRIES`](crate::limits::MAX_ROOM_INQUIRIES).
     #[non_exhaustive]
     Report {
+        /// The connection that the desync was on, which may have ended.
+        connection: ConnectionId,
         /// The player's name. It may have left.
         name: Name,
         /// Its seat, or `None` for a spectator.

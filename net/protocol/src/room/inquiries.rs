@@ -12,6 +12,7 @@ use crate::close::one_line;
 use crate::limits::{
     INQUIRY_TIMEOUT, MAX_OPEN_INQUIRIES, MAX_REASON_BYTES, MAX_ROOM_INQUIRIES, MAX_SEAT_INQUIRIES,
 };
+use crate::quota::Quota;
 use crate::roster::{fits_roster, scrub_report};
 use crate::wire::{Malformed, Mismatch, RelayMessage, Turn};
 use crate::{ConnectionId, Name, RoomEvent};
@@ -19,8 +20,8 @@ use crate::{ConnectionId, Name, RoomEvent};
 pub(super) struct Inquiries<G: Game> {
     /// Oldest first, so those that hold a copy of the world are at the front.
     cases: Vec<Case<G>>,
-    /// For the room's whole life. Spectators share `None`.
-    granted: BTreeMap<Option<Seat>, u32>,
+    /// Spectators share `None`.
+    granted: BTreeMap<Option<Seat>, Quota>,
 }
 
 impl<G: Game> Inquiries<G> {
@@ -37,16 +38,17 @@ impl<G: Game> Inquiries<G> {
         self.cases.iter().position(|case| case.connection == connection && case.given_up.is_none())
     }
 
-    fn grant(&mut self, seat: Option<Seat>) -> Result<(), &'static str> {
-        let in_room: u32 = self.granted.values().sum();
-        let in_seat = self.granted.entry(seat).or_default();
-        if *in_seat >= MAX_SEAT_INQUIRIES {
-            return Err("this seat has had all of its inquiries");
+    fn grant(&mut self, now: Duration, seat: Option<Seat>) -> Result<(), &'static str> {
+        let in_room: u32 = self.granted.values().map(|quota| quota.spent(now)).sum();
+        let quota = self.granted.entry(seat).or_default();
+        let in_seat = quota.spent(now);
+        if in_seat >= MAX_SEAT_INQUIRIES {
+            return Err("this seat has had all of its inquiries for now");
         }
-        if *in_seat > 0 && in_room >= MAX_ROOM_INQUIRIES {
-            return Err("this room has had all of its inquiries");
+        if in_seat > 0 && in_room >= MAX_ROOM_INQUIRIES {
+            return Err("this room has had all of its inquiries for now");
         }
-        *in_seat += 1;
+        quota.spend(now);
         Ok(())
     }
 }
@@ -66,7 +68,7 @@ impl<G: Game> Room<G> {
             None => Err(OUT_OF_REACH),
             Some(crc) if crc == claimed && !untracked => Err("the CRCs agree"),
             Some(_) if self.inquiries.of(connection).is_some() => Err("another inquiry is open"),
-            Some(crc) => self.inquiries.grant(peer.seat).map(|()| crc),
+            Some(crc) => self.inquiries.grant(now, peer.seat).map(|()| crc),
         };
         match granted {
             Ok(crc) => self.inquiries.cases.push(Case {
@@ -212,6 +214,6 @@ impl<G: Game> Room<G> {
         let summary = Some(report.without_state()).filter(fits_roster);
         self.register.edit(connection, |line| line.report = line.report.take().or(summary));
         self.stats.reports += 1;
-        self.events.push(RoomEvent::Report { name, seat, report });
+        self.events.push(RoomEvent::Report { connection, name, seat, report });
     }
 }

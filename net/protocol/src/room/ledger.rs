@@ -89,6 +89,10 @@ impl<G: Game> Ledger<G> {
         &push_bounded(&mut self.frames, (frame, as_sent_mask), Ticks::MAX_FRAMES).0.entries
     }
 
+    pub(super) fn start_round_in_next_tick(&mut self) {
+        self.next_round = Some(self.closed().next());
+    }
+
     fn new_round(&mut self, tick: Tick) -> Option<Vec<u8>> {
         self.next_round.take_if(|due| *due == tick)?;
         let seed = self.round_seeds.next_u64();

@@ -99,8 +99,11 @@ impl<G: Game> Room<G> {
             return Err(refusal(format!("no match can start after tick {MAX_START_TICK}")));
         }
         let round_pause = Duration::from_millis(wishes.pause_ms.into()).min(MAX_ROUND_PAUSE);
-        let ledger = Ledger::new(game, options.start_tick, setup, round_pause)
+        let mut ledger = Ledger::new(game, options.start_tick, setup, round_pause)
             .map_err(|error| refusal(error.to_string()))?;
+        if wishes.repeats_setup {
+            ledger.start_round_in_next_tick();
+        }
         if bots > seats - u8::from(!creator.spectates) {
             return Err(refusal(format!(
                 "{bots} bots leave none of the {seats} seats for a player"

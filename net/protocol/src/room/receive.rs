@@ -79,8 +79,8 @@ impl<G: Game> Room<G> {
                 self.continue_inquiry(connection, number, turn)?;
             }
             ClientMessage::Introduce(machine) => self.introduce(connection, *machine)?,
-            ClientMessage::Finished { tick, crc, desyncs } => {
-                self.note_finished(connection, (tick, crc), desyncs)?;
+            ClientMessage::Finished { tick, crc, checked_ticks, desyncs } => {
+                self.note_finished(connection, (tick, crc), checked_ticks, desyncs)?;
             }
         }
         Ok(())
@@ -112,6 +112,7 @@ impl<G: Game> Room<G> {
         &mut self,
         connection: ConnectionId,
         (tick, crc): (Tick, u32),
+        checked_ticks: u64,
         desyncs: u64,
     ) -> Result<(), Malformed> {
         let peer = self.peers.get_mut(&connection).expect("the sender is connected");
@@ -120,6 +121,7 @@ impl<G: Game> Room<G> {
         }
         self.register.edit(connection, |line| {
             (line.finished, line.relay_crc) = (Some((tick, crc)), self.ledger.crc(tick));
+            line.checked_ticks = checked_ticks;
             // The relay has not counted those whose link or CRC was gone.
             line.desyncs = line.desyncs.max(desyncs);
         });

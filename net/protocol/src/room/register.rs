@@ -46,8 +46,8 @@ impl Register {
             }
         }
         self.edit(connection, |line| {
-            (line.seat, line.present) = (peer.seat, true);
-            (line.finished, line.relay_crc) = (None, None);
+            (line.seat, line.present, line.left_after_start) = (peer.seat, true, false);
+            (line.finished, line.relay_crc, line.checked_ticks) = (None, None, 0);
         });
     }
 

@@ -64,6 +64,18 @@ fn a_client_that_desyncs_on_every_tick_gets_few_snapshots_and_three_reports() {
 }
 
 #[test]
+fn a_client_and_its_seat_get_one_inquiry_back_in_each_interval() {
+    let last_tick = (INQUIRY_REFILL_INTERVAL.as_secs() + 30) * 60;
+    let room = pasture(2, last_tick, (1, FOR_EVER));
+    let (mut rig, shorn, _) = flock(1, Flock::Shorn, &room, link(10));
+    rig.run_for(INQUIRY_REFILL_INTERVAL);
+    assert_eq!(relay_reports(&rig).len(), MAX_SEAT_INQUIRIES as usize);
+    finish_healed(&mut rig, &[shorn], last_tick);
+    assert_eq!(relay_reports(&rig).len(), MAX_SEAT_INQUIRIES as usize + 1);
+    assert_eq!(client_reports(&rig, shorn).len(), usize::from(MAX_CLIENT_INQUIRIES) + 1);
+}
+
+#[test]
 fn a_long_wait_for_a_snapshot_does_not_make_a_client_miss_its_stop() {
     let (mut rig, room) = (Rig::new(Flock::Sound, 2).unwrap(), pasture(2, 2000, (1, FOR_EVER)));
     let options = player("suspect", &room).stop_at(Tick(1000));

@@ -77,6 +77,21 @@ fn every_member_learns_every_verdict_before_it_leaves() {
 }
 
 #[test]
+fn a_member_that_skipped_to_a_snapshot_is_listed_with_the_ticks_that_it_checked() {
+    let (mut rig, room) = (Rig::new(Flock::Sound, 1).unwrap(), pasture(2, 900, (0, 0)));
+    let ada = join(&mut rig, machine("ada", &room), link(40));
+    let bob = join(&mut rig, machine("bob", &room), link(40));
+    run_to(&mut rig, 100);
+    rig.break_link(bob);
+    run_to(&mut rig, 460);
+    assert!(roster(&rig, ada).members[1].left_after_start);
+    rig.reconnect(bob);
+    finish_healed(&mut rig, &[ada, bob], 900);
+    let checked = Vec::from_iter(roster(&rig, ada).members.iter().map(|it| it.checked_ticks));
+    assert!(checked == [900, stats(&rig, bob).checked_ticks] && checked[1] < 600, "{checked:?}");
+}
+
+#[test]
 fn a_member_that_dies_or_plays_on_keeps_the_others_for_a_bounded_time() {
     for dies in [true, false] {
         let (mut rig, room) = (Rig::new(Flock::Sound, 2).unwrap(), pasture(2, 5000, (0, 0)));

@@ -114,6 +114,8 @@ pub(crate) struct Wishes {
     pub(crate) last_tick: Option<Tick>,
     /// How long a round runs on after its outcome.
     pub(crate) pause_ms: u32,
+    /// Whether the first tick starts a new round.
+    pub(crate) repeats_setup: bool,
 }
 
 #[derive(State, Clone, Debug)]
@@ -154,6 +156,7 @@ pub(crate) enum ClientMessage {
     Finished {
         tick: Tick,
         crc: u32,
+        checked_ticks: u64,
         desyncs: u64,
     },
 }

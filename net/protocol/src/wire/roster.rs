@@ -30,8 +30,10 @@ pub(crate) struct RosterLine {
     pub(crate) machine: Option<WireMachine>,
     pub(crate) seat: Option<Seat>,
     pub(crate) present: bool,
+    pub(crate) left_after_start: bool,
     pub(crate) finished: Option<(Tick, u32)>,
     pub(crate) relay_crc: Option<u32>,
+    pub(crate) checked_ticks: u64,
     pub(crate) desyncs: u64,
     pub(crate) report: Option<Report>,
 }

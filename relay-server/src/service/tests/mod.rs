@@ -3,4 +3,5 @@ mod faulty;
 pub(crate) mod game;
 mod limits;
 mod matches;
+mod reports;
 mod troubles;
