@@ -58,9 +58,14 @@ pub fn report(stopwatch: &Stopwatch) {
     );
     // `run` is called from outside the pool, so it pays for waking it, as it does from a `main`.
     ThreadPoolBuilder::new().num_threads(2).build_global().expect("threads can start");
-    // The third row is just busy enough to use the pool.
-    let rows =
-        [(20_000, 32, "heavy"), (20_000, 1, "light"), (9_400, 1, "light"), (200, 1, "light")];
+    // 9,400 entities are just busy enough to use the pool.
+    let rows = [
+        (20_000, 80, "heavier"),
+        (20_000, 32, "heavy"),
+        (20_000, 1, "light"),
+        (9_400, 1, "light"),
+        (200, 1, "light"),
+    ];
     for (entities, rounds, name) in rows {
         let jobs = [World::run_sequential, World::run].map(|run| {
             let mut world = world(entities, rounds);
