@@ -45,6 +45,7 @@ impl Game for TugOfWar {
     const NAME: &'static str = "tug-of-war";
     type Input = Pull;
     type Config = ();
+    type Loadout = ();
     type Event = ();
     type Outcome = &'static str;
 

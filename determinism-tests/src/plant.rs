@@ -79,6 +79,7 @@ impl<G: Game> Game for Planted<G> {
 
     type Input = G::Input;
     type Config = G::Config;
+    type Loadout = G::Loadout;
     type Event = G::Event;
     type Outcome = G::Outcome;
 
@@ -143,6 +144,10 @@ impl<G: Game> Game for Planted<G> {
 
     fn sanitize_config(&self, config: G::Config) -> G::Config {
         self.game.sanitize_config(config)
+    }
+
+    fn sanitize_loadout(&self, loadout: G::Loadout) -> G::Loadout {
+        self.game.sanitize_loadout(loadout)
     }
 
     fn bot(&self, world: &World, seat: Seat, rng: &mut Rng) -> G::Input {

@@ -102,6 +102,7 @@ impl Game for Marbles {
     type Input = Orders;
     /// How many marbles there are at first.
     type Config = u32;
+    type Loadout = ();
     type Event = Happening;
     type Outcome = Seat;
 

@@ -22,6 +22,7 @@ impl Game for Nudged {
 
     type Input = Controls;
     type Config = Config;
+    type Loadout = ();
     type Event = Event;
     type Outcome = Outcome;
 

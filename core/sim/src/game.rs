@@ -21,6 +21,8 @@ pub trait Game: Send + Sync + Sized + 'static {
     type Input: Input;
     /// What the creator of a match chooses.
     type Config: State + Debug + Default + PartialEq;
+    /// What each player chooses for its own seat, such as a character.
+    type Loadout: State + Debug + Default + PartialEq;
     /// What systems tell the presentation, through [`Emit`](rollback_ecs::Emit).
     type Event: Clone + Debug + PartialEq + Send + Sync + 'static;
     /// How a round ended.
@@ -65,6 +67,11 @@ pub trait Game: Send + Sync + Sized + 'static {
     /// Brings any config into the range that the rules accept. Doing so twice must change nothing.
     fn sanitize_config(&self, config: Self::Config) -> Self::Config {
         config
+    }
+
+    /// Brings any loadout into the range that the rules accept. Doing so twice must change nothing.
+    fn sanitize_loadout(&self, loadout: Self::Loadout) -> Self::Loadout {
+        loadout
     }
 
     /// What a bot in `seat` does next. Unless overridden, it mashes buttons.

@@ -36,6 +36,7 @@
 //!     const NAME: &'static str = "tug-of-war";
 //!     type Input = Pull;
 //!     type Config = ();
+//!     type Loadout = ();
 //!     type Event = ();
 //!     type Outcome = Seat;
 //!

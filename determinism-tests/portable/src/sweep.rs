@@ -236,6 +236,7 @@ impl Game for Sweep {
     const NAME: &'static str = "sweep";
     type Input = Action;
     type Config = Config;
+    type Loadout = ();
     type Event = ();
     type Outcome = u32;
 

@@ -28,6 +28,7 @@ impl Game for Blank {
     const NAME: &'static str = "blank";
     type Input = Key;
     type Config = ();
+    type Loadout = ();
     type Event = ();
     type Outcome = Seat;
 

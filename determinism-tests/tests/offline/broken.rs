@@ -126,6 +126,7 @@ impl Game for Toy {
 
     type Input = Bid;
     type Config = ();
+    type Loadout = ();
     type Event = ();
     type Outcome = Seat;
 

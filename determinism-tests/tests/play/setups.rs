@@ -32,6 +32,7 @@ impl Game for Cairn {
     const NAME: &'static str = "cairn";
     type Input = <Arena as Game>::Input;
     type Config = ();
+    type Loadout = ();
     type Event = ();
     type Outcome = &'static str;
 

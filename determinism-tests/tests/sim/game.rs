@@ -66,6 +66,7 @@ impl Game for Tale {
     const NAME: &'static str = "tale";
     type Input = Word;
     type Config = Flaw;
+    type Loadout = ();
     type Event = ();
     type Outcome = u64;
 

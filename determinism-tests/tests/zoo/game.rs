@@ -64,6 +64,7 @@ impl Game for Zoo {
 
     type Input = Pad;
     type Config = ();
+    type Loadout = ();
     type Event = ();
     type Outcome = Seat;
 

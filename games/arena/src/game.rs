@@ -45,6 +45,7 @@ impl Game for Arena {
 
     type Input = Controls;
     type Config = Config;
+    type Loadout = ();
     type Event = Event;
     type Outcome = Outcome;
 

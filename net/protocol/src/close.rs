@@ -43,11 +43,23 @@ pub enum CloseKind {
     BadSnapshot = 16,
     /// Something failed at the other end, through no fault of this one.
     Internal = 17,
+    /// The room or the relay takes a password, and the client gave none or another.
+    WrongPassword = 18,
+    /// The relay takes a token, and the client gave none or one that does not hold.
+    BadToken = 19,
+    /// The client wanted to join a room that is not there.
+    NoSuchRoom = 20,
+    /// The client wanted to create a room that is there already.
+    RoomExists = 21,
+    /// The client sent or tried more than the relay allows in the time.
+    TooFast = 22,
+    /// The room waited too long for its players.
+    Idle = 23,
     /// A code that this release does not know. The text still explains it.
     Unknown = 255,
 }
 
-const TEXTS: [(CloseKind, &str); 18] = [
+const TEXTS: [(CloseKind, &str); 24] = [
     (CloseKind::LinkLost, "the connection was lost"),
     (CloseKind::Left, "the player left"),
     (CloseKind::OtherVersion, "the relay and the client speak different protocol versions"),
@@ -66,6 +78,12 @@ const TEXTS: [(CloseKind, &str); 18] = [
     (CloseKind::RelayFull, "the relay is full"),
     (CloseKind::BadSnapshot, "the snapshot is unusable"),
     (CloseKind::Internal, "internal error"),
+    (CloseKind::WrongPassword, "the password is not accepted"),
+    (CloseKind::BadToken, "the connect token is not accepted"),
+    (CloseKind::NoSuchRoom, "there is no such room"),
+    (CloseKind::RoomExists, "a room of that name exists already"),
+    (CloseKind::TooFast, "too much in too short a time"),
+    (CloseKind::Idle, "the room was idle for too long"),
 ];
 
 /// Why a connection was refused or ended: a [`CloseKind`], and one line of text for people.

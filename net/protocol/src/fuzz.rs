@@ -78,7 +78,15 @@ fn create_room_as_wished<G: Game>(game: &Arc<G>, script: &[u8]) -> Option<()> {
     let (identity, now) = (Identity::of(game).ok()?, Duration::ZERO);
     let (name, room) = ("fuzz".to_owned(), "fuzz".to_owned());
     let spectates = script.len() % 2 == 1;
-    let hello = Hello { identity: identity.to_bytes(), name, room, spectates, wishes }.to_bytes();
+    let hello = Hello {
+        identity: identity.to_bytes(),
+        name,
+        room,
+        spectates,
+        access: Default::default(),
+        wishes,
+    }
+    .to_bytes();
     let key = PlayerKey::from_secret([0; 32]);
     let signature = key.sign(&Challenge { fingerprint: [0; 32], nonce: [0; 32] }, &hello);
     let signed = SignedHello { key: key.public().to_bytes(), signature, hello };

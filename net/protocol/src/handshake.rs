@@ -6,10 +6,11 @@ use std::time::Duration;
 use retick::Identity;
 use retick::ecs::State;
 
+use crate::admission::PasswordProof;
 use crate::close::one_line;
 use crate::key::Challenge;
 use crate::limits::{HANDSHAKE_TIMEOUT, MAX_CLIENT_MESSAGE_BYTES};
-use crate::wire::{self, Envelope, Hello, Malformed, SignedHello, Wishes};
+use crate::wire::{self, Access, Envelope, Hello, Malformed, SignedHello, Wishes};
 use crate::{CloseKind, CloseReason, Name, PROTOCOL_VERSION, PublicKey};
 
 /// How much of each differing part a refusal quotes.
@@ -40,6 +41,9 @@ pub enum HandshakeStep {
     Reply(Vec<u8>),
     /// The client is who it says it is. Find or create its room, and join it.
     Done(Applicant),
+    /// The client only asks about the relay. Send it a [`RelayInfo`](crate::admission::RelayInfo),
+    /// and close the link.
+    Enquiry,
 }
 
 /// A client that has proved its key and runs the right game.
@@ -49,6 +53,7 @@ pub struct Applicant {
     pub(crate) room: Name,
     pub(crate) key: PublicKey,
     pub(crate) spectates: bool,
+    pub(crate) access: Access,
     pub(crate) wishes: Wishes,
 }
 
@@ -71,6 +76,26 @@ impl Applicant {
     /// Whether it only wants to watch.
     pub fn spectates(&self) -> bool {
         self.spectates
+    }
+
+    /// Whether it wants a new room if there is none of that name.
+    pub fn may_create(&self) -> bool {
+        !self.access.may_not_create
+    }
+
+    /// Whether it is content with a room that someone else has created.
+    pub fn may_join(&self) -> bool {
+        !self.access.may_not_join
+    }
+
+    /// What it showed for a password.
+    pub fn password(&self) -> Option<PasswordProof> {
+        self.access.password
+    }
+
+    /// Its connect token, which nothing has checked yet.
+    pub fn token(&self) -> Option<&str> {
+        self.access.token.as_deref()
     }
 }
 
@@ -118,6 +143,7 @@ impl Handshake {
             (Stage::AwaitingHello, Envelope::Admission(body)) => {
                 self.check_hello(wire::read(body)?).map(HandshakeStep::Done)
             }
+            (Stage::AwaitingHello, Envelope::Enquiry(_)) => Ok(HandshakeStep::Enquiry),
             _ => Err(Malformed("the handshake's messages are out of order").into()),
         }
     }
@@ -144,6 +170,7 @@ impl Handshake {
             room: name(&hello.room)?,
             key,
             spectates: hello.spectates,
+            access: hello.access,
             wishes: hello.wishes,
         })
     }

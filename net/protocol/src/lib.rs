@@ -15,6 +15,7 @@
 //! go backwards. Randomness is passed in. So the same code runs on sockets, in a browser, and in
 //! the virtual time of the `rig` module, which the feature of that name turns on.
 
+pub mod admission;
 mod close;
 #[cfg(any(test, feature = "rig"))]
 #[doc(hidden)]

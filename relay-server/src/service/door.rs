@@ -98,6 +98,7 @@ impl Pending {
             match self.handshake.handle_message(&message)? {
                 HandshakeStep::Reply(reply) => self.guest.send_message(reply)?,
                 HandshakeStep::Done(applicant) => return Ok(Some(applicant)),
+                HandshakeStep::Enquiry => return Err(CloseReason::new(CloseKind::BadRequest)),
             }
         }
         self.bell.ring();

@@ -59,6 +59,7 @@ impl Game for Field {
     const NAME: &'static str = "field";
     type Input = crate::game::Stride;
     type Config = ();
+    type Loadout = ();
     type Event = ();
     type Outcome = u8;
 

@@ -73,6 +73,7 @@ impl Game for Race {
     const NAME: &'static str = "race";
     type Input = Stride;
     type Config = u8;
+    type Loadout = ();
     type Event = Seat;
     type Outcome = Seat;
 

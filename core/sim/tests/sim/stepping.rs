@@ -115,6 +115,7 @@ fn the_default_bot_draws_every_kind_of_field() {
         const NAME: &'static str = "skirmish";
         type Input = Order;
         type Config = ();
+        type Loadout = ();
         type Event = ();
         type Outcome = u8;
 

@@ -72,6 +72,7 @@ impl Game for Clicker {
 
     type Input = Button;
     type Config = ();
+    type Loadout = ();
     type Event = ();
     type Outcome = Seat;
 

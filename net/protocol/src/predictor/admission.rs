@@ -13,7 +13,7 @@ use crate::limits::{
     ANSWER_TIMEOUT, MAX_RELAY_MESSAGE_BYTES, RETAINED_STATE_TICKS, SNAPSHOT_TIMEOUT,
 };
 use crate::wire::{
-    self, ClientMessage, Envelope, Hello, Malformed, SignedHello, Welcome, WireMachine,
+    self, Access, ClientMessage, Envelope, Hello, Malformed, SignedHello, Welcome, WireMachine,
 };
 use crate::{CloseKind, CloseReason, MatchId, PROTOCOL_VERSION, Transmit};
 
@@ -100,11 +100,20 @@ impl<G: Game> Predictor<G> {
     }
 
     fn send_hello(&mut self, challenge: &Challenge) {
+        let (room, password) = (&self.options.room, self.options.password.as_ref());
+        let access = Access {
+            may_not_create: room.must_exist,
+            // Whoever comes back finds the room that it created.
+            may_not_join: room.must_be_new && self.session.is_none(),
+            password: password.map(|password| password.proof(challenge.fingerprint, &room.name)),
+            token: self.options.token.as_ref().map(|token| token.0.clone()),
+        };
         let hello = Hello {
             identity: self.identity.to_bytes(),
             name: self.options.name.to_string(),
             room: self.options.room.name.to_string(),
             spectates: self.options.spectates,
+            access,
             wishes: self.options.room.wishes.clone(),
         }
         .to_bytes();

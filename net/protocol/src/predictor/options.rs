@@ -6,6 +6,7 @@ use retick::ecs::State;
 use retick::{Game, Tick};
 
 use crate::Name;
+use crate::admission::{Password, Token};
 use crate::close::one_line;
 use crate::limits::{
     DEFAULT_PREDICTION_TICKS, MAX_LABEL_BYTES, MAX_PREDICTION_TICKS, MAX_ROUND_PAUSE,
@@ -31,6 +32,8 @@ pub enum InputDelay {
 #[must_use]
 pub struct RoomRequest {
     pub(super) name: Name,
+    pub(super) must_exist: bool,
+    pub(super) must_be_new: bool,
     pub(super) wishes: Wishes,
 }
 
@@ -46,7 +49,17 @@ impl RoomRequest {
             pause_ms: 0,
             repeats_setup: false,
         };
-        Self { name, wishes }
+        Self { name, must_exist: false, must_be_new: false, wishes }
+    }
+
+    /// Is refused if there is no such room, instead of creating it.
+    pub fn join_only(self) -> Self {
+        Self { must_exist: true, must_be_new: false, ..self }
+    }
+
+    /// Is refused if there is such a room already, instead of joining it.
+    pub fn create_only(self) -> Self {
+        Self { must_exist: false, must_be_new: true, ..self }
     }
 
     /// How many seats there are, those of bots included. The match starts when all are filled.
@@ -107,6 +120,8 @@ pub struct ClientOptions {
     pub(super) name: Name,
     pub(super) room: RoomRequest,
     pub(super) spectates: bool,
+    pub(super) password: Option<Password>,
+    pub(super) token: Option<Token>,
     pub(super) stop_at: Option<Tick>,
     pub(super) input_delay: InputDelay,
     pub(super) prediction_limit: u32,
@@ -121,6 +136,8 @@ impl ClientOptions {
             name,
             room: RoomRequest::default(),
             spectates: false,
+            password: None,
+            token: None,
             stop_at: None,
             input_delay: InputDelay::default(),
             prediction_limit: DEFAULT_PREDICTION_TICKS,
@@ -136,6 +153,18 @@ impl ClientOptions {
     /// The room to join or create.
     pub fn room(mut self, room: RoomRequest) -> Self {
         self.room = room;
+        self
+    }
+
+    /// The password of the room or the relay. A room that this client creates gets it as its own.
+    pub fn password(mut self, password: Password) -> Self {
+        self.password = Some(password);
+        self
+    }
+
+    /// A connect token, which must name this player and room.
+    pub fn token(mut self, token: Token) -> Self {
+        self.token = Some(token);
         self
     }
 

@@ -9,8 +9,8 @@ use retick::{Game, Identity, Tick};
 
 use super::random_bytes;
 use crate::{
-    Applicant, CloseReason, ConnectionId, Handshake, HandshakeStep, Room, RoomEvent, RoomOptions,
-    Transmit,
+    Applicant, CloseKind, CloseReason, ConnectionId, Handshake, HandshakeStep, Room, RoomEvent,
+    RoomOptions, Transmit,
 };
 
 pub(super) const FINGERPRINT: [u8; 32] = [0x52; 32];
@@ -62,6 +62,7 @@ impl<G: Game> Relay<G> {
                         Ok(())
                     }
                     HandshakeStep::Done(applicant) => self.admit(now, connection, applicant),
+                    HandshakeStep::Enquiry => Err(CloseReason::new(CloseKind::BadRequest)),
                 });
                 if let Err(reason) = outcome {
                     self.refuse(connection, &reason);

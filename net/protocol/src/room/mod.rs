@@ -34,10 +34,11 @@ use self::recording::Recording;
 use self::register::Register;
 use self::schedule::Schedule;
 use self::seats::Seats;
+use crate::admission::{RoomPhase, RoomSummary};
 use crate::limits::{MAX_ROUND_PAUSE, MAX_START_TICK};
 use crate::output::Events;
 use crate::wire::Tag;
-use crate::{Applicant, CloseKind, CloseReason, MatchId, Transmit};
+use crate::{Applicant, CloseKind, CloseReason, MatchId, Name, Transmit};
 
 /// One match on the relay: it seats players, closes each tick on time, steps its own world, and
 /// sends everyone the inputs and the CRC. Rooms share nothing but the game's rules.
@@ -186,6 +187,22 @@ impl<G: Game> Room<G> {
     /// The room's totals.
     pub fn stats(&self) -> RoomStats {
         self.stats
+    }
+
+    /// The room's line in the relay's list. Only the relay knows whether it takes a password.
+    pub fn summary(&self, now: Duration, name: &Name) -> RoomSummary {
+        let phase = match self.phase {
+            Phase::Waiting { .. } => RoomPhase::Lobby,
+            Phase::Running(_) => RoomPhase::Playing,
+            Phase::Ended { .. } => RoomPhase::Ended,
+        };
+        let players = self.peers.values().filter(|peer| peer.seat.is_some()).count();
+        RoomSummary {
+            players: players as u8,
+            free_seats: self.seats.free(now),
+            spectators: (self.peers.len() - players) as u32,
+            ..RoomSummary::empty(name, phase, self.simulation().seats())
+        }
     }
 
     /// Everyone who is connected.

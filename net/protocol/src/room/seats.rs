@@ -54,6 +54,11 @@ impl Seats {
         self.0.iter().filter(|owner| owner.is_none()).count() as u8
     }
 
+    pub(super) fn free(&self, now: Duration) -> u8 {
+        let held = self.0.iter().flatten().filter(|owner| owner.holds_seat(now));
+        (self.0.len() - held.count()) as u8
+    }
+
     pub(super) fn any_held(&self, now: Duration) -> bool {
         self.0.iter().flatten().any(|owner| owner.holds_seat(now))
     }

@@ -108,6 +108,7 @@ impl Game for Flock {
     const NAME: &'static str = "flock";
     type Input = Pad;
     type Config = Pasture;
+    type Loadout = ();
     type Event = ();
     type Outcome = Seat;
 

@@ -140,6 +140,7 @@ impl Game for Race {
     const NAME: &'static str = "race";
     type Input = Pad;
     type Config = Rules;
+    type Loadout = ();
     type Event = ();
     type Outcome = Seat;
 
@@ -218,6 +219,7 @@ impl Game for Book {
     const NAME: &'static str = "book";
     type Input = Page;
     type Config = ();
+    type Loadout = ();
     type Event = ();
     type Outcome = Seat;
 

@@ -23,7 +23,8 @@ fn watched<G: Game>(game: G, config: &G::Config, last_tick: u64, options: RoomOp
     };
     let (name, room) = (Name::default_room(), Name::default_room());
     let key = Rig::<G>::key_of(&name).public();
-    let applicant = Applicant { name, room, key, spectates: true, wishes };
+    let applicant =
+        Applicant { name, room, key, spectates: true, access: Default::default(), wishes };
     let mut room = Room::new(Arc::new(game), &applicant, options).unwrap();
     room.join(Duration::ZERO, ConnectionId(1), applicant).unwrap();
     room

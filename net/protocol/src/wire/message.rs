@@ -8,6 +8,7 @@ use retick::{Seat, Tick};
 
 use super::{Malformed, RosterUpdate, Tag, WireMachine};
 use crate::CloseReason;
+use crate::admission::PasswordProof;
 
 /// The version of the protocol that this build speaks. Both ends must have the same.
 pub const PROTOCOL_VERSION: u16 = 1;
@@ -16,6 +17,7 @@ const CLOSE: u8 = 0;
 const GREETING: u8 = 1;
 const ADMISSION: u8 = 2;
 const TAGGED: u8 = 3;
+const ENQUIRY: u8 = 4;
 const MAGIC: &[u8] = b"retick";
 
 pub(crate) enum Envelope<'a> {
@@ -27,6 +29,8 @@ pub(crate) enum Envelope<'a> {
     },
     /// A [`SignedHello`] or a [`Welcome`].
     Admission(&'a [u8]),
+    /// From a client, in place of a hello. From the relay, a `RelayInfo`.
+    Enquiry(&'a [u8]),
     /// A [`ClientMessage`] or a [`RelayMessage`].
     Tagged {
         tag: Tag,
@@ -54,6 +58,7 @@ impl<'a> Envelope<'a> {
                 Some(Self::Greeting { version: u16::from_le_bytes(*version), rest })
             }
             (&ADMISSION, body) => Some(Self::Admission(body)),
+            (&ENQUIRY, body) => Some(Self::Enquiry(body)),
             (&TAGGED, body) => {
                 let (tag, body) = body.split_first_chunk()?;
                 Some(Self::Tagged { tag: Tag::from_le_bytes(*tag), body })
@@ -73,6 +78,12 @@ pub(crate) fn greeting(version: u16, rest: &[u8]) -> Vec<u8> {
 
 pub(crate) fn admission(body: &impl State) -> Vec<u8> {
     let mut message = vec![ADMISSION];
+    body.encode(&mut message);
+    message
+}
+
+pub(crate) fn enquiry(body: &impl State) -> Vec<u8> {
+    let mut message = vec![ENQUIRY];
     body.encode(&mut message);
     message
 }
@@ -101,7 +112,23 @@ pub(crate) struct Hello {
     pub(crate) name: String,
     pub(crate) room: String,
     pub(crate) spectates: bool,
+    pub(crate) access: Access,
     pub(crate) wishes: Wishes,
+}
+
+/// What the relay reads before it lets a client near a room.
+#[derive(State, Clone, Default)]
+pub(crate) struct Access {
+    pub(crate) may_not_create: bool,
+    pub(crate) may_not_join: bool,
+    pub(crate) password: Option<PasswordProof>,
+    pub(crate) token: Option<String>,
+}
+
+impl std::fmt::Debug for Access {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Access(..)")
+    }
 }
 
 /// What the room is to be like, if this client is the one that creates it.

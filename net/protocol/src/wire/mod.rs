@@ -15,8 +15,8 @@ pub(crate) use datagram::{
 };
 pub use message::PROTOCOL_VERSION;
 pub(crate) use message::{
-    ClientMessage, Envelope, Hello, Mismatch, RelayMessage, SignedHello, Turn, Welcome, Wishes,
-    admission, close_message, greeting, read, tagged,
+    Access, ClientMessage, Envelope, Hello, Mismatch, RelayMessage, SignedHello, Turn, Welcome,
+    Wishes, admission, close_message, enquiry, greeting, read, tagged,
 };
 pub(crate) use roster::{RosterHead, RosterLine, RosterUpdate, WireMachine};
 pub(crate) use ticks::{Frame, Ticks};

@@ -64,6 +64,7 @@ impl Game for Tally {
     const NAME: &'static str = "tally";
     type Input = Press;
     type Config = Crash;
+    type Loadout = ();
     type Event = ();
     type Outcome = &'static str;
 
