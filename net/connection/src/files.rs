@@ -10,9 +10,9 @@ use time::OffsetDateTime;
 
 use crate::DataDir;
 
-/// A data folder takes no more reports than this.
+/// A data folder takes no more reports than this, unless a relay is told otherwise.
 pub const MAX_REPORT_FILES: usize = 1000;
-/// A data folder's reports take no more room than this.
+/// A data folder's reports take no more room than this, unless a relay is told otherwise.
 pub const MAX_REPORT_FOLDER_BYTES: u64 = 256 << 20;
 
 /// Keeps a file's name within every file system's limit.
@@ -25,14 +25,33 @@ impl DataDir {
     ///
     /// It fails at [`MAX_REPORT_FILES`] or [`MAX_REPORT_FOLDER_BYTES`], until someone makes room.
     pub fn save_report(&self, label: &str, report: &Report) -> io::Result<PathBuf> {
-        self.save_report_bytes(label, report.tick, &report.to_bytes())
+        let (files, room) = (MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES);
+        self.save_report_bytes(label, report.tick, &report.to_bytes(), files, room)
     }
 
-    /// [`save_report`](Self::save_report), for a caller that already has [`Report::to_bytes`].
-    pub fn save_report_bytes(&self, label: &str, tick: Tick, bytes: &[u8]) -> io::Result<PathBuf> {
-        let folder = self.path().join("reports");
+    /// [`save_report`](Self::save_report), for a caller that already has [`Report::to_bytes`],
+    /// and caps of its own for the folder.
+    pub fn save_report_bytes(
+        &self,
+        label: &str,
+        tick: Tick,
+        bytes: &[u8],
+        max_files: usize,
+        max_folder_bytes: u64,
+    ) -> io::Result<PathBuf> {
+        let folder = self.reports();
         let stem = format!("{}-tick-{}", stem(OffsetDateTime::now_utc(), label), tick.0);
-        save_capped(&folder, &stem, bytes).map_err(|error| within(&folder, &error))
+        save_capped(&folder, &stem, bytes, (max_files, max_folder_bytes))
+            .map_err(|error| within(&folder, &error))
+    }
+
+    /// How much room the saved reports take.
+    pub fn report_bytes(&self) -> u64 {
+        report_sizes(&self.reports()).map_or(0, |sizes| sizes.fold(0, u64::saturating_add))
+    }
+
+    fn reports(&self) -> PathBuf {
+        self.path().join("reports")
     }
 
     /// The folder `replays/`, which may not exist yet.
@@ -78,18 +97,24 @@ fn create(folder: &Path, stem: &str, extension: &str) -> io::Result<(File, PathB
     Err(io::Error::new(ErrorKind::AlreadyExists, format!("every name like {stem} is taken")))
 }
 
-fn save_capped(folder: &Path, stem: &str, bytes: &[u8]) -> io::Result<PathBuf> {
-    fs::create_dir_all(folder)?;
+fn report_sizes(folder: &Path) -> io::Result<impl Iterator<Item = u64> + use<>> {
     let paths = fs::read_dir(folder)?.filter_map(|entry| Some(entry.ok()?.path()));
-    let sizes: Vec<u64> = (paths.filter(|path| path.extension() == Some("report".as_ref())))
-        .map(|path| path.metadata().map_or(0, |metadata| metadata.len()))
-        .take(MAX_REPORT_FILES)
-        .collect();
+    Ok((paths.filter(|path| path.extension() == Some("report".as_ref())))
+        .map(|path| path.metadata().map_or(0, |metadata| metadata.len())))
+}
+
+fn save_capped(
+    folder: &Path,
+    stem: &str,
+    bytes: &[u8],
+    (max_files, max_bytes): (usize, u64),
+) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let sizes: Vec<u64> = report_sizes(folder)?.take(max_files).collect();
     let total = sizes.iter().fold(bytes.len() as u64, |total, &size| total.saturating_add(size));
-    if sizes.len() == MAX_REPORT_FILES || total > MAX_REPORT_FOLDER_BYTES {
+    if sizes.len() == max_files || total > max_bytes {
         let cause = format!(
-            "it takes at most {MAX_REPORT_FILES} reports and {} MiB. Move or delete some",
-            MAX_REPORT_FOLDER_BYTES >> 20
+            "it takes at most {max_files} reports and {max_bytes} bytes. Move or delete some"
         );
         return Err(io::Error::new(ErrorKind::QuotaExceeded, cause));
     }
@@ -107,6 +132,10 @@ fn save_capped(folder: &Path, stem: &str, bytes: &[u8]) -> io::Result<PathBuf> {
 mod tests {
     use super::*;
 
+    fn save(folder: &Path, stem: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+        save_capped(folder, stem, bytes, (MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES))
+    }
+
     #[test]
     fn any_label_makes_a_name_that_windows_takes() {
         let time = OffsetDateTime::from_unix_timestamp(1_709_251_199).unwrap();
@@ -115,6 +144,7 @@ mod tests {
             ("../..\\C:*?\"<a>|", "-C-a"),
             ("NUL.txt. ", "-NUL-txt"),
             ("...", ""),
+            ("🎲🎲", ""),
             ("名前", "-名前"),
         ] {
             assert_eq!(stem(time, label), format!("20240229-235959{ending}"));
@@ -125,7 +155,7 @@ mod tests {
     #[test]
     fn a_taken_name_is_never_overwritten() {
         let folder = tempfile::tempdir().unwrap();
-        let paths = [b"one", b"two"].map(|bytes| save_capped(folder.path(), "a", bytes).unwrap());
+        let paths = [b"one", b"two"].map(|bytes| save(folder.path(), "a", bytes).unwrap());
         assert_eq!(paths.map(|path| fs::read(path).unwrap()), [b"one", b"two"]);
     }
 
@@ -136,12 +166,12 @@ mod tests {
         for number in 1..MAX_REPORT_FILES {
             File::create(folder.path().join(format!("{number}.report"))).unwrap();
         }
-        let last = save_capped(folder.path(), "a", b"fits").unwrap();
-        let refusal = save_capped(folder.path(), "b", b"too many").unwrap_err();
+        let last = save(folder.path(), "a", b"fits").unwrap();
+        let refusal = save(folder.path(), "b", b"too many").unwrap_err();
         assert_eq!(refusal.kind(), ErrorKind::QuotaExceeded);
         assert_eq!(folder.path().read_dir().unwrap().count(), MAX_REPORT_FILES + 1);
         fs::remove_file(last).unwrap();
-        save_capped(folder.path(), "b", b"fits again").unwrap();
+        save(folder.path(), "b", b"fits again").unwrap();
     }
 
     #[test]
@@ -149,8 +179,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let large = File::create(folder.path().join("large.report")).unwrap();
         large.set_len(MAX_REPORT_FOLDER_BYTES - 4).unwrap();
-        let refusal = save_capped(folder.path(), "a", b"12345").unwrap_err();
+        let refusal = save(folder.path(), "a", b"12345").unwrap_err();
         assert_eq!(refusal.kind(), ErrorKind::QuotaExceeded);
-        save_capped(folder.path(), "a", b"1234").unwrap();
+        save(folder.path(), "a", b"1234").unwrap();
     }
 }

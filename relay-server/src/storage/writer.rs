@@ -1,38 +1,77 @@
-//! The disk's end of the queue.
+//! The disk's end of the queue. It never syncs while there can be more to write.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
-use std::path::PathBuf;
+use std::io::{self, ErrorKind, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
 use retick::Tick;
-use retick_connection::DataDir;
 use retick_protocol::Name;
 use tracing::{error, info, warn};
 
-use super::{Job, Shared, Task};
-use crate::limits::{FLUSH_TIMEOUT, MAX_REPLAY_FOLDER_BYTES};
+use super::folder::{FILE_OVERHEAD_BYTES, ReplayFolder};
+use super::state::{Claim, MatchState};
+use super::{DiskLimits, Recording, Shared, chores, lock};
+use crate::limits::FLUSH_TIMEOUT;
 
-/// What a file counts for beyond its length, so that the folder's bytes also bound its files.
-const FILE_OVERHEAD_BYTES: u64 = 64 << 10;
+pub(super) struct Job {
+    pub(super) cost_bytes: usize,
+    pub(super) task: Task,
+}
+
+pub(super) enum Task {
+    /// The first of these for a new recording creates its file.
+    Append {
+        recording: Arc<Recording>,
+        bytes: Vec<u8>,
+    },
+    Resume {
+        recording: Arc<Recording>,
+        open: OpenReplay,
+    },
+    State {
+        recording: Arc<Recording>,
+        state: Vec<u8>,
+        admission: Vec<u8>,
+    },
+    Close {
+        recording: Arc<Recording>,
+        ending: Ending,
+    },
+    Report {
+        room: Name,
+        player: Name,
+        tick: Tick,
+        bytes: Vec<u8>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Ending {
+    Whole,
+    CutShort,
+    Suspended,
+}
+
+pub(super) struct OpenReplay {
+    pub(super) file: File,
+    pub(super) path: PathBuf,
+    /// `None` if the match is recorded, but cannot be resumed.
+    pub(super) claim: Option<Claim>,
+    pub(super) whole_bytes: u64,
+}
 
 pub(crate) struct Writer {
-    data_dir: DataDir,
     queue: Receiver<Job>,
+    to_erase: Option<Receiver<Arc<Recording>>>,
     shared: Arc<Shared>,
     /// `None` is a replay that has failed, whose further bytes are dropped.
     replays: BTreeMap<u64, Option<OpenReplay>>,
-    /// As last measured, plus what has been written since.
-    folder_bytes: Option<u64>,
-}
-
-struct OpenReplay {
-    file: File,
-    path: PathBuf,
+    folder: ReplayFolder,
 }
 
 /// Dropping it waits for the writer to empty the queue, which needs every `Storage` to be gone.
@@ -40,107 +79,189 @@ struct OpenReplay {
 pub(crate) struct WriterThread(Mutex<Receiver<()>>);
 
 impl Writer {
-    pub(super) fn new(data_dir: DataDir, queue: Receiver<Job>, shared: Arc<Shared>) -> Self {
-        Self { data_dir, queue, shared, replays: BTreeMap::new(), folder_bytes: None }
+    pub(super) fn new(
+        queue: Receiver<Job>,
+        to_erase: Receiver<Arc<Recording>>,
+        shared: Arc<Shared>,
+    ) -> Self {
+        let (replays, folder) = (BTreeMap::new(), ReplayFolder::default());
+        Self { queue, to_erase: Some(to_erase), shared, replays, folder }
     }
 
-    pub(crate) fn spawn(self) -> io::Result<WriterThread> {
-        let (running, ended) = mpsc::channel();
-        thread::Builder::new().name("retick-storage".to_owned()).spawn(move || {
-            let _until_the_end = running;
+    pub(crate) fn spawn(mut self) -> io::Result<WriterThread> {
+        let named = |name: &str| thread::Builder::new().name(name.to_owned());
+        let ((running, ended), (syncing, stopped)) = (mpsc::channel(), mpsc::channel());
+        let (shared, to_erase) = (self.shared.clone(), self.to_erase.take());
+        named("retick-sync").spawn(move || chores::sync_until(&stopped, &shared))?;
+        named("retick-erase").spawn(move || to_erase.map(chores::erase))?;
+        named("retick-storage").spawn(move || {
+            let _until_the_end = (running, syncing);
             self.run();
         })?;
         Ok(WriterThread(Mutex::new(ended)))
     }
 
     pub(crate) fn run(mut self) {
-        while self.write_next() {}
+        self.folder.refresh(&self.shared);
+        while let Ok(job) = self.queue.recv() {
+            self.work(job);
+        }
+        chores::sync(&self.shared);
     }
 
-    /// Waits for one job and does it. Returns false if no more can come.
-    pub(super) fn write_next(&mut self) -> bool {
-        let Ok(Job { room, cost_bytes, task }) = self.queue.recv() else { return false };
+    /// Does the jobs that are waiting.
+    #[cfg(test)]
+    pub(crate) fn catch_up(&mut self) {
+        while let Ok(job) = self.queue.try_recv() {
+            self.work(job);
+        }
+    }
+
+    fn work(&mut self, Job { cost_bytes, task }: Job) {
         match task {
-            Task::Append { replay, bytes } => self.append(&room, replay, &bytes),
-            Task::Close { replay, is_whole } => self.close(&room, replay, is_whole),
-            Task::Report { player, tick, bytes } => self.save_report(&room, &player, tick, &bytes),
+            Task::Append { recording, bytes } => self.append(&recording, &bytes),
+            Task::Resume { recording, open } => self.resume(&recording, open),
+            Task::State { recording, state, admission } => self.save(&recording, state, admission),
+            Task::Close { recording, ending } => self.close(&recording, ending),
+            Task::Report { room, player, tick, bytes } => self.report(&room, &player, tick, &bytes),
         }
         self.shared.unwritten_bytes.fetch_sub(cost_bytes, Ordering::Relaxed);
-        true
     }
 
     /// Nothing is buffered here, so a killed relay loses only what it had yet to hand over.
-    fn append(&mut self, room: &Name, replay: u64, bytes: &[u8]) {
-        let open = self.replays.remove(&replay).unwrap_or_else(|| self.create(room));
+    fn append(&mut self, recording: &Recording, bytes: &[u8]) {
+        let open = self.replays.remove(&recording.id).unwrap_or_else(|| self.create(recording));
         let open = open.and_then(|mut open| {
-            let written =
-                self.reserve(bytes.len() as u64).and_then(|()| open.file.write_all(bytes));
-            if let Err(cause) = &written {
-                error!(
-                    room = room.as_str(),
-                    "recording to {} stopped: {cause}",
-                    open.path.display()
-                );
+            let reserved = self.folder.reserve(&self.shared, bytes.len() as u64);
+            let written = reserved.and_then(|()| self.shared.disk.write(&open.file, bytes));
+            if written.is_ok() {
+                open.whole_bytes += bytes.len() as u64;
+                self.shared.unsynced.written(&open.path);
             }
-            written.ok().map(|()| open)
+            self.keep_if(written, recording, open)
         });
-        self.replays.insert(replay, open);
+        self.replays.insert(recording.id, open);
     }
 
-    fn create(&mut self, room: &Name) -> Option<OpenReplay> {
-        let room = room.as_str();
-        match self.reserve(FILE_OVERHEAD_BYTES).and_then(|()| self.data_dir.create_replay(room)) {
-            Ok((file, path)) => {
-                info!(room, "recording to {}", path.display());
-                Some(OpenReplay { file, path })
-            }
-            Err(cause) => {
+    fn create(&mut self, recording: &Recording) -> Option<OpenReplay> {
+        let (room, shared) = (recording.room.as_str(), &*self.shared);
+        self.folder.refresh(shared);
+        let reserved = self.folder.reserve(shared, FILE_OVERHEAD_BYTES);
+        let created = reserved.and_then(|()| shared.data_dir.create_replay(room));
+        let (file, path) = created
+            .inspect_err(|cause| {
+                recording.fail(shared);
                 error!(room, "the match is not recorded: {cause}");
-                None
-            }
-        }
+            })
+            .ok()?;
+        info!(room, "recording to {}", path.display());
+        self.folder.opened(&path);
+        shared.unsynced.named(&path);
+        let claim = claim(shared, &path)
+            .inspect(|claim| _ = recording.state_path.set(claim.state_path()))
+            .inspect_err(|cause| error!(room, "the match will not survive a restart: {cause}"));
+        Some(OpenReplay { file, path, claim: claim.ok(), whole_bytes: 0 })
     }
 
-    fn close(&mut self, room: &Name, replay: u64, is_whole: bool) {
-        let Some(OpenReplay { file, path }) = self.replays.remove(&replay).flatten() else {
+    fn resume(&mut self, recording: &Recording, mut open: OpenReplay) {
+        self.folder.opened(&open.path);
+        let (file, whole_bytes) = (&mut open.file, open.whole_bytes);
+        // An untouched file keeps its age, so a relay that dies at each start gives it up at last.
+        let cut = file.seek(SeekFrom::End(0)).and_then(|length| match length == whole_bytes {
+            true => Ok(()),
+            false => {
+                file.set_len(whole_bytes).and(file.seek(SeekFrom::Start(whole_bytes))).map(drop)
+            }
+        });
+        let open = self.keep_if(cut, recording, open);
+        self.replays.insert(recording.id, open);
+    }
+
+    /// After a failure the state file goes first, which takes no room.
+    fn keep_if(
+        &mut self,
+        outcome: io::Result<()>,
+        recording: &Recording,
+        open: OpenReplay,
+    ) -> Option<OpenReplay> {
+        let Err(cause) = outcome else { return Some(open) };
+        let OpenReplay { file, path, claim, whole_bytes } = open;
+        recording.fail(&self.shared);
+        claim.into_iter().for_each(|claim| claim.clear(&self.shared));
+        self.folder.closed(&path);
+        drop(file);
+        if whole_bytes == 0 {
+            // With no header it cannot be opened.
+            let _ = fs::remove_file(&path);
+        }
+        error!(room = recording.room.as_str(), "recording to {} stopped: {cause}", path.display());
+        None
+    }
+
+    fn save(&self, recording: &Recording, state: Vec<u8>, admission: Vec<u8>) {
+        let is_over = || recording.is_over.load(Ordering::SeqCst);
+        let open = self.replays.get(&recording.id).and_then(Option::as_ref);
+        let Some(claim) = open.and_then(|open| open.claim.as_ref()).filter(|_| !is_over()) else {
             return;
         };
-        let (room, path) = (room.as_str(), path.display());
-        match file.sync_data() {
-            Ok(()) if is_whole => info!(room, "replay saved: {path}"),
-            Ok(()) => warn!(room, "replay saved, but cut short: {path}"),
-            Err(cause) => error!(room, "the replay {path} may be incomplete: {cause}"),
+        let (room, replay_file) = (recording.room.as_str(), claim.replay_file());
+        let bytes =
+            MatchState { room: room.to_owned(), replay_file, state, admission }.into_bytes();
+        let replaced = claim.replace(&self.shared, &bytes);
+        // An outdated state could give a seat back to a key that no longer has it.
+        if replaced.is_err() || is_over() {
+            recording.erase_state();
+        }
+        if let Err(cause) = replaced {
+            error!(room, "the match will not survive a restart: cannot save its state: {cause}");
         }
     }
 
-    fn save_report(&self, room: &Name, player: &Name, tick: Tick, bytes: &[u8]) {
-        let saved = self.data_dir.save_report_bytes(&format!("relay {room} {player}"), tick, bytes);
+    fn close(&mut self, recording: &Recording, ending: Ending) {
+        let Some(OpenReplay { path, claim, .. }) = self.replays.remove(&recording.id).flatten()
+        else {
+            return;
+        };
+        self.folder.closed(&path);
+        if let Some(claim) = claim.filter(|_| !matches!(ending, Ending::Suspended)) {
+            claim.clear(&self.shared);
+        }
+        let (room, path) = (recording.room.as_str(), path.display());
+        match ending {
+            Ending::Whole => info!(room, "replay saved: {path}"),
+            Ending::CutShort => warn!(room, "replay saved, but cut short: {path}"),
+            Ending::Suspended => info!(room, "replay left for the next start to resume: {path}"),
+        }
+    }
+
+    fn report(&self, room: &Name, player: &Name, tick: Tick, bytes: &[u8]) {
+        let (shared, label) = (&*self.shared, format!("relay {room} {player}"));
+        let DiskLimits { report_files, report_folder_bytes, .. } = shared.limits;
+        let saved = shared.data_dir.save_report_bytes(
+            &label,
+            tick,
+            bytes,
+            report_files,
+            report_folder_bytes,
+        );
         let (room, player) = (room.as_str(), player.as_str());
         match saved {
-            Ok(path) => warn!(room, player, "report saved: {}", path.display()),
-            Err(cause) => error!(room, player, "report not saved: {cause}"),
+            Ok(path) => {
+                lock(&shared.stats).report_bytes += bytes.len() as u64;
+                warn!(room, player, "report saved: {}", path.display());
+            }
+            Err(cause) => {
+                lock(&shared.stats).reports_refused += 1;
+                error!(room, player, "report not saved: {cause}");
+            }
         }
     }
+}
 
-    /// The folder is measured again before any refusal, since someone may have made room.
-    fn reserve(&mut self, bytes: u64) -> io::Result<()> {
-        let with_new =
-            |used: u64| used.checked_add(bytes).filter(|&n| n <= MAX_REPLAY_FOLDER_BYTES);
-        self.folder_bytes =
-            self.folder_bytes.and_then(with_new).or_else(|| with_new(self.measure()));
-        self.folder_bytes.map(drop).ok_or_else(|| {
-            let (folder, most) = (self.data_dir.replays(), MAX_REPLAY_FOLDER_BYTES >> 30);
-            let cause =
-                format!("{} takes at most {most} GiB. Move or delete some", folder.display());
-            io::Error::new(ErrorKind::QuotaExceeded, cause)
-        })
-    }
-
-    fn measure(&self) -> u64 {
-        let entries = fs::read_dir(self.data_dir.replays()).into_iter().flatten().flatten();
-        let lengths = entries.filter_map(|entry| Some(entry.metadata().ok()?.len()));
-        lengths.fold(0, |total, length| total.saturating_add(length + FILE_OVERHEAD_BYTES))
-    }
+fn claim(shared: &Shared, replay: &Path) -> io::Result<Claim> {
+    let stem = replay.file_stem().unwrap_or_default().to_string_lossy();
+    let claim = Claim::take(&shared.data_dir, &stem)?;
+    claim.ok_or_else(|| io::Error::new(ErrorKind::ResourceBusy, "another relay has locked it"))
 }
 
 impl Drop for WriterThread {
