@@ -1,21 +1,20 @@
 //! Who a player is, and the folder that remembers it.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use directories::ProjectDirs;
+use retick_protocol::admission::TokenSigner;
 use retick_protocol::{Name, PlayerKey};
-use retick_transport::Address;
 use retick_transport::quic::{PinStore, QuicConnector, Trust};
+use retick_transport::{Address, ConnectError, Fingerprint};
 
 use crate::Error;
+use crate::key_file::{KeyFile, hex, random};
 
-const KEY_FILE: &str = "player.key";
-const MAGIC: &str = "retick-player-key";
-const FORMAT_VERSION: &str = "1";
-const MAX_KEY_FILE_BYTES: u64 = 4096;
+const PLAYER_KEY: KeyFile =
+    KeyFile { name: "player.key", magic: "retick-player-key", what: "a player's key" };
+const TOKEN_KEY: KeyFile =
+    KeyFile { name: "token.key", magic: "retick-token-key", what: "a key for tokens" };
 
 /// The folder that holds a player's key, the pinned keys of relays, reports and replays. Any number
 /// of processes can share it. Nothing is created until it is needed.
@@ -47,12 +46,28 @@ impl DataDir {
     /// The player's key, which is made on first use. With the same name, it returns to the same
     /// seat. A damaged file is an error, and is never replaced.
     pub fn player_key(&self) -> Result<PlayerKey, Error> {
-        let path = self.0.join(KEY_FILE);
-        let key = match read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => create(&self.0, &path, random()?),
-            found => found,
-        };
-        key.map_err(|cause| Error::KeyFile { path, cause: Arc::new(cause) })
+        PLAYER_KEY.load_or_create(&self.0).map(PlayerKey::from_secret)
+    }
+
+    /// The key that signs connect tokens, which is made on first use. The relay that runs in this
+    /// folder trusts it. A damaged file is an error, and is never replaced.
+    pub fn token_signer(&self) -> Result<TokenSigner, Error> {
+        TOKEN_KEY.load_or_create(&self.0).map(TokenSigner::from_secret)
+    }
+
+    /// Pins `fingerprint` for `address` in place of any other key. Call it once the player has
+    /// accepted a [`KeyChange`](crate::KeyChange), and connect again.
+    pub fn trust(&self, address: &Address, fingerprint: Fingerprint) -> Result<(), Error> {
+        let pins = PinStore::new(&self.0);
+        let pinned = pins.forget(address).and_then(|_| pins.pin(address, fingerprint));
+        match pinned.map_err(ConnectError::from)? {
+            pinned if pinned == fingerprint => Ok(()),
+            // Another process pinned a key in between.
+            pinned => {
+                let (address, presented) = (address.clone(), fingerprint);
+                Err(ConnectError::KeyChanged { address, pinned, presented }.into())
+            }
+        }
     }
 }
 
@@ -62,68 +77,4 @@ pub fn guest() -> Result<(Name, PlayerKey), Error> {
     let key = PlayerKey::from_secret(random()?);
     let name = format!("player-{}", hex(&key.public().to_bytes()[..4]));
     Ok((Name::new(&name).expect("it is short and printable"), key))
-}
-
-fn random() -> Result<[u8; 32], Error> {
-    let mut secret = [0; 32];
-    getrandom::fill(&mut secret)
-        .map_err(|cause| Error::System(format!("the system gave no randomness: {cause}")))?;
-    Ok(secret)
-}
-
-/// The file appears whole or not at all, and is owner-only on Unix. Of processes that race, one
-/// wins and all use its key.
-fn create(folder: &Path, path: &Path, secret: [u8; 32]) -> io::Result<PlayerKey> {
-    let folder = Path::new(".").join(folder);
-    fs::create_dir_all(&folder)?;
-    let key = PlayerKey::from_secret(secret);
-    let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
-    // The public half is there to show up a changed digit: any 32 bytes are a valid secret.
-    let (secret, public) = (hex(&secret), key.public());
-    writeln!(draft, "{MAGIC} {FORMAT_VERSION}\nsecret {secret}\npublic {public}")?;
-    draft.as_file().sync_all()?;
-    match draft.persist_noclobber(path) {
-        Ok(_) => {
-            // Makes the new name survive a power cut, on file systems that offer it.
-            #[cfg(unix)]
-            let _ = File::open(&folder).and_then(|folder| folder.sync_all());
-            Ok(key)
-        }
-        Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => read(path),
-        Err(failure) => Err(failure.error),
-    }
-}
-
-fn read(path: &Path) -> io::Result<PlayerKey> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_KEY_FILE_BYTES).read_to_end(&mut bytes)?;
-    parse(&String::from_utf8_lossy(&bytes))
-        .map_err(|why| io::Error::new(ErrorKind::InvalidData, why))
-}
-
-fn parse(text: &str) -> Result<PlayerKey, String> {
-    let damaged = |fault: &str| format!("{fault}. Restore it, or delete it to get a new key");
-    let words: Vec<&str> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
-    match words[..] {
-        [MAGIC, FORMAT_VERSION, "secret", secret, "public", public] => (unhex(secret))
-            .map(PlayerKey::from_secret)
-            .filter(|key| unhex(public) == Some(key.public().to_bytes()))
-            .ok_or_else(|| damaged("it is damaged: its two halves do not match")),
-        [MAGIC, version, ..] if version.parse::<u32>().is_ok_and(|version| version > 1) => {
-            Err(format!("it has format {version}, which needs a later release of Retick"))
-        }
-        [MAGIC, ..] => Err(damaged("it is damaged: parts are missing or out of place")),
-        [] => Err(damaged("it is empty")),
-        _ => Err(damaged("it is not a player's key")),
-    }
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn unhex(text: &str) -> Option<[u8; 32]> {
-    let digits: Vec<u32> = text.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
-    (digits.len() == 64)
-        .then(|| std::array::from_fn(|i| (digits[2 * i] << 4 | digits[2 * i + 1]) as u8))
 }

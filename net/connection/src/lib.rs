@@ -32,6 +32,8 @@
 //! # }
 //! ```
 //!
+//! An [`Enquiry`] lists a relay's rooms without joining one.
+//!
 //! Any [`Connector`] will do, such as an embedded relay's in-memory one. The `cli` feature adds
 //! the flags, the JSON summary and the exit codes that all networked clients share. The crate logs
 //! through [`tracing`].
@@ -41,8 +43,10 @@ pub mod cli;
 mod connection;
 mod controls;
 mod data_dir;
+mod enquiry;
 mod error;
 mod files;
+mod key_file;
 mod reports;
 mod retry;
 mod status;
@@ -52,14 +56,18 @@ mod wire;
 
 pub use connection::Connection;
 pub use data_dir::{DataDir, guest};
-pub use error::Error;
+pub use enquiry::{Answer, Enquiry};
+pub use error::{Error, KeyChange};
 pub use files::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
 pub use reports::SavedReport;
+pub use retick_protocol::admission::{
+    Claims, Password, RelayInfo, RoomPhase, RoomSummary, Token, TokenSigner, TokenVerifier,
+};
 pub use retick_protocol::{
     Checkpoint, ClientEvent, ClientOptions, ClientStats, CloseKind, CloseReason, Desync,
     InputDelay, Machine, Member, Name, PlayerKey, RoomRequest, Roster, SnapshotCause,
 };
-pub use retick_transport::{Address, Connector};
+pub use retick_transport::{Address, Connector, Fingerprint};
 pub use retry::DEFAULT_RECONNECT_WINDOW;
 pub use status::Status;
 #[cfg(not(target_family = "wasm"))]

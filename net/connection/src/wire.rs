@@ -7,7 +7,7 @@ use retick_protocol::{CloseKind, CloseReason, Predictor, Transmit};
 use retick_transport::{CloseCode, Closed, Link, Received};
 
 /// Keeps a flood from starving the ticks. Whatever is left waits for the next poll.
-const MAX_READS_PER_POLL: usize = 1024;
+pub(crate) const MAX_READS_PER_POLL: usize = 1024;
 
 /// Returns whether more may be waiting.
 pub(crate) fn receive<G: Game>(
@@ -40,7 +40,7 @@ pub(crate) fn send<G: Game>(link: &mut dyn Link, predictor: &mut Predictor<G>) {
     }
 }
 
-fn reason_for(closed: Closed) -> CloseReason {
+pub(crate) fn reason_for(closed: Closed) -> CloseReason {
     match closed.code() {
         None | Some(CloseCode::DROPPED | CloseCode::NOT_READING) => {
             CloseReason::with_detail(CloseKind::LinkLost, closed)

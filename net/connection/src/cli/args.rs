@@ -1,56 +1,46 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use retick::{Game, MAX_SEATS, Tick};
+use retick::{Game, Tick};
+use retick_protocol::admission::{Password, Token};
 use retick_protocol::{ClientOptions, Name, RoomRequest};
 use retick_transport::quic::{Conditions, PinStore, QuicConnector, Trust};
 use retick_transport::{Address, ConnectError, Connector, Fingerprint};
 
 use crate::{Connection, DataDir, Error, guest};
 
-const WORSE_NETWORK: &str = "A worse network, on purpose";
-
-/// The flags of every networked client. Flatten them into your own parser.
-#[derive(clap::Args, Clone, Debug)]
-#[group(skip)]
-#[command(about = None, long_about = None)]
+/// The flags of every networked client. Flatten them into your own `clap` parser.
+///
+/// A token fills in the name, the room, the fingerprint and the server. Parsing fails if a flag
+/// contradicts it, except for `--server`, which wins.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Args {
-    /// The relay: a host name or an IP address, with a port unless that is 40000
-    #[arg(long, value_name = "ADDR")]
+    /// `--server`: the relay.
     pub server: Option<Address>,
-    /// The room to join. The first to name a room creates it
-    #[arg(long, value_name = "NAME", default_value_t = Name::default_room())]
+    /// `--room`: the room to join or create.
     pub room: Name,
-    /// The same name and data folder return to the same seat. By default each process gets its own
-    #[arg(long, value_name = "NAME")]
+    /// `--name`. Without one, the client is a [`guest`].
     pub name: Option<Name>,
-    /// How many seats the room has, if this client creates it. The default is 2
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MAX_SEATS.into()))]
+    /// `--players`: the seats of a room that this client creates.
     pub players: Option<u8>,
-    /// Watch, without taking a seat
-    #[arg(long)]
+    /// `--spectate`.
     pub spectate: bool,
-    /// The folder for keys, pins and reports. The default is the platform's usual place
-    #[arg(long, value_name = "DIR")]
+    /// `--data-dir`.
     pub data_dir: Option<PathBuf>,
-    /// Accept only the relay with this key, whatever is pinned
-    #[arg(long, value_name = "HEX", env = "RETICK_FINGERPRINT")]
+    /// `--password` or `RETICK_PASSWORD`.
+    pub password: Option<Password>,
+    /// `--token` or `RETICK_TOKEN`.
+    pub token: Option<Token>,
+    /// `--fingerprint` or `RETICK_FINGERPRINT`: the only key to accept, whatever is pinned.
     pub fingerprint: Option<Fingerprint>,
-    /// First drop the key that is pinned for this address
-    #[arg(long, value_name = "ADDR")]
+    /// `--forget-key`: the address whose pin to drop first.
     pub forget_key: Option<Address>,
-    /// Add this round trip, half in each direction
-    #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = rtt)]
-    #[arg(allow_negative_numbers = true, help_heading = WORSE_NETWORK)]
+    /// `--rtt`: the round trip to add, in milliseconds.
     pub rtt: f64,
-    /// Vary each packet's delay evenly over this span
-    #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = jitter)]
-    #[arg(allow_negative_numbers = true, help_heading = WORSE_NETWORK)]
+    /// `--jitter`: the span over which each packet's delay varies, in milliseconds.
     pub jitter: f64,
-    /// Lose this share of the packets in each direction
-    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = loss)]
-    #[arg(allow_negative_numbers = true, help_heading = WORSE_NETWORK)]
+    /// `--loss`: the percentage of packets to lose in each direction.
     pub loss: f64,
 }
 
@@ -89,8 +79,13 @@ impl Args {
         }
     }
 
-    /// A connection as `--name`, `--spectate` and `--data-dir` say. With `stop_at`, it leaves once
-    /// that tick is confirmed and checked.
+    /// Adds `--password` and `--token` to `options`.
+    pub fn credentials(&self, options: ClientOptions) -> ClientOptions {
+        let options = self.password.clone().into_iter().fold(options, ClientOptions::password);
+        self.token.clone().into_iter().fold(options, ClientOptions::token)
+    }
+
+    /// A connection as the flags say. With `stop_at`, it leaves once that tick is confirmed and checked.
     pub fn connection<G: Game>(
         &self,
         game: Arc<G>,
@@ -122,29 +117,8 @@ impl Args {
             None => guest()?,
         };
         let options = ClientOptions::new(name).room(self.room_request()).spectate(self.spectate);
-        let connection = Connection::new(game, connector, key, adjust(options))?;
+        let connection = Connection::new(game, connector, key, adjust(self.credentials(options)))?;
         // A guest with no home folder can still play.
         Ok(self.data_dir().into_iter().fold(connection, Connection::with_data_dir))
     }
-}
-
-type Checked = Result<f64, Box<dyn std::error::Error + Send + Sync>>;
-
-fn rtt(text: &str) -> Checked {
-    condition(text, |value| [value, 0.0, 0.0])
-}
-
-fn jitter(text: &str) -> Checked {
-    condition(text, |value| [0.0, value, 0.0])
-}
-
-fn loss(text: &str) -> Checked {
-    condition(text, |value| [0.0, 0.0, value])
-}
-
-fn condition(text: &str, place: fn(f64) -> [f64; 3]) -> Checked {
-    let value = text.parse().map_err(|_| "write a plain number, with no unit")?;
-    let [rtt, jitter, loss] = place(value);
-    Conditions::new(rtt, jitter, loss)?;
-    Ok(value)
 }

@@ -49,6 +49,7 @@ impl From<&Error> for Exit {
             },
             Error::System(_)
             | Error::Refused(_)
+            | Error::Unanswered(_)
             | Error::Closed(_)
             | Error::Lost { .. }
             | Error::MatchGone => Self::Network,

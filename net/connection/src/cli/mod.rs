@@ -18,6 +18,7 @@
 
 mod args;
 mod exit;
+mod flags;
 mod summary;
 
 pub use args::Args;

@@ -3,7 +3,14 @@
 use retick::Identity;
 use retick::ecs::State;
 
+use crate::close::one_line;
+use crate::limits::MAX_NAME_BYTES;
 use crate::{Name, wire};
+
+/// An answer lists no more rooms than this, and counts the rest.
+pub const MAX_LISTED_ROOMS: usize = 512;
+/// The longest answer that a client reads. A full list with the longest names fits.
+pub(super) const MAX_INFO_BYTES: usize = 64 << 10;
 
 /// A relay's answer to an enquiry.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -21,6 +28,8 @@ pub struct RelayInfo {
     pub is_draining: bool,
     /// The rooms that it shows.
     pub rooms: Vec<RoomSummary>,
+    /// How many more there are, beyond [`MAX_LISTED_ROOMS`].
+    pub unlisted_rooms: u32,
 }
 
 impl RelayInfo {
@@ -33,12 +42,27 @@ impl RelayInfo {
             needs_token: false,
             is_draining: false,
             rooms: Vec::new(),
+            unlisted_rooms: 0,
         }
     }
 
     /// The ordered message that answers [`HandshakeStep::Enquiry`](crate::HandshakeStep::Enquiry).
     pub fn to_message(&self) -> Vec<u8> {
-        wire::enquiry(self)
+        wire::enquiry(&self.clone().tidied())
+    }
+
+    /// Within the limits, and safe to print. Rooms with a free seat are the last to be left out.
+    pub(super) fn tidied(mut self) -> Self {
+        let excess = self.rooms.len().saturating_sub(MAX_LISTED_ROOMS);
+        if excess > 0 {
+            self.rooms.sort_by_key(|room| room.free_seats == 0);
+            self.rooms.truncate(MAX_LISTED_ROOMS);
+            self.unlisted_rooms = self.unlisted_rooms.saturating_add(excess as u32);
+        }
+        for text in self.rooms.iter_mut().map(|room| &mut room.name).chain([&mut self.game]) {
+            *text = one_line(text, MAX_NAME_BYTES);
+        }
+        self
     }
 }
 

@@ -1,6 +1,8 @@
 //! Passwords, and what is sent in their place.
 
+use std::convert::Infallible;
 use std::fmt;
+use std::str::FromStr;
 
 use retick::ecs::State;
 use sha2::{Digest, Sha256};
@@ -12,7 +14,7 @@ use crate::Name;
 const PROOF_CONTEXT: &[u8] = b"retick password\0";
 
 /// The password of a room or of a whole relay. It never prints, and is never sent.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Password(String);
 
 impl Password {
@@ -27,6 +29,14 @@ impl Password {
         let parts =
             [PROOF_CONTEXT, &fingerprint, room.as_str().as_bytes(), b"\0", self.0.as_bytes()];
         PasswordProof(Sha256::digest(parts.concat()).into())
+    }
+}
+
+impl FromStr for Password {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(Self::new(text))
     }
 }
 

@@ -1,0 +1,100 @@
+//! An ed25519 key pair as an owner-only text file.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use retick_protocol::PlayerKey;
+
+use crate::Error;
+
+const FORMAT_VERSION: &str = "1";
+const MAX_KEY_FILE_BYTES: u64 = 4096;
+
+type Secret = [u8; 32];
+
+pub(crate) struct KeyFile {
+    pub(crate) name: &'static str,
+    /// The file's first word.
+    pub(crate) magic: &'static str,
+    /// Completes "it is not".
+    pub(crate) what: &'static str,
+}
+
+impl KeyFile {
+    pub(crate) fn load_or_create(&self, folder: &Path) -> Result<Secret, Error> {
+        let path = folder.join(self.name);
+        let secret = match self.read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => self.create(folder, &path, random()?),
+            found => found,
+        };
+        secret.map_err(|cause| Error::KeyFile { path, cause: Arc::new(cause) })
+    }
+
+    /// The file appears whole or not at all, and is owner-only on Unix. Of processes that race, one
+    /// wins and all use its key.
+    fn create(&self, folder: &Path, path: &Path, secret: Secret) -> io::Result<Secret> {
+        let folder = Path::new(".").join(folder);
+        fs::create_dir_all(&folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
+        // The public half also shows up a changed digit: any 32 bytes are a valid secret.
+        let (magic, public) = (self.magic, hex(&public_half(secret)));
+        writeln!(draft, "{magic} {FORMAT_VERSION}\nsecret {}\npublic {public}", hex(&secret))?;
+        draft.as_file().sync_all()?;
+        match draft.persist_noclobber(path) {
+            Ok(_) => {
+                // Makes the new name survive a power cut, on file systems that offer it.
+                #[cfg(unix)]
+                let _ = File::open(&folder).and_then(|folder| folder.sync_all());
+                Ok(secret)
+            }
+            Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => self.read(path),
+            Err(failure) => Err(failure.error),
+        }
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Secret> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MAX_KEY_FILE_BYTES).read_to_end(&mut bytes)?;
+        self.parse(&String::from_utf8_lossy(&bytes))
+            .map_err(|why| io::Error::new(ErrorKind::InvalidData, why))
+    }
+
+    fn parse(&self, text: &str) -> Result<Secret, String> {
+        let damaged = |fault: &str| format!("{fault}. Restore it, or delete it to get a new key");
+        let words: Vec<&str> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
+        match words[..] {
+            [] => Err(damaged("it is empty")),
+            [magic, ..] if magic != self.magic => Err(damaged(&format!("it is not {}", self.what))),
+            [_, FORMAT_VERSION, "secret", secret, "public", public] => (unhex(secret))
+                .filter(|&secret| unhex(public) == Some(public_half(secret)))
+                .ok_or_else(|| damaged("it is damaged: its two halves do not match")),
+            [_, version, ..] if version.parse::<u32>().is_ok_and(|version| version > 1) => {
+                Err(format!("it has format {version}, which needs a later release of Retick"))
+            }
+            _ => Err(damaged("it is damaged: parts are missing or out of place")),
+        }
+    }
+}
+
+fn public_half(secret: Secret) -> [u8; 32] {
+    PlayerKey::from_secret(secret).public().to_bytes()
+}
+
+pub(crate) fn random() -> Result<[u8; 32], Error> {
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret)
+        .map_err(|cause| Error::System(format!("the system gave no randomness: {cause}")))?;
+    Ok(secret)
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn unhex(text: &str) -> Option<[u8; 32]> {
+    let digits: Vec<u32> = text.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+    (digits.len() == 64)
+        .then(|| std::array::from_fn(|i| (digits[2 * i] << 4 | digits[2 * i + 1]) as u8))
+}
