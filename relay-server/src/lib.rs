@@ -34,6 +34,7 @@
 //! `reports/`. The library logs through [`tracing`].
 
 mod addresses;
+mod admission;
 mod cli;
 pub mod limits;
 mod options;

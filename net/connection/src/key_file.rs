@@ -26,7 +26,9 @@ impl KeyFile {
     pub(crate) fn load_or_create(&self, folder: &Path) -> Result<Secret, Error> {
         let path = folder.join(self.name);
         let secret = match self.read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => self.create(folder, &path, random()?),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                self.create(folder, &path, random()?)
+            }
             found => found,
         };
         secret.map_err(|cause| Error::KeyFile { path, cause: Arc::new(cause) })

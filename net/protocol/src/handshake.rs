@@ -88,6 +88,11 @@ impl Applicant {
         !self.access.may_not_join
     }
 
+    /// Whether it says that it is reconnecting to this room. Nothing proves that.
+    pub fn is_returning(&self) -> bool {
+        self.access.may_not_create
+    }
+
     /// What it showed for a password.
     pub fn password(&self) -> Option<PasswordProof> {
         self.access.password

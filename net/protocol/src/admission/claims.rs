@@ -71,7 +71,14 @@ impl Claims {
             return Err(TokenError::BadLayout);
         }
         let address = (!address.is_empty()).then(|| address.to_owned());
-        Ok(Self { id, name, room, fingerprint, expires_at: u64::from_le_bytes(expires_at), address })
+        Ok(Self {
+            id,
+            name,
+            room,
+            fingerprint,
+            expires_at: u64::from_le_bytes(expires_at),
+            address,
+        })
     }
 }
 

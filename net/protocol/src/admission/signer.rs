@@ -61,7 +61,8 @@ impl FromStr for TokenVerifier {
     fn from_str(text: &str) -> Result<Self, VerifierError> {
         let digits: Option<Vec<u32>> = text.trim().chars().map(|it| it.to_digit(16)).collect();
         let digits = digits.filter(|digits| digits.len() == 64).ok_or(VerifierError)?;
-        let verifier = Self(std::array::from_fn(|i| (digits[2 * i] << 4 | digits[2 * i + 1]) as u8));
+        let verifier =
+            Self(std::array::from_fn(|i| (digits[2 * i] << 4 | digits[2 * i + 1]) as u8));
         verifier.key().map(|_| verifier).ok_or(VerifierError)
     }
 }

@@ -1,0 +1,91 @@
+//! `retick-relay token`.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use retick_connection::DataDir;
+use retick_protocol::Name;
+use retick_protocol::admission::{Claims, MAX_TOKEN_LIFETIME};
+use retick_transport::Address;
+use retick_transport::quic::RelayKey;
+
+const DEFAULT_LIFETIME_SECONDS: u64 = 3600;
+const RELAY_KEY_FILE: &str = "relay.key";
+/// Holds the `--public-addr` of the relay that last ran in the folder.
+const ADDRESS_FILE: &str = "public-addr.txt";
+const ADDRESS_MAGIC: &str = "retick-public-addr 1";
+
+/// Print a connect token, which lets one player into one room of this data folder's relay, once
+#[derive(clap::Args, Debug)]
+pub(super) struct Flags {
+    /// The player
+    #[arg(long, value_name = "NAME")]
+    name: Name,
+    /// The room that the player may join or create
+    #[arg(long, value_name = "NAME")]
+    room: Name,
+    /// How long the token can wait for its first use, up to 30 days
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_LIFETIME_SECONDS)]
+    #[arg(value_parser = lifetime, allow_negative_numbers = true)]
+    expires: u64,
+}
+
+fn lifetime(text: &str) -> Result<u64, String> {
+    let most = MAX_TOKEN_LIFETIME.as_secs();
+    (text.parse().ok().filter(|seconds| *seconds <= most))
+        .ok_or_else(|| format!("write a number of seconds from 0 to {most}, with no unit"))
+}
+
+/// Makes whichever keys the folder lacks, so it may run before the relay's first start.
+pub(super) fn run(
+    flags: &Flags,
+    data_dir: Option<&Path>,
+    public_addr: Option<&Address>,
+) -> Result<(), String> {
+    let token = mint(flags, data_dir, public_addr).map_err(|error| error.to_string())?;
+    writeln!(io::stdout(), "{token}").map_err(|error| format!("cannot print the token: {error}"))
+}
+
+fn mint(
+    flags: &Flags,
+    data_dir: Option<&Path>,
+    public_addr: Option<&Address>,
+) -> Result<String, Box<dyn std::error::Error>> {
+    let folder = folder(data_dir)?;
+    let fingerprint = RelayKey::load_or_create(folder.path().join(RELAY_KEY_FILE))?.fingerprint();
+    let mut id = [0; 16];
+    getrandom::fill(&mut id).map_err(|cause| format!("the system gave no randomness: {cause}"))?;
+    let expires_at = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs() + flags.expires;
+    let (name, room) = (flags.name.clone(), flags.room.clone());
+    let mut claims = Claims::new(id, name, room, *fingerprint.as_bytes(), expires_at);
+    match public_addr.cloned().or_else(|| remembered_address(&folder)) {
+        Some(address) => claims = claims.with_address(address),
+        None => tracing::info!("with no --public-addr, the player must also give --server"),
+    }
+    Ok(folder.token_signer()?.mint(&claims)?.expose().to_owned())
+}
+
+/// Lets a later `token` that is given only the data folder name the relay's address.
+pub(super) fn remember_public_addr(data_dir: Option<&Path>, public_addr: Option<&Address>) {
+    let Ok(folder) = folder(data_dir) else { return };
+    let path = folder.path().join(ADDRESS_FILE);
+    let outcome = match public_addr {
+        Some(address) => fs::write(&path, format!("{ADDRESS_MAGIC}\n{address}\n")),
+        None => fs::remove_file(&path),
+    };
+    if let Some(error) = outcome.err().filter(|error| error.kind() != ErrorKind::NotFound) {
+        tracing::warn!("cannot update {}: {error}. Give `token` --public-addr", path.display());
+    }
+}
+
+fn remembered_address(folder: &DataDir) -> Option<Address> {
+    let text = fs::read_to_string(folder.path().join(ADDRESS_FILE)).ok()?;
+    // The line's end shows that the file is whole.
+    text.strip_prefix(ADDRESS_MAGIC)?.strip_suffix('\n')?.parse().ok()
+}
+
+fn folder(data_dir: Option<&Path>) -> Result<DataDir, retick_connection::Error> {
+    data_dir.map_or_else(DataDir::usual, |path| Ok(DataDir::new(path)))
+}
