@@ -41,6 +41,8 @@ pub enum Closed {
     },
     /// Nothing was heard from the other end for the idle time-out.
     TimedOut,
+    /// The relay answers, but no longer knows this link: it was restarted, or had given the link up.
+    Reset,
     /// The connection underneath broke, as described.
     Failed(String),
 }
@@ -50,7 +52,7 @@ impl Closed {
     pub fn code(&self) -> Option<CloseCode> {
         match self {
             Self::Locally { code, .. } | Self::ByPeer { code, .. } => Some(*code),
-            Self::TimedOut | Self::Failed(_) => None,
+            Self::TimedOut | Self::Reset | Self::Failed(_) => None,
         }
     }
 
@@ -58,7 +60,7 @@ impl Closed {
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Locally { text, .. } | Self::ByPeer { text, .. } => Some(text),
-            Self::TimedOut | Self::Failed(_) => None,
+            Self::TimedOut | Self::Reset | Self::Failed(_) => None,
         }
     }
 }
@@ -69,6 +71,7 @@ impl fmt::Display for Closed {
             Self::Locally { text, .. } => ("closed by this end", text.as_str()),
             Self::ByPeer { text, .. } => ("closed by the other end", text.as_str()),
             Self::TimedOut => ("the other end stopped answering", ""),
+            Self::Reset => ("the relay has forgotten this connection, perhaps in a restart", ""),
             Self::Failed(cause) => ("the connection failed", cause.as_str()),
         };
         f.write_str(what)?;

@@ -7,18 +7,38 @@ use std::task::Waker;
 use crate::limits::queued_bytes;
 use crate::{Closed, MAX_UNREAD_DATAGRAMS, Received, lock};
 
+/// When something arrived. Wasm has no clock.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival(#[cfg(not(target_family = "wasm"))] pub(crate) std::time::Instant);
+
+impl Arrival {
+    fn now() -> Self {
+        Self(
+            #[cfg(not(target_family = "wasm"))]
+            std::time::Instant::now(),
+        )
+    }
+}
+
 /// Bounds its datagrams itself. Whoever pushes messages bounds those, by `message_bytes`.
 #[derive(Default)]
 pub(crate) struct Inbox(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    datagrams: VecDeque<Vec<u8>>,
-    messages: VecDeque<Vec<u8>>,
+    datagrams: VecDeque<(Vec<u8>, Arrival)>,
+    messages: VecDeque<(Vec<u8>, Arrival)>,
     message_bytes: usize,
     /// Once set it never changes, and nothing more is queued.
     closed: Option<Closed>,
     waker: Option<Waker>,
+    silent_datagrams: bool,
+}
+
+impl State {
+    fn has_waking_datagrams(&self) -> bool {
+        !self.silent_datagrams && !self.datagrams.is_empty()
+    }
 }
 
 impl Inbox {
@@ -28,8 +48,10 @@ impl Inbox {
             if state.datagrams.len() == MAX_UNREAD_DATAGRAMS {
                 state.datagrams.pop_front();
             }
-            state.datagrams.push_back(datagram);
-            unlock_and_wake(state);
+            state.datagrams.push_back((datagram, Arrival::now()));
+            if state.has_waking_datagrams() {
+                unlock_and_wake(state);
+            }
         }
     }
 
@@ -37,19 +59,19 @@ impl Inbox {
         let mut state = lock(&self.0);
         if state.closed.is_none() {
             state.message_bytes += queued_bytes(&message);
-            state.messages.push_back(message);
+            state.messages.push_back((message, Arrival::now()));
             unlock_and_wake(state);
         }
     }
 
-    pub(crate) fn pop(&self) -> Result<Option<Received>, Closed> {
+    pub(crate) fn pop(&self) -> Result<Option<(Received, Arrival)>, Closed> {
         let mut state = lock(&self.0);
-        if let Some(message) = state.messages.pop_front() {
+        if let Some((message, arrival)) = state.messages.pop_front() {
             state.message_bytes -= queued_bytes(&message);
-            return Ok(Some(Received::Message(message)));
+            return Ok(Some((Received::Message(message), arrival)));
         }
-        if let Some(datagram) = state.datagrams.pop_front() {
-            return Ok(Some(Received::Datagram(datagram)));
+        if let Some((datagram, arrival)) = state.datagrams.pop_front() {
+            return Ok(Some((Received::Datagram(datagram), arrival)));
         }
         state.closed.clone().map_or(Ok(None), Err)
     }
@@ -83,7 +105,15 @@ impl Inbox {
     pub(crate) fn set_waker(&self, waker: Waker) {
         let mut state = lock(&self.0);
         state.waker = Some(waker);
-        if state.closed.is_some() || !state.messages.is_empty() || !state.datagrams.is_empty() {
+        if state.closed.is_some() || !state.messages.is_empty() || state.has_waking_datagrams() {
+            unlock_and_wake(state);
+        }
+    }
+
+    pub(crate) fn set_wake_on_datagrams(&self, wake: bool) {
+        let mut state = lock(&self.0);
+        let was_silent = std::mem::replace(&mut state.silent_datagrams, !wake);
+        if was_silent && state.has_waking_datagrams() {
             unlock_and_wake(state);
         }
     }

@@ -28,6 +28,14 @@ pub trait Link: fmt::Debug + Send {
     /// Once the link has ended and all that arrived before then has been read, every call says why.
     fn receive(&mut self) -> Result<Option<Received>, Closed>;
 
+    /// As [`receive`](Self::receive), with the moment at which the thing reached this process.
+    ///
+    /// Messages are read before datagrams, so the times rise only within each kind.
+    #[cfg(not(target_family = "wasm"))]
+    fn receive_timed(&mut self) -> Result<Option<(Received, std::time::Instant)>, Closed> {
+        Ok(self.receive()?.map(|received| (received, std::time::Instant::now())))
+    }
+
     /// Ends the link and discards what is unread. Only the first close counts.
     ///
     /// The peer receives the messages already sent, then `code` and `text`. Messages that need more
@@ -42,6 +50,12 @@ pub trait Link: fmt::Debug + Send {
     /// It stays until replaced, and is woken at once if something is already waiting, so a link can
     /// pass between threads without missing anything.
     fn set_waker(&mut self, waker: Waker);
+
+    /// Whether datagrams wake the waker, as they do at first. Everything else always does.
+    ///
+    /// A thread that reads on every tick anyway saves a wake-up for each packet, and learns from
+    /// `receive_timed` when each came. A back end that keeps no such times must go on waking.
+    fn set_wake_on_datagrams(&mut self, _wake: bool) {}
 
     /// Where the other end is now. It can change while the link lasts.
     fn peer_address(&self) -> PeerAddress;

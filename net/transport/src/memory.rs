@@ -1,11 +1,11 @@
-//! Links within one process. They have no delay, and use no thread, socket or clock.
+//! Links within one process. They have no delay, and use no thread or socket.
 
 use std::fmt;
 use std::sync::Arc;
 use std::task::Waker;
 
 use crate::close::Farewell;
-use crate::inbox::Inbox;
+use crate::inbox::{Arrival, Inbox};
 use crate::limits::check_datagram;
 use crate::lobby::{Closable, Lobby};
 use crate::{
@@ -139,6 +139,15 @@ impl MemoryLink {
         self.stats.sent_packets += 1;
         self.stats.sent_bytes += payload.len() as u64;
     }
+
+    fn pop(&mut self) -> Result<Option<(Received, Arrival)>, Closed> {
+        let received = self.ends.own.inbox.pop()?;
+        if let Some((Received::Datagram(payload) | Received::Message(payload), _)) = &received {
+            self.stats.received_packets += 1;
+            self.stats.received_bytes += payload.len() as u64;
+        }
+        Ok(received)
+    }
 }
 
 impl Link for MemoryLink {
@@ -169,12 +178,12 @@ impl Link for MemoryLink {
     }
 
     fn receive(&mut self) -> Result<Option<Received>, Closed> {
-        let received = self.ends.own.inbox.pop()?;
-        if let Some(Received::Datagram(payload) | Received::Message(payload)) = &received {
-            self.stats.received_packets += 1;
-            self.stats.received_bytes += payload.len() as u64;
-        }
-        Ok(received)
+        Ok(self.pop()?.map(|(received, _)| received))
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn receive_timed(&mut self) -> Result<Option<(Received, std::time::Instant)>, Closed> {
+        Ok(self.pop()?.map(|(received, arrival)| (received, arrival.0)))
     }
 
     fn close(&mut self, code: CloseCode, text: &str) {
@@ -188,6 +197,10 @@ impl Link for MemoryLink {
 
     fn set_waker(&mut self, waker: Waker) {
         self.ends.own.inbox.set_waker(waker);
+    }
+
+    fn set_wake_on_datagrams(&mut self, wake: bool) {
+        self.ends.own.inbox.set_wake_on_datagrams(wake);
     }
 
     fn peer_address(&self) -> PeerAddress {

@@ -228,6 +228,7 @@ fn closed_by(error: ConnectionError) -> Closed {
             Farewell::new(code.map_or(CloseCode::DROPPED, CloseCode), &text).heard()
         }
         ConnectionError::TimedOut => Closed::TimedOut,
+        ConnectionError::Reset => Closed::Reset,
         error => Closed::Failed(error.to_string()),
     }
 }

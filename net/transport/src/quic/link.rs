@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 
 use super::rate::RateCap;
 use crate::close::Farewell;
-use crate::inbox::Inbox;
+use crate::inbox::{Arrival, Inbox};
 use crate::limits::{check_datagram, queued_bytes};
 use crate::lobby::Closable;
 use crate::{
@@ -113,6 +113,14 @@ impl QuicLink {
         let datagram_rate = RateCap::new(limits.datagram_bytes_per_second, Instant::now());
         Self { shared, fingerprint, datagram_rate, throttled_datagrams: 0 }
     }
+
+    fn pop(&mut self) -> Result<Option<(Received, Arrival)>, Closed> {
+        let received = self.shared.inbox.pop()?;
+        if let Some((Received::Message(_), _)) = received {
+            self.shared.inbox_shrank.notify_one();
+        }
+        Ok(received)
+    }
 }
 
 impl Link for QuicLink {
@@ -148,11 +156,11 @@ impl Link for QuicLink {
     }
 
     fn receive(&mut self) -> Result<Option<Received>, Closed> {
-        let received = self.shared.inbox.pop()?;
-        if let Some(Received::Message(_)) = received {
-            self.shared.inbox_shrank.notify_one();
-        }
-        Ok(received)
+        Ok(self.pop()?.map(|(received, _)| received))
+    }
+
+    fn receive_timed(&mut self) -> Result<Option<(Received, Instant)>, Closed> {
+        Ok(self.pop()?.map(|(received, arrival)| (received, arrival.0)))
     }
 
     fn close(&mut self, code: CloseCode, text: &str) {
@@ -166,6 +174,10 @@ impl Link for QuicLink {
 
     fn set_waker(&mut self, waker: Waker) {
         self.shared.inbox.set_waker(waker);
+    }
+
+    fn set_wake_on_datagrams(&mut self, wake: bool) {
+        self.shared.inbox.set_wake_on_datagrams(wake);
     }
 
     fn peer_address(&self) -> PeerAddress {

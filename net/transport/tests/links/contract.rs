@@ -1,5 +1,7 @@
 //! What every back end promises.
 
+use std::time::{Duration, Instant};
+
 use retick_transport::{
     CloseCode, Closed, Limits, MAX_CLOSE_TEXT_BYTES, MAX_DATAGRAM_BYTES, Parker, Received,
     SendError,
@@ -120,11 +122,36 @@ on_every_back_end! {
         let (mut client, mut relay) = back_end(Limits::relay()).link();
         let (first, second) = (Parker::new(), Parker::new());
         relay.set_waker(first.waker());
-        assert!(!first.park_timeout(std::time::Duration::ZERO));
+        assert!(!first.park_timeout(Duration::ZERO));
         client.send_message(pattern(1)).unwrap();
         assert!(first.park_timeout(PATIENCE));
         relay.set_waker(second.waker());
-        assert!(second.park_timeout(std::time::Duration::ZERO));
+        assert!(second.park_timeout(Duration::ZERO));
+    }
+
+    fn silenced_datagrams_wake_nobody_and_keep_their_arrival_time(back_end) {
+        let (mut client, mut relay) = back_end(Limits::relay()).link();
+        let (parker, start) = (Parker::new(), Instant::now());
+        relay.set_waker(parker.waker());
+        client.send_datagram(b"first").unwrap();
+        assert!(parker.park_timeout(PATIENCE));
+        let arrived_by = Instant::now();
+
+        relay.set_wake_on_datagrams(false);
+        relay.set_waker(parker.waker());
+        client.send_datagram(b"second").unwrap();
+        assert!(!parker.park_timeout(Duration::from_millis(200)));
+        relay.set_wake_on_datagrams(true);
+        assert!(parker.park_timeout(PATIENCE));
+        let (first, arrival) = relay.receive_timed().unwrap().unwrap();
+        assert_eq!(first, Received::Datagram(b"first".to_vec()));
+        assert!((start..=arrived_by).contains(&arrival));
+
+        relay.set_wake_on_datagrams(false);
+        client.send_message(pattern(1)).unwrap();
+        assert_eq!(next_message(&mut *relay), pattern(1));
+        drop(client);
+        assert_eq!(end_of(&mut *relay).code(), Some(CloseCode::DROPPED));
     }
 
     fn both_ends_know_the_relays_key(back_end) {
