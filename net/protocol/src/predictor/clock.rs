@@ -34,7 +34,7 @@ const DELAY_HYSTERESIS: f64 = 0.75;
 /// Wake-ups are put off by this much, so that rounding cannot make one early.
 const ROUNDING: f64 = 1e-6;
 
-pub(super) struct Clock {
+pub(crate) struct Clock {
     /// The tick of beat 0.
     base: Tick,
     period: f64,
@@ -59,7 +59,7 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub(super) fn new(base: Tick, tick_rate: u32, plays: bool, options: &ClientOptions) -> Self {
+    pub(crate) fn new(base: Tick, tick_rate: u32, plays: bool, options: &ClientOptions) -> Self {
         Self {
             base,
             period: 1.0 / f64::from(tick_rate),
@@ -79,11 +79,11 @@ impl Clock {
         }
     }
 
-    pub(super) fn set_delay(&mut self, delay: InputDelay) {
+    pub(crate) fn set_delay(&mut self, delay: InputDelay) {
         self.delay = delay;
     }
 
-    pub(super) fn observe(
+    pub(crate) fn observe(
         &mut self,
         now: Duration,
         datagram: &RelayDatagram,
@@ -108,7 +108,7 @@ impl Clock {
     }
 
     /// A burst of late inputs counts as one, since no margin would have bridged an outage.
-    pub(super) fn note_late_input(&mut self, now: Duration) {
+    pub(crate) fn note_late_input(&mut self, now: Duration) {
         let now = now.as_secs_f64();
         if now - std::mem::replace(&mut self.last_late, now) > BURST_GAP {
             self.caution = (self.caution + CAUTION_STEP).min(MAX_CAUTION);
@@ -116,11 +116,11 @@ impl Clock {
     }
 
     /// The round trip and its mean deviation.
-    pub(super) fn round_trip(&self) -> (Duration, Duration) {
+    pub(crate) fn round_trip(&self) -> (Duration, Duration) {
         (duration(self.rtt.mean), duration(self.rtt.deviation))
     }
 
-    pub(super) fn advance(&mut self, now: Duration) {
+    pub(crate) fn advance(&mut self, now: Duration) {
         let now = now.as_secs_f64();
         let since_last_poll = now - std::mem::replace(&mut self.last_poll, now);
         if let Some(sample) = self.newest_rtt.take() {
@@ -191,32 +191,32 @@ impl Clock {
         self.chosen_delay_ticks
     }
 
-    pub(super) fn delay_ticks(&self) -> u32 {
+    pub(crate) fn delay_ticks(&self) -> u32 {
         self.metronome.map_or(0, |metronome| metronome.delay_ticks())
     }
 
     /// The ticks whose inputs are due and can still arrive in time. A press that was read for an
     /// earlier one would be lost.
-    pub(super) fn input_ticks(&self, now: Duration) -> Option<RangeInclusive<Tick>> {
+    pub(crate) fn input_ticks(&self, now: Duration) -> Option<RangeInclusive<Tick>> {
         let latest_cutoff = self.cutoff.mean + JITTER_MARGIN * self.cutoff.deviation;
         let first = ((now.as_secs_f64() - latest_cutoff) / self.period).ceil() as i64;
         Some(self.tick(first)..=self.tick(self.metronome?.beat))
     }
 
-    pub(super) fn simulation_tick(&self, now: Duration) -> Option<Tick> {
+    pub(crate) fn simulation_tick(&self, now: Duration) -> Option<Tick> {
         let metronome = self.metronome?;
         let offset = metronome.simulation_offset(now.as_secs_f64()).floor() as i64;
         Some(self.tick(metronome.beat + offset.min(0)))
     }
 
     /// How far `now` is from `head` to the tick after it.
-    pub(super) fn fraction(&self, now: Duration, head: Tick) -> f32 {
+    pub(crate) fn fraction(&self, now: Duration, head: Tick) -> f32 {
         let Some(metronome) = self.metronome.filter(|_| head > self.base) else { return 1.0 };
         let beats = metronome.beat as f64 - head.saturating_since(self.base) as f64;
         (beats + metronome.simulation_offset(now.as_secs_f64())).clamp(0.0, 1.0) as f32
     }
 
-    pub(super) fn next_deadline(&self) -> Option<Duration> {
+    pub(crate) fn next_deadline(&self) -> Option<Duration> {
         Some(duration(self.metronome?.next_event(self.last_poll).max(self.last_poll) + ROUNDING))
     }
 

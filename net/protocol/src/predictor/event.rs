@@ -144,6 +144,10 @@ pub struct ClientStats {
     pub max_rollback: u64,
     /// How many steps it has run, re-simulation included.
     pub steps: u64,
+    /// How many inputs it has read and sent.
+    pub inputs_sent: u64,
+    /// The tick of the newest of them.
+    pub last_input_tick: Tick,
     /// How many of its inputs the relay replaced.
     pub late_inputs: u64,
     /// How many ticks came due while it was at its prediction limit.

@@ -1,7 +1,7 @@
 //! The client's side of a match.
 
 mod admission;
-mod clock;
+pub(crate) mod clock;
 mod diagnosis;
 mod ending;
 mod estimate;
@@ -9,7 +9,7 @@ mod event;
 mod exchange;
 mod metronome;
 mod options;
-mod outbox;
+pub(crate) mod outbox;
 mod recovery;
 mod session;
 mod stream;

@@ -7,7 +7,7 @@ use retick::{Seat, Tick};
 use crate::inputs::InputBytes;
 use crate::wire::InputRun;
 
-pub(super) struct Outbox {
+pub(crate) struct Outbox {
     seat: Seat,
     /// Ticks that could no longer reach the relay in time were skipped, so there may be gaps.
     inputs: BTreeMap<Tick, InputBytes>,
@@ -17,24 +17,24 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
-    pub(super) fn new(seat: Seat, tick: Tick) -> Self {
+    pub(crate) fn new(seat: Seat, tick: Tick) -> Self {
         Self { seat, inputs: BTreeMap::new(), newest: tick, acknowledged: tick }
     }
 
-    pub(super) fn seat(&self) -> Seat {
+    pub(crate) fn seat(&self) -> Seat {
         self.seat
     }
 
-    pub(super) fn newest(&self) -> Tick {
+    pub(crate) fn newest(&self) -> Tick {
         self.newest
     }
 
     /// The input for `tick`, if there is one and `seat` is the local one's index.
-    pub(super) fn input(&self, seat: usize, tick: Tick) -> Option<&InputBytes> {
+    pub(crate) fn input(&self, seat: usize, tick: Tick) -> Option<&InputBytes> {
         self.inputs.get(&tick).filter(|_| seat == self.seat.index())
     }
 
-    pub(super) fn push(&mut self, tick: Tick, input: InputBytes) {
+    pub(crate) fn push(&mut self, tick: Tick, input: InputBytes) {
         assert!(tick > self.newest, "an input is never rewritten");
         if tick != self.newest.next() {
             // What came before a skipped tick is later still.
@@ -44,15 +44,15 @@ impl Outbox {
         self.inputs.insert(tick, input);
     }
 
-    pub(super) fn acknowledge(&mut self, tick: Tick) {
+    pub(crate) fn acknowledge(&mut self, tick: Tick) {
         self.acknowledged = self.acknowledged.max(tick);
     }
 
-    pub(super) fn forget_through(&mut self, tick: Tick) {
+    pub(crate) fn forget_through(&mut self, tick: Tick) {
         self.inputs.retain(|&kept, _| kept > tick);
     }
 
-    pub(super) fn unacknowledged(&self) -> Option<InputRun> {
+    pub(crate) fn unacknowledged(&self) -> Option<InputRun> {
         let inputs = self.inputs.range(self.acknowledged.next()..);
         let (&first, _) = inputs.clone().next()?;
         Some(InputRun {

@@ -116,6 +116,7 @@ impl<G: Game> Session<G> {
             self.run_to(goal.min(Tick(seen).max(head)), &mut budget, out);
             let input = inputs::encode(source(self.timeline.simulation(), seat));
             self.outbox.as_mut().expect("an input is due").push(tick, input);
+            (out.stats.inputs_sent, out.stats.last_input_tick) = (out.stats.inputs_sent + 1, tick);
             has_new_input = true;
         }
         self.run_to(goal, &mut budget, out);
