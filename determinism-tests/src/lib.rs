@@ -26,7 +26,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `net` | `play` and `across`. Without it, nothing that opens a socket is built |
+//! | `net` | `play`, `across`, `load`, `ping` and `rooms`. Without it, nothing that opens a socket is built |
 //! | `sim` | `sim`, which needs the protocol but no network |
 //! | `arena` | the `retick-check` program, for the bundled game |
 
@@ -35,6 +35,8 @@ mod across;
 mod bots;
 mod cli;
 mod files;
+#[cfg(feature = "net")]
+mod load;
 mod plant;
 #[cfg(feature = "sim")]
 mod sim;

@@ -14,14 +14,15 @@ pub(crate) struct Console {
 }
 
 impl Console {
-    pub(crate) fn new(json: bool) -> Self {
+    pub(crate) fn new(json: bool, usual_log: &str) -> Self {
         let bar = ProgressBar::hidden();
         let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
+        let asked = std::env::var(EnvFilter::DEFAULT_ENV).ok().filter(|asked| !asked.is_empty());
         let no_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let above = AboveBar(bar.clone());
         // This fails only if the program has its own subscriber, which then gets the log.
         let _ = tracing_subscriber::fmt()
-            .with_env_filter(filter.from_env_lossy())
+            .with_env_filter(filter.parse_lossy(asked.as_deref().unwrap_or(usual_log)))
             .with_ansi(io::stderr().is_terminal() && !no_colour)
             .with_target(false)
             .log_internal_errors(false)
@@ -32,10 +33,16 @@ impl Console {
 
     /// A bar that shows only on a terminal, until the result or an error is printed.
     pub(crate) fn progress(&self, ticks: u64) -> &ProgressBar {
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} ticks  {wide_msg}");
+        self.progress_in("ticks", ticks)
+    }
+
+    /// [`progress`](Self::progress), in another unit.
+    pub(crate) fn progress_in(&self, unit: &str, length: u64) -> &ProgressBar {
+        let template = format!("{{bar:30}} {{pos}}/{{len}} {unit}  {{wide_msg}}");
+        let style = ProgressStyle::with_template(&template);
         self.bar.set_style(style.expect("the template is valid"));
         self.bar.reset();
-        self.bar.set_length(ticks);
+        self.bar.set_length(length);
         self.bar.set_draw_target(ProgressDrawTarget::stderr());
         &self.bar
     }

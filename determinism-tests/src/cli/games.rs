@@ -43,6 +43,8 @@ impl<G: Game> AnyGame for Arc<G> {
             GameCommand::Play(flags) => super::play::run(game, &flags, console),
             #[cfg(feature = "net")]
             GameCommand::Across(args) => crate::across::run(game, &args, console),
+            #[cfg(feature = "net")]
+            GameCommand::Load(flags) => crate::load::run(game, &flags, console),
             #[cfg(feature = "sim")]
             GameCommand::Sim(args) => crate::sim::run(game, &args, console),
             GameCommand::Synctest(flags) => synctest::run(game, &flags, console),

@@ -71,6 +71,18 @@ enum Command {
     Diff(diff::Flags),
 }
 
+impl Command {
+    /// What is logged unless `RUST_LOG` says otherwise.
+    fn usual_log(&self) -> &'static str {
+        match self {
+            // Hundreds of clients would each tell of every round.
+            #[cfg(feature = "net")]
+            Self::Game(GameCommand::Load(_)) => "info,retick_connection=warn",
+            _ => "info",
+        }
+    }
+}
+
 /// Those that have no file to name their game.
 #[derive(Subcommand)]
 enum GameCommand {
@@ -80,6 +92,9 @@ enum GameCommand {
     /// Play one match with other machines that run this too, and print who agrees with whom
     #[cfg(feature = "net")]
     Across(Box<crate::across::Args>),
+    /// Fill a relay with rooms of headless players, and print how it held up
+    #[cfg(feature = "net")]
+    Load(Box<crate::load::Flags>),
     /// Run a relay and its clients in virtual time, under seeded faults
     #[cfg(feature = "sim")]
     Sim(crate::sim::Args),
@@ -131,8 +146,8 @@ impl Program {
         let parser = Flags::command()
             .mut_arg("game", |game| game.help(help).value_parser(PossibleValuesParser::new(names)));
         let flags = Flags::from_arg_matches(&parser.get_matches()).unwrap_or_else(|bad| bad.exit());
-        let (games, console) =
-            (Games { all: self.games, chosen: flags.game }, Console::new(flags.json));
+        let console = Console::new(flags.json, flags.command.usual_log());
+        let games = Games { all: self.games, chosen: flags.game };
         match flags.command {
             Command::Game(command) => games.into_chosen().run(command, &console),
             Command::Verify(flags) => verify::run(&games, &flags, &console),

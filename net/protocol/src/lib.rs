@@ -24,6 +24,9 @@ mod handshake;
 mod inputs;
 mod key;
 pub mod limits;
+#[cfg(any(test, feature = "load"))]
+#[doc(hidden)]
+pub mod load;
 mod loss;
 mod name;
 mod output;
