@@ -2,6 +2,8 @@
 
 pub(crate) mod console;
 mod diff;
+#[cfg(feature = "net")]
+mod enquire;
 mod games;
 mod inspect;
 mod json;
@@ -69,6 +71,12 @@ enum Command {
     Repro(repro::Flags),
     /// Name the first tick, entity, component and field at which two replays differ
     Diff(diff::Flags),
+    /// Say whether a relay answers at an address, with its game, fingerprint and round trip
+    #[cfg(feature = "net")]
+    Ping(enquire::Flags),
+    /// List a relay's rooms
+    #[cfg(feature = "net")]
+    Rooms(enquire::Flags),
 }
 
 impl Command {
@@ -154,6 +162,10 @@ impl Program {
             Command::Inspect(flags) => inspect::run(&games, &flags, &console),
             Command::Repro(flags) => repro::run(&games, &flags, &console),
             Command::Diff(flags) => diff::run(&flags, &console),
+            #[cfg(feature = "net")]
+            Command::Ping(flags) => enquire::ping(&flags, &console),
+            #[cfg(feature = "net")]
+            Command::Rooms(flags) => enquire::rooms(&flags, &console),
         }
     }
 }

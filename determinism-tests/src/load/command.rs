@@ -36,6 +36,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(45);
     players.help("How many are in each room. The default is 4, or the nearest that the game allows")
 }))]
 #[command(mut_arg("name", |name| name.hide(true)), mut_arg("spectate", |flag| flag.hide(true)))]
+#[command(mut_arg("token", |token| token.hide(true)))]
 pub(crate) struct Flags {
     /// How many rooms to fill
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_ROOMS))]
@@ -98,7 +99,7 @@ fn load<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitC
         all_predict: flags.predict,
         connect_interval: Duration::from_secs(1) / flags.connect_rate,
         seed: flags.seed,
-        admit: Box::new(|options| options),
+        access: flags.client.clone(),
     };
     let mut run = Run { crowd: Crowd::new(&plan), flags, interrupt: Interrupt::catch(), console };
     if let Some(exit) = run.gather()? {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use retick::Game;
 use retick::math::Rng;
+use retick_connection::cli::Args;
 use retick_connection::{ClientOptions, Connector, Error, Name, PlayerKey, RoomRequest, guest};
 use retick_transport::Parker;
 
@@ -28,8 +29,8 @@ pub(super) struct Plan<G> {
     pub(super) all_predict: bool,
     pub(super) connect_interval: Duration,
     pub(super) seed: u64,
-    /// Adds what gets a client in.
-    pub(super) admit: Box<dyn Fn(ClientOptions) -> ClientOptions + Send + Sync>,
+    /// Has what gets a client in.
+    pub(super) access: Args,
 }
 
 impl<G> Plan<G> {
@@ -39,7 +40,7 @@ impl<G> Plan<G> {
 
     pub(super) fn newcomer(&self, room: RoomRequest) -> Result<(PlayerKey, ClientOptions), Error> {
         let (name, key) = guest()?;
-        Ok((key, (self.admit)(ClientOptions::new(name).room(room))))
+        Ok((key, self.access.credentials(ClientOptions::new(name).room(room))))
     }
 }
 
