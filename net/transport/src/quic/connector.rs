@@ -1,9 +1,11 @@
 //! Reaching a relay by address.
 
+use std::future::pending;
 use std::io;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use quinn::{
@@ -24,6 +26,8 @@ use crate::{Address, ConnectError, Connecting, Connector, Fingerprint, Limits, L
 const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
 /// The head start that each of a host's addresses has over the next.
 const STAGGER: Duration = Duration::from_millis(200);
+/// How often a silent address gets a new handshake, which sends its first packet twice in this time.
+const KNOCK_INTERVAL: Duration = Duration::from_millis(500);
 /// How long the socket stays open after its link, to repeat a close that was lost.
 const MAX_DRAIN: Duration = Duration::from_secs(1);
 
@@ -42,7 +46,7 @@ pub enum Trust {
 /// Connects to one address over QUIC. An attempt succeeds or fails within 5 seconds.
 ///
 /// A name is looked up anew for each attempt. Its addresses are tried a moment apart, and the first
-/// to answer is used.
+/// to answer is used. A relay that comes up during an attempt is reached within about 300 ms.
 #[derive(Clone, Debug)]
 pub struct QuicConnector {
     address: Address,
@@ -86,8 +90,7 @@ impl Connector for QuicConnector {
         let attempt = Attempt { connector: self.clone(), number };
         let (report, outcome) = oneshot::channel();
         thread.runtime.clone().spawn(async move {
-            attempt.run(report).await;
-            drop(thread);
+            attempt.run(report, &thread).await;
         });
         Connecting::new(async move { outcome.await.expect("an attempt reports its outcome") })
     }
@@ -107,7 +110,11 @@ struct Established {
 
 impl Attempt {
     /// Connects, reports the outcome, and drives the link to its end.
-    async fn run(self, mut report: oneshot::Sender<Result<Box<dyn Link>, ConnectError>>) {
+    async fn run(
+        self,
+        mut report: oneshot::Sender<Result<Box<dyn Link>, ConnectError>>,
+        thread: &IoThread,
+    ) {
         let outcome = tokio::select! {
             outcome = self.establish() => outcome,
             () = report.closed() => return,
@@ -120,7 +127,7 @@ impl Attempt {
         let shared = link.shared.clone();
         // If nobody wants the link any more, dropping it closes it.
         drop(report.send(Ok(Box::new(link))));
-        driver::drive(shared, connection).await;
+        driver::drive(shared, connection, thread.count_link()).await;
         let _ = timeout(MAX_DRAIN, endpoint.wait_idle()).await;
     }
 
@@ -174,7 +181,7 @@ impl Attempt {
         let mut failure = None;
         loop {
             if let Some(remote) = candidates.next() {
-                handshakes.spawn(self.clone().handshake(remote, required));
+                handshakes.spawn(self.clone().knock(remote, required));
             }
             let ended = tokio::select! {
                 ended = handshakes.join_next() => ended,
@@ -197,14 +204,48 @@ impl Attempt {
         }
     }
 
-    async fn handshake(
+    /// QUIC doubles its wait after each unanswered packet, and would miss a restarted relay by
+    /// seconds. So beside one patient handshake, for slow paths, runs a series of short ones.
+    async fn knock(
         self,
         remote: SocketAddr,
         required: Option<Fingerprint>,
     ) -> Result<Established, ConnectError> {
+        let answered = Arc::new(AtomicBool::new(false));
+        let is_answered = || answered.load(Ordering::SeqCst);
+        let patient = async {
+            let verifier = KeyVerifier::new(required, answered.clone());
+            let outcome = self.handshake(remote, required, &verifier).await;
+            if is_answered() && verifier.proven().is_none() { pending().await } else { outcome }
+        };
+        let short = async {
+            sleep(KNOCK_INTERVAL).await;
+            while !is_answered() {
+                let next = Instant::now() + KNOCK_INTERVAL;
+                let verifier = KeyVerifier::new(required, answered.clone());
+                let mut handshake = pin!(self.handshake(remote, required, &verifier));
+                match (timeout_at(next, &mut handshake).await, verifier.proven()) {
+                    (Ok(outcome), Some(_)) => return outcome,
+                    (Err(_), Some(_)) => return handshake.await,
+                    (_, None) => sleep_until(next).await,
+                }
+            }
+            pending().await
+        };
+        tokio::select! {
+            outcome = patient => outcome,
+            outcome = short => outcome,
+        }
+    }
+
+    async fn handshake(
+        &self,
+        remote: SocketAddr,
+        required: Option<Fingerprint>,
+        verifier: &Arc<KeyVerifier>,
+    ) -> Result<Established, ConnectError> {
         let connector = &self.connector;
         let endpoint = self.open_endpoint(remote).map_err(|cause| connector.io_error(cause))?;
-        let verifier = KeyVerifier::new(required);
         let mut config = ClientConfig::new(tls::client(verifier.clone()));
         config.transport_config(tuning::transport(&connector.limits));
         let connecting = (endpoint.connect_with(config, remote, tls::SERVER_NAME))
@@ -222,7 +263,9 @@ impl Attempt {
                 let fingerprint = verifier.proven().expect("no handshake skips the verifier");
                 Ok(Established { endpoint, connection, fingerprint })
             }
-            Err(ConnectionError::TimedOut) => Err(ConnectError::NoAnswer { address }),
+            Err(ConnectionError::TimedOut | ConnectionError::Reset) => {
+                Err(ConnectError::NoAnswer { address })
+            }
             Err(ConnectionError::ConnectionClosed(close)) if is_refusal(close.error_code) => {
                 Err(ConnectError::Refused)
             }

@@ -11,13 +11,15 @@
 //! is unconfirmed. So the reason goes down the stream, and QUIC's close repeats it for a peer that
 //! the stream did not reach in time.
 
-use std::future::pending;
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::{Context, Waker};
 use std::time::{Duration, Instant};
 
 use quinn::{Connection, ConnectionError, ReadError, RecvStream, SendStream, VarInt};
 use tokio::time::{sleep, timeout};
 
+use super::batching::CountedLink;
 use super::link::Shared;
 use super::rate::RateCap;
 use crate::close::Farewell;
@@ -36,17 +38,25 @@ const MAX_UNREAD_MESSAGE_BYTES: usize = 256 * 1024;
 const WRITE_CHUNK_BYTES: usize = 16 * 1024;
 
 /// Runs until the link has finished.
-pub(super) async fn drive(shared: Arc<Shared>, connection: Connection) {
+pub(super) async fn drive(shared: Arc<Shared>, connection: Connection, _counted: CountedLink) {
+    // A task of its own, so that a datagram does not cost a poll of everything below.
+    let datagrams = tokio::spawn({
+        let (shared, connection) = (shared.clone(), connection.clone());
+        async move { read_datagrams(&shared, &connection).await }
+    });
     tokio::select! {
-        // Datagrams come first, so that those which arrived before a close are delivered.
         biased;
-        () = read_datagrams(&shared, &connection) => {}
-        closed = read_messages(&shared, &connection) => drop(shared.inbox.close(closed)),
+        closed = read_messages(&shared, &connection) => {
+            // Datagrams that arrived before the close are still delivered.
+            let _ = pin!(read_datagrams(&shared, &connection)).poll(&mut Context::from_waker(Waker::noop()));
+            shared.inbox.close(closed);
+        }
         Some(()) = write_messages(&shared, &connection) => {}
         () = linger(&shared) => {}
     }
     let farewell = shared.farewell.get().cloned().unwrap_or_else(Farewell::dropped);
     connection.close(wire_code(farewell.code), farewell.text.as_bytes());
+    let _ = datagrams.await;
     sleep(connection.rtt().clamp(MIN_LAST_PACKET_WAIT, MAX_LAST_PACKET_WAIT)).await;
     shared.finish();
 }
@@ -58,14 +68,13 @@ async fn linger(shared: &Shared) {
     }
 }
 
-/// Never ends: it is for `read_messages` to say why the connection did.
+/// Ends with the connection. It is for `read_messages` to say why.
 async fn read_datagrams(shared: &Shared, connection: &Connection) {
     while let Ok(datagram) = connection.read_datagram().await {
         if datagram.len() <= MAX_DATAGRAM_BYTES {
             shared.inbox.push_datagram(datagram.to_vec());
         }
     }
-    pending().await
 }
 
 enum ReadEnd {
@@ -245,7 +254,7 @@ mod tests {
         let loopback: std::net::SocketAddr = "127.0.0.1:0".parse().unwrap();
         let key = RelayKey::ephemeral();
         let mut listener = QuicListener::bind(&loopback.into(), &key, Limits::relay()).unwrap();
-        let config = quinn::ClientConfig::new(tls::client(KeyVerifier::new(None)));
+        let config = quinn::ClientConfig::new(tls::client(KeyVerifier::new(None, Arc::default())));
         let endpoint = quinn::Endpoint::client(loopback).unwrap();
         let connecting = endpoint.connect_with(config, listener.local_address(), tls::SERVER_NAME);
         let connection = connecting.unwrap().await.unwrap();

@@ -6,18 +6,35 @@ use std::sync::{Arc, Mutex, Weak};
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::oneshot;
 
+use super::batching::{Batching, CountedLink};
 use crate::lock;
 
 /// A thread with a tokio runtime. It ends when this is dropped, so a task that must complete holds it.
 pub(super) struct IoThread {
     pub(super) runtime: Handle,
+    batching: Batching,
     _stop_on_drop: oneshot::Sender<()>,
 }
 
 impl IoThread {
+    /// More than one of `threads` makes it a pool, whose threads share the links between them.
     /// `on_exit` runs once every task has been dropped, and with them their sockets.
-    pub(super) fn start(name: &str, on_exit: impl FnOnce() + Send + 'static) -> io::Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
+    pub(super) fn start(
+        name: &str,
+        threads: usize,
+        on_exit: impl FnOnce() + Send + 'static,
+    ) -> io::Result<Self> {
+        let batching = Batching::default();
+        let resting = batching.clone();
+        let mut builder =
+            if threads > 1 { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+        let runtime = builder
+            .worker_threads(threads)
+            .thread_name(name)
+            .on_thread_unpark(Batching::begin_round)
+            .on_thread_park(move || resting.rest())
+            .enable_all()
+            .build()?;
         let handle = runtime.handle().clone();
         let (stop, stopped) = oneshot::channel();
         std::thread::Builder::new().name(name.to_owned()).spawn(move || {
@@ -25,7 +42,11 @@ impl IoThread {
             drop(runtime);
             on_exit();
         })?;
-        Ok(Self { runtime: handle, _stop_on_drop: stop })
+        Ok(Self { runtime: handle, batching, _stop_on_drop: stop })
+    }
+
+    pub(super) fn count_link(&self) -> CountedLink {
+        self.batching.count_link()
     }
 
     /// The thread of all this process's clients, so that hundreds of them cost one socket each.
@@ -35,7 +56,7 @@ impl IoThread {
         if let Some(thread) = running.upgrade() {
             return Ok(thread);
         }
-        let thread = Arc::new(Self::start("retick-dial", || ())?);
+        let thread = Arc::new(Self::start("retick-dial", 1, || ())?);
         *running = Arc::downgrade(&thread);
         Ok(thread)
     }

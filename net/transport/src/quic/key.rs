@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use rcgen::{CertificateParams, KeyPair, PKCS_ECDSA_P256_SHA256};
+use ring::hmac;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::sign::CertifiedKey;
 
@@ -20,6 +21,7 @@ use crate::Fingerprint;
 pub struct RelayKey {
     certified: Arc<CertifiedKey>,
     fingerprint: Fingerprint,
+    secrets: hmac::Key,
 }
 
 impl RelayKey {
@@ -62,13 +64,19 @@ impl RelayKey {
         self.certified.clone()
     }
 
+    /// A secret that is the same whenever the key and the purpose are, and betrays no other.
+    pub(super) fn derive(&self, purpose: &str) -> hmac::Tag {
+        hmac::sign(&self.secrets, purpose.as_bytes())
+    }
+
     fn certify(pair: &KeyPair) -> Result<Self, Box<dyn Error>> {
         let params = CertificateParams::new([tls::SERVER_NAME.to_owned()])?;
         let certificate = params.self_signed(pair)?.der().clone();
         let fingerprint = tls::fingerprint(&certificate)?;
         let private = PrivatePkcs8KeyDer::from(pair.serialize_der()).into();
         let certified = CertifiedKey::from_der(vec![certificate], private, &tls::provider())?;
-        Ok(Self { certified: Arc::new(certified), fingerprint })
+        let secrets = hmac::Key::new(hmac::HMAC_SHA256, &pair.serialize_der());
+        Ok(Self { certified: Arc::new(certified), fingerprint, secrets })
     }
 }
 
@@ -126,7 +134,7 @@ mod tests {
     fn a_copied_certificate_without_its_private_key_is_refused() {
         let (real, other) = (RelayKey::ephemeral(), RelayKey::ephemeral());
         let copied = CertifiedKey::new(real.certified.cert.clone(), other.certified.key.clone());
-        let impostor = RelayKey { certified: Arc::new(copied), fingerprint: real.fingerprint };
+        let impostor = RelayKey { certified: Arc::new(copied), ..real.clone() };
         let loopback = "127.0.0.1:0".parse().unwrap();
         let listener = QuicListener::bind(&loopback, &impostor, Limits::relay()).unwrap();
         for trust in [Trust::Only(real.fingerprint), Trust::AnyKey] {

@@ -1,8 +1,14 @@
 //! Links over QUIC on UDP, encrypted with no set-up.
 //!
 //! The relay has a [`RelayKey`], and a client decides by its [`Trust`] whether that key is the right
-//! one. No certificate authority is involved. Each listener has one background thread, and all of a
-//! process's clients share another; each thread ends with its last link.
+//! one. No certificate authority is involved. Each listener has its own background threads, and all
+//! of a process's clients share one more; each thread ends with its last link. One with 32 links or
+//! more handles its packets in batches, which delays each by up to a millisecond.
+//!
+//! A link outlasts a change of the client's address. A relay that is restarted with the same key
+//! answers its old clients' next packet with a reset, which they see as
+//! [`Closed::Reset`](crate::Closed::Reset). Relays that run at the same time should not share a key:
+//! one could be made to give away the resets of the other's links.
 //!
 //! ```
 //! use std::time::Duration;
@@ -23,25 +29,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "bare")]
+mod bare;
+mod batching;
 mod conditioned_socket;
 mod conditions;
 mod congestion;
 mod connector;
+mod counters;
 mod driver;
 mod files;
+mod ids;
 mod io_thread;
 mod key;
 mod link;
 mod listener;
 mod pins;
+mod port;
 mod rate;
 mod resolve;
+mod screen;
+mod settings;
 mod socket;
 mod tls;
 mod tuning;
 
+#[cfg(feature = "bare")]
+#[doc(hidden)]
+pub use bare::bare_endpoint;
 pub use conditions::{Conditions, ConditionsError};
 pub use connector::{QuicConnector, Trust};
+pub use counters::{PortCounters, PortStats};
 pub use key::{KeyError, RelayKey};
 pub use listener::{BindError, QuicListener};
 pub use pins::{PinError, PinStore};
+pub use settings::PortSettings;

@@ -7,14 +7,24 @@
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
-use socket2::{Domain, Protocol, Socket, Type};
+use socket2::{Domain, Protocol, SockRef, Socket, Type};
 
 /// Room for a burst from hundreds of clients, or for a snapshot. The system may grant less.
-const SOCKET_BUFFER_BYTES: usize = 2 * 1024 * 1024;
+const SOCKET_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 
 /// Binds the first of `candidates` that this machine has. `[::]` takes IPv4 too, or instead.
 pub(super) fn bind_listening(candidates: &[SocketAddr]) -> io::Result<UdpSocket> {
-    bind_first(candidates, bind)
+    let socket = bind_first(candidates, bind)?;
+    let granted = SockRef::from(&socket).recv_buffer_size().unwrap_or(SOCKET_BUFFER_BYTES);
+    if granted < SOCKET_BUFFER_BYTES {
+        tracing::info!(
+            "the system gives the UDP port a buffer of only {} KiB, so a burst from hundreds of \
+             clients may lose packets. On Linux, run `sysctl -w net.core.rmem_max={SOCKET_BUFFER_BYTES} \
+             net.core.wmem_max={SOCKET_BUFFER_BYTES}` on the host",
+            granted / 1024
+        );
+    }
+    Ok(socket)
 }
 
 fn bind_first<S>(

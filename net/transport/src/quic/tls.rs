@@ -1,5 +1,6 @@
 //! TLS in which the relay's public key is its whole identity.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
@@ -63,13 +64,16 @@ pub(super) fn client(verifier: Arc<KeyVerifier>) -> Arc<QuicClientConfig> {
 pub(super) struct KeyVerifier {
     required: Option<Fingerprint>,
     proven: OnceLock<Fingerprint>,
+    /// Shared by rival handshakes with one relay. Only the first to be answered goes on, so that the
+    /// relay gets one link.
+    answered: Arc<AtomicBool>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl KeyVerifier {
-    pub(super) fn new(required: Option<Fingerprint>) -> Arc<Self> {
+    pub(super) fn new(required: Option<Fingerprint>, answered: Arc<AtomicBool>) -> Arc<Self> {
         let algorithms = provider().signature_verification_algorithms;
-        Arc::new(Self { required, proven: OnceLock::new(), algorithms })
+        Arc::new(Self { required, proven: OnceLock::new(), answered, algorithms })
     }
 
     /// The key that the relay signed the handshake with, whether or not it was the required one.
@@ -99,6 +103,9 @@ impl ServerCertVerifier for KeyVerifier {
     ) -> Result<HandshakeSignatureValid, Error> {
         let valid = verify_tls13_signature(message, certificate, signature, &self.algorithms)?;
         let proven = fingerprint(certificate)?;
+        if self.answered.swap(true, Ordering::SeqCst) {
+            return Err(CertificateError::ApplicationVerificationFailure.into());
+        }
         self.proven.get_or_init(|| proven);
         if self.required.is_some_and(|required| required != proven) {
             return Err(CertificateError::ApplicationVerificationFailure.into());

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use quinn::{AckFrequencyConfig, EndpointConfig, ServerConfig, TransportConfig, VarInt};
 use quinn_proto::RandomConnectionIdGenerator;
+use ring::{hkdf, hmac};
 
 use super::congestion::{FlooredCubic, WINDOW_FLOOR_BYTES};
+use super::ids::CheckedIds;
 use super::{RelayKey, tls};
 use crate::{Limits, MAX_UNACCEPTED_LINKS};
 
-/// The relay needs ids to know a client whose address changes.
-const RELAY_CONNECTION_ID_BYTES: usize = 4;
 /// A client has one connection to a socket, and needs none.
 const CLIENT_CONNECTION_ID_BYTES: usize = 0;
 
@@ -36,22 +36,25 @@ const LOSS_THRESHOLD_ROUND_TRIPS: f32 = 1.25;
 const INCOMING_BUFFER_BYTES: u64 = 16 * 1024;
 const ALL_INCOMING_BUFFERS_BYTES: u64 = 4 * 1024 * 1024;
 
-pub(super) fn relay_endpoint() -> EndpointConfig {
-    endpoint(RELAY_CONNECTION_ID_BYTES)
+pub(super) fn relay_endpoint(key: &RelayKey) -> EndpointConfig {
+    let reset_key = hmac::Key::new(hmac::HMAC_SHA256, key.derive("stateless reset").as_ref());
+    let mut config = EndpointConfig::new(Arc::new(reset_key));
+    // quinn's interval is for the whole port, so after a restart clients would hear one at a time.
+    // A reset is smaller than the packet that it answers, which rules out loops and amplification.
+    config.min_reset_interval(Duration::ZERO).cid_generator(|| Box::new(CheckedIds));
+    config
 }
 
 pub(super) fn client_endpoint() -> EndpointConfig {
-    endpoint(CLIENT_CONNECTION_ID_BYTES)
-}
-
-fn endpoint(connection_id_bytes: usize) -> EndpointConfig {
     let mut config = EndpointConfig::default();
-    config.cid_generator(move || Box::new(RandomConnectionIdGenerator::new(connection_id_bytes)));
+    config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(CLIENT_CONNECTION_ID_BYTES)));
     config
 }
 
 pub(super) fn server(key: &RelayKey, limits: &Limits) -> ServerConfig {
-    let mut config = ServerConfig::with_crypto(tls::server(key.certified()));
+    // Derived, so that a client which proved its address just before a restart is not turned away.
+    let token_key = hkdf::Prk::new_less_safe(hkdf::HKDF_SHA256, key.derive("retry token").as_ref());
+    let mut config = ServerConfig::new(tls::server(key.certified()), Arc::new(token_key));
     config
         .transport_config(transport(limits))
         .max_incoming(MAX_UNACCEPTED_LINKS)

@@ -90,3 +90,13 @@ pub(crate) fn end_of(link: &mut dyn Link) -> Closed {
 pub(crate) fn pattern(length: usize) -> Vec<u8> {
     (0..length).map(|at| ((at + length) % 251) as u8).collect()
 }
+
+/// For what has no waker.
+#[cfg(feature = "quic")]
+pub(crate) fn wait_until(mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() {
+        assert!(Instant::now() < deadline, "it never came to pass");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}

@@ -1,5 +1,7 @@
 //! The link interface, on loopback and in memory.
 
+#[cfg(feature = "quic")]
+mod cable;
 mod common;
 #[cfg(feature = "quic")]
 mod connecting;
@@ -8,3 +10,7 @@ mod contract;
 mod keys;
 #[cfg(feature = "quic")]
 mod network;
+#[cfg(feature = "quic")]
+mod restart;
+#[cfg(feature = "quic")]
+mod strangers;

@@ -1,15 +1,13 @@
 //! QUIC links on a bad network.
 
-use std::net::{SocketAddr, UdpSocket};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use retick_transport::quic::{Conditions, QuicConnector, RelayKey, Trust};
 use retick_transport::{CloseCode, Closed, Connector, Limits, Link, Received};
 
-use crate::common::{accept, end_of, listen, next, next_message, over_quic, pattern};
+use crate::cable::Cable;
+use crate::common::{PATIENCE, accept, end_of, listen, next, next_message, over_quic, pattern};
 
 fn link_under(conditions: Conditions) -> (Box<dyn Link>, Box<dyn Link>) {
     let mut listener = listen("127.0.0.1:0", &RelayKey::ephemeral());
@@ -68,35 +66,6 @@ fn datagrams_over_the_rate_limit_are_dropped_and_counted() {
     assert!((90..100).contains(&relay.stats().throttled_datagrams), "{:?}", relay.stats());
 }
 
-/// Passes packets between one client and a relay, unless it is cut. It ends when dropped.
-struct Cable {
-    address: SocketAddr,
-    cut: Arc<AtomicBool>,
-}
-
-impl Cable {
-    fn to(relay: SocketAddr) -> Self {
-        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-        socket.set_read_timeout(Some(Duration::from_millis(100))).unwrap();
-        let cable = Self { address: socket.local_addr().unwrap(), cut: Arc::default() };
-        let cut = Arc::downgrade(&cable.cut);
-        thread::spawn(move || {
-            let (mut client, mut packet) = (relay, [0; 2048]);
-            while let Some(cut) = cut.upgrade() {
-                let Ok((length, from)) = socket.recv_from(&mut packet) else { continue };
-                if from != relay {
-                    client = from;
-                }
-                let to = if from == relay { client } else { relay };
-                if !cut.load(Ordering::SeqCst) {
-                    let _ = socket.send_to(&packet[..length], to);
-                }
-            }
-        });
-        cable
-    }
-}
-
 fn link_by_cable(limits: Limits) -> (Box<dyn Link>, Cable, Box<dyn Link>) {
     let mut listener = listen("127.0.0.1:0", &RelayKey::ephemeral());
     let cable = Cable::to(listener.local_address());
@@ -111,7 +80,7 @@ fn a_quiet_link_lives_and_a_cut_one_times_out_at_both_ends() {
         link_by_cable(Limits::client().with_idle_timeout(idle_timeout));
     thread::sleep(idle_timeout * 3 / 2);
     assert_eq!((client.receive(), relay.receive()), (Ok(None), Ok(None)));
-    cable.cut.store(true, Ordering::SeqCst);
+    cable.cut();
     assert_eq!([end_of(&mut *client), end_of(&mut *relay)], [Closed::TimedOut, Closed::TimedOut]);
 }
 
@@ -120,14 +89,14 @@ fn a_match_survives_a_five_second_outage_and_gets_no_stale_datagrams() {
     let (mut client, cable, mut relay) = link_by_cable(Limits::client());
     client.send_message(Vec::new()).unwrap();
     next_message(&mut *relay);
-    cable.cut.store(true, Ordering::SeqCst);
+    let relay_address = cable.cut();
     let start = Instant::now();
     while start.elapsed() < Duration::from_secs(5) {
         client.send_datagram(&[0; 100]).unwrap();
         relay.send_datagram(&[0; 100]).unwrap();
         thread::sleep(Duration::from_millis(16));
     }
-    cable.cut.store(false, Ordering::SeqCst);
+    cable.lead_to(relay_address);
     client.send_datagram(b"fresh").unwrap();
     relay.send_datagram(b"fresh").unwrap();
     for link in [&mut client, &mut relay] {
@@ -135,4 +104,47 @@ fn a_match_survives_a_five_second_outage_and_gets_no_stale_datagrams() {
         let stale = (0..).take_while(|_| next(&mut **link).unwrap() != fresh).count();
         assert!(stale < 20, "{stale}");
     }
+}
+
+#[test]
+fn a_client_changes_its_port_and_then_its_address_with_traffic_flowing() {
+    let (mut client, cable, mut relay) = link_by_cable(Limits::client());
+    let (mut addresses, mut sent) = (Vec::new(), 0u32);
+    for ip in ["127.0.0.1", "127.0.0.1", "127.0.0.2", "127.0.0.3"] {
+        // A burst is under way in each direction when the old address goes dead.
+        for link in [&mut client, &mut relay] {
+            link.send_message(pattern(50_000)).unwrap();
+        }
+        let Ok(address) = cable.send_from(ip) else {
+            return eprintln!("skipped the rest: this machine has no {ip}");
+        };
+        assert!(next_message(&mut *relay) == pattern(50_000));
+        assert!(next_message(&mut *client) == pattern(50_000));
+        let mut crossed = [0, 0];
+        while crossed.iter().any(|&count| count < 10) {
+            sent += 1;
+            assert!(sent < 2000, "datagrams stopped crossing: {crossed:?}");
+            for (link, crossed) in [&mut client, &mut relay].into_iter().zip(&mut crossed) {
+                link.send_datagram(&sent.to_le_bytes()).unwrap();
+                *crossed += std::iter::from_fn(|| link.receive().unwrap()).count();
+            }
+            thread::sleep(Duration::from_millis(16));
+        }
+        assert_eq!(relay.peer_address(), address.into());
+        assert!(!addresses.contains(&address));
+        addresses.push(address);
+    }
+}
+
+#[test]
+fn a_peer_that_answers_but_never_reads_is_dropped_with_the_reason() {
+    let limits = Limits::relay().with_idle_timeout(Duration::from_secs(2));
+    let (mut client, mut relay) = over_quic(limits).link();
+    // Far under the backlog limit, and more than the client's end takes in unread.
+    (0..20).for_each(|_| relay.send_message(pattern(100_000)).unwrap());
+    assert_eq!(end_of(&mut *relay).code(), Some(CloseCode::NOT_READING));
+    assert!(relay.wait_finished(PATIENCE));
+    assert_eq!(relay.stats().backlog_bytes, 0);
+    assert!(client.stats().received_bytes < 1_500_000, "{:?}", client.stats());
+    assert_eq!(end_of(&mut *client).code(), Some(CloseCode::NOT_READING));
 }

@@ -1,0 +1,98 @@
+//! The listener's background half, which turns first packets into links.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quinn::{Connection, Endpoint, Incoming};
+use tokio::sync::oneshot;
+use tokio::task::{JoinSet, consume_budget, yield_now};
+use tokio::time::timeout;
+
+use super::io_thread::IoThread;
+use super::link::QuicLink;
+use super::screen::{Screen, Ticket, Verdict};
+use super::{PortCounters, driver};
+use crate::lobby::Lobby;
+use crate::{Fingerprint, Limits};
+
+/// A little longer than a client keeps trying.
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long the port stays open after its last link, to repeat closes that were lost.
+const MAX_DRAIN: Duration = Duration::from_millis(250);
+
+pub(super) struct Port {
+    pub(super) endpoint: Endpoint,
+    pub(super) lobby: Arc<Lobby>,
+    pub(super) fingerprint: Fingerprint,
+    pub(super) limits: Limits,
+    pub(super) screen: Screen,
+    pub(super) counters: PortCounters,
+    pub(super) handshakes: JoinSet<(Ticket, Option<Connection>)>,
+    pub(super) links: JoinSet<()>,
+    pub(super) thread: IoThread,
+}
+
+impl Port {
+    /// Runs until the listener has stopped and its last link has finished.
+    pub(super) async fn serve(mut self, mut stopped: oneshot::Receiver<()>) {
+        let mut listening = true;
+        while listening || !self.links.is_empty() {
+            tokio::select! {
+                // What frees a place comes before what takes one.
+                biased;
+                _ = &mut stopped, if listening => listening = false,
+                Some(_) = self.links.join_next() => {}
+                Some(Ok((ticket, outcome))) = self.handshakes.join_next() => {
+                    self.screen.end(Instant::now(), ticket);
+                    match outcome {
+                        Some(connection) => self.admit(connection),
+                        None => self.counters.update(|stats| stats.failed_handshakes += 1),
+                    }
+                }
+                Some(incoming) = self.endpoint.accept() => self.answer(incoming).await,
+            }
+            self.counters.update(|stats| stats.handshakes_under_way = self.screen.under_way());
+        }
+        self.handshakes.shutdown().await;
+        let _ = timeout(MAX_DRAIN, self.endpoint.wait_idle()).await;
+    }
+
+    async fn answer(&mut self, incoming: Incoming) {
+        let peer = incoming.remote_address();
+        let verdict = if self.screen.under_way() >= self.lobby.vacancies() {
+            Verdict::Refuse
+        } else {
+            self.screen.judge(Instant::now(), peer.ip(), incoming.remote_address_validated())
+        };
+        match verdict {
+            Verdict::Begin(ticket) => {
+                self.handshakes.spawn(async move {
+                    let outcome = timeout(HANDSHAKE_TIMEOUT, incoming.into_future()).await;
+                    if let Ok(Err(error)) = &outcome {
+                        tracing::debug!(%peer, ?error, "handshake failed");
+                    }
+                    (ticket, outcome.ok().and_then(Result::ok))
+                });
+                // Signing costs as much as dozens of packets, so live links get a turn after each.
+                yield_now().await;
+            }
+            Verdict::Retry => {
+                self.counters.update(|stats| stats.retried_handshakes += 1);
+                // This fails only for an address that is already validated.
+                let _ = incoming.retry();
+            }
+            Verdict::Refuse => {
+                self.counters.update(|stats| stats.refused_handshakes += 1);
+                incoming.refuse();
+            }
+        }
+        consume_budget().await;
+    }
+
+    fn admit(&mut self, connection: Connection) {
+        let link = QuicLink::new(connection.clone(), self.fingerprint, self.limits);
+        self.links.spawn(driver::drive(link.shared.clone(), connection, self.thread.count_link()));
+        let closable = Arc::downgrade(&link.shared);
+        self.lobby.offer(Box::new(link), closable);
+    }
+}
