@@ -122,6 +122,10 @@ impl<G: Game> Game for Planted<G> {
         self.game.outcome(world)
     }
 
+    fn bot_loadout(&self, seat: Seat, rng: &mut Rng) -> G::Loadout {
+        self.game.bot_loadout(seat, rng)
+    }
+
     fn tick_rate(&self) -> u32 {
         self.game.tick_rate()
     }

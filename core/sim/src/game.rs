@@ -21,7 +21,8 @@ pub trait Game: Send + Sync + Sized + 'static {
     type Input: Input;
     /// What the creator of a match chooses.
     type Config: State + Debug + Default + PartialEq;
-    /// What each player chooses for its own seat, such as a character.
+    /// What each player chooses for its own seat, such as a character. [`setup`](Self::setup) and
+    /// systems read it from the [`Loadouts`](crate::Loadouts) resource.
     type Loadout: State + Debug + Default + PartialEq;
     /// What systems tell the presentation, through [`Emit`](rollback_ecs::Emit).
     type Event: Clone + Debug + PartialEq + Send + Sync + 'static;
@@ -72,6 +73,12 @@ pub trait Game: Send + Sync + Sized + 'static {
     /// Brings any loadout into the range that the rules accept. Doing so twice must change nothing.
     fn sanitize_loadout(&self, loadout: Self::Loadout) -> Self::Loadout {
         loadout
+    }
+
+    /// The loadout that a bot in `seat` brings to a round.
+    fn bot_loadout(&self, seat: Seat, rng: &mut Rng) -> Self::Loadout {
+        let _ = (seat, rng);
+        Self::Loadout::default()
     }
 
     /// What a bot in `seat` does next. Unless overridden, it mashes buttons.

@@ -1,6 +1,6 @@
 use std::fmt::Debug;
 
-use rollback_ecs::{DecodeError, Resource, State};
+use rollback_ecs::{DecodeError, Reader, Resource, State};
 
 use crate::{Game, MAX_SEATS, Seat, Setup};
 
@@ -36,20 +36,53 @@ pub trait Input: State + Debug + PartialEq {
 pub struct TickInputs<G: Game> {
     seats: Vec<Option<G::Input>>,
     new_round: Option<Setup<G::Config>>,
+    restarts: bool,
+    loadouts: Vec<(Seat, G::Loadout)>,
 }
 
 impl<G: Game> TickInputs<G> {
     /// One entry for each seat, in order. `None` is an empty seat.
     pub fn new(seats: Vec<Option<G::Input>>) -> Self {
-        Self { seats, new_round: None }
+        Self { seats, new_round: None, restarts: false, loadouts: Vec::new() }
     }
 
     /// Makes this tick clear the world and set up a new round before its systems run. A match
     /// keeps its number of seats, whatever `setup` says.
     #[must_use]
     pub fn with_new_round(mut self, setup: Setup<G::Config>) -> Self {
-        self.new_round = Some(setup);
+        (self.new_round, self.restarts) = (Some(setup), false);
         self
+    }
+
+    /// [`with_new_round`](Self::with_new_round), but the round keeps its number.
+    #[must_use]
+    pub fn with_restarted_round(mut self, setup: Setup<G::Config>) -> Self {
+        (self.new_round, self.restarts) = (Some(setup), true);
+        self
+    }
+
+    /// Gives `seat` this loadout, sanitized, from this tick on. A round that the tick starts is
+    /// set up with it.
+    #[must_use]
+    pub fn with_loadout(mut self, seat: Seat, loadout: G::Loadout) -> Self {
+        self.loadouts.push((seat, loadout));
+        self
+    }
+
+    /// The loadouts that change in this tick.
+    pub fn loadouts(&self) -> &[(Seat, G::Loadout)] {
+        &self.loadouts
+    }
+
+    /// Whether the [`new_round`](Self::new_round) keeps the number of the one that it replaces.
+    pub fn restarts_round(&self) -> bool {
+        self.restarts
+    }
+
+    /// The same tick with these inputs for the seats.
+    #[must_use]
+    pub fn with_seats(self, seats: Vec<Option<G::Input>>) -> Self {
+        Self { seats, ..self }
     }
 
     /// Each seat's input, or `None` where the seat is empty.
@@ -71,12 +104,23 @@ impl<G: Game> TickInputs<G> {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = self.seats.to_bytes();
         self.new_round.encode(&mut bytes);
+        // Few ticks have these, and the others need not pay for them.
+        if self.restarts || !self.loadouts.is_empty() {
+            self.restarts.encode(&mut bytes);
+            self.loadouts.encode(&mut bytes);
+        }
         bytes
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        State::from_bytes(bytes).map(|(seats, new_round)| Self { seats, new_round })
+        let mut reader = Reader::new(bytes);
+        let (seats, new_round) = State::decode(&mut reader)?;
+        let (restarts, loadouts) = match reader.remaining() {
+            [] => (false, Vec::new()),
+            rest => State::from_bytes(rest)?,
+        };
+        Ok(Self { seats, new_round, restarts, loadouts })
     }
 
     /// The best guess at the next tick: the same players, each with [`Input::repeat`].
@@ -89,13 +133,21 @@ impl<G: Game> TickInputs<G> {
 // Written out because a derive would demand these traits of the game itself.
 impl<G: Game> Clone for TickInputs<G> {
     fn clone(&self) -> Self {
-        Self { seats: self.seats.clone(), new_round: self.new_round.clone() }
+        Self {
+            seats: self.seats.clone(),
+            new_round: self.new_round.clone(),
+            restarts: self.restarts,
+            loadouts: self.loadouts.clone(),
+        }
     }
 }
 
 impl<G: Game> PartialEq for TickInputs<G> {
     fn eq(&self, other: &Self) -> bool {
-        self.seats == other.seats && self.new_round == other.new_round
+        self.seats == other.seats
+            && self.new_round == other.new_round
+            && self.restarts == other.restarts
+            && self.loadouts == other.loadouts
     }
 }
 
@@ -104,6 +156,8 @@ impl<G: Game> Debug for TickInputs<G> {
         f.debug_struct("TickInputs")
             .field("seats", &self.seats)
             .field("new_round", &self.new_round)
+            .field("restarts", &self.restarts)
+            .field("loadouts", &self.loadouts)
             .finish()
     }
 }

@@ -62,6 +62,7 @@ pub mod desync;
 mod game;
 mod identity;
 mod input;
+mod loadout;
 pub mod replay;
 mod sample;
 mod saved;
@@ -73,6 +74,7 @@ pub use build_info::Build;
 pub use game::{Game, Round, Setup};
 pub use identity::{Identity, IdentityDifference, Tuning};
 pub use input::{Input, Inputs, TickInputs};
+pub use loadout::Loadouts;
 pub use retick_math as math;
 pub use rollback_ecs::Tick;
 pub use saved::LoadError;
@@ -95,5 +97,5 @@ pub mod prelude {
         Tick, View, ViewMut, World, group, query, system,
     };
     pub use crate::math::{Fixed, Rng, Vec2, Vec3};
-    pub use crate::{Game, Input, Inputs, Round, Seat, Setup};
+    pub use crate::{Game, Input, Inputs, Loadouts, Round, Seat, Setup};
 }

@@ -8,7 +8,8 @@ use rollback_ecs::{
 };
 
 use crate::{
-    Game, Identity, Input, Inputs, LoadError, MAX_SEATS, Round, Seat, Setup, TickInputs, saved,
+    Game, Identity, Input, Inputs, LoadError, Loadouts, MAX_SEATS, Round, Seat, Setup, TickInputs,
+    loadout, saved,
 };
 
 /// Why a simulation could not be made.
@@ -65,6 +66,16 @@ impl<G: Game> SimulationBuilder<G> {
 
     /// Sets up the first round.
     pub fn build(self, setup: Setup<G::Config>) -> Result<Simulation<G>, SetupError> {
+        self.build_with_loadouts(setup, [])
+    }
+
+    /// Sets up the first round with these loadouts, one for each seat in order. Seats beyond them
+    /// have the default one.
+    pub fn build_with_loadouts(
+        self,
+        setup: Setup<G::Config>,
+        loadouts: impl IntoIterator<Item = G::Loadout>,
+    ) -> Result<Simulation<G>, SetupError> {
         let declared = self.game.seats();
         let allowed = (*declared.start()).max(1)..=(*declared.end()).min(MAX_SEATS);
         if !allowed.contains(&setup.seats) {
@@ -72,7 +83,12 @@ impl<G: Game> SimulationBuilder<G> {
         }
         let mut simulation = self.empty()?;
         simulation.seats = setup.seats;
-        start_round(&*simulation.game, &mut simulation.world, setup, &[]);
+        let inputs = Seat::all(setup.seats)
+            .zip(loadouts)
+            .fold(TickInputs::new(Vec::new()), |inputs, (seat, loadout)| {
+                inputs.with_loadout(seat, loadout)
+            });
+        start_round(&*simulation.game, &mut simulation.world, setup, &inputs);
         Ok(simulation)
     }
 
@@ -90,6 +106,9 @@ impl<G: Game> SimulationBuilder<G> {
         }
         let mut world = world.build();
         world.register::<Inputs<G::Input>>().register::<Round>().register::<Rng>();
+        if Loadouts::<G::Loadout>::HOLD_DATA {
+            world.register::<Loadouts<G::Loadout>>();
+        }
         game.register(&mut world);
         world.freeze_schema();
         let schema = world.schema();
@@ -198,6 +217,12 @@ impl<G: Game> Simulation<G> {
         TickInputs::new(inputs.map(|inputs| inputs.seats().to_vec()).unwrap_or_default())
     }
 
+    /// The seat's loadout in the current tick.
+    pub fn loadout(&self, seat: Seat) -> G::Loadout {
+        let loadouts = self.world.resource::<Loadouts<G::Loadout>>();
+        loadouts.map(|loadouts| loadouts.get(seat)).unwrap_or_default()
+    }
+
     /// How the round ended, once it has.
     pub fn outcome(&self) -> Option<G::Outcome> {
         self.game.outcome(&self.world)
@@ -234,9 +259,14 @@ impl<G: Game> Simulation<G> {
 }
 
 fn prepare<G: Game>(game: &G, world: &mut World, seats: u8, inputs: &TickInputs<G>) {
-    match inputs.new_round() {
-        Some(setup) => start_round(game, world, Setup { seats, ..setup.clone() }, inputs.seats()),
-        None => world.set_resource(Inputs::for_seats(seats, inputs.seats())),
+    if let Some(setup) = inputs.new_round() {
+        return start_round(game, world, Setup { seats, ..setup.clone() }, inputs);
+    }
+    world.set_resource(Inputs::for_seats(seats, inputs.seats()));
+    if !inputs.loadouts().is_empty()
+        && let Some(loadouts) = loadout::changed(game, world, seats, inputs.loadouts())
+    {
+        world.set_resource(loadouts);
     }
 }
 
@@ -244,13 +274,18 @@ fn start_round<G: Game>(
     game: &G,
     world: &mut World,
     mut setup: Setup<G::Config>,
-    inputs: &[Option<G::Input>],
+    inputs: &TickInputs<G>,
 ) {
     setup.config = game.sanitize_config(setup.config);
-    let number = world.resource::<Round>().map_or(1, |round| round.number.wrapping_add(1));
+    let step = u32::from(!inputs.restarts_round());
+    let number = world.resource::<Round>().map_or(1, |round| round.number.wrapping_add(step));
+    let loadouts = loadout::changed(game, world, setup.seats, inputs.loadouts());
     world.clear();
     world.set_resource(Round { number, started: world.tick(), seats: setup.seats });
     world.set_resource(Rng::new(setup.seed));
-    world.set_resource(Inputs::for_seats(setup.seats, inputs));
+    world.set_resource(Inputs::for_seats(setup.seats, inputs.seats()));
+    if let Some(loadouts) = loadouts {
+        world.set_resource(loadouts);
+    }
     game.setup(world, &setup);
 }

@@ -14,8 +14,8 @@ use crate::wire::{
     RelayMessage, SignedHello, Tag, Ticks, Turn, Welcome, Wishes,
 };
 use crate::{
-    ClientOptions, ConnectionId, Handshake, HandshakeStep, Name, PROTOCOL_VERSION, PlayerKey, Room,
-    RoomOptions, RoomRequest, Roster, Status, Transmit,
+    ClientOptions, ConnectionId, Handshake, HandshakeStep, Lobby, Name, PROTOCOL_VERSION,
+    PlayerKey, Room, RoomOptions, RoomRequest, Roster, Status, Transmit,
 };
 
 const MATCH_TICKS: u64 = 40;
@@ -39,8 +39,10 @@ pub fn decoders<G: Game>(bytes: &[u8]) {
     };
     let _ = (wire::read::<SignedHello>(body), wire::read::<Hello>(body));
     let _ = (wire::read::<Welcome>(body), wire::read::<ClientMessage>(body));
-    if let Ok(RelayMessage::Roster(update)) = wire::read(body) {
-        let _ = Roster::apply(&mut None, *update);
+    match wire::read(body) {
+        Ok(RelayMessage::Roster(update)) => drop(Roster::apply(&mut None, *update)),
+        Ok(RelayMessage::Lobby(view)) => drop(Lobby::<G::Config, G::Loadout>::read(*view)),
+        _ => {}
     }
 }
 
@@ -48,7 +50,7 @@ pub fn decoders<G: Game>(bytes: &[u8]) {
 /// they send, at every stage from the greeting to an open inquiry. No script may make it panic.
 ///
 /// Each packet takes one byte of the script, whose low four bits choose its fate: 0 to 7 pass, and
-/// 15 makes the client see a desync. Some fates take more bytes.
+/// 15 makes the client see a desync. Some fates take more bytes. A script of odd length gets a lobby.
 ///
 /// # Panics
 /// If the game cannot be set up.
@@ -56,9 +58,15 @@ pub fn conversation<G: Game>(game: &Arc<G>, script: &[u8]) {
     create_room_as_wished(game, script);
     let seats = (*game.seats().start()).max(1);
     let room = RoomRequest::default().seats(seats).bots(seats - 1).last_tick(Tick(MATCH_TICKS));
+    let has_lobby = script.len() % 2 == 1;
+    let room = room.lobby(has_lobby).stand_in_bots(has_lobby);
     let options = ClientOptions::new(Name::default_room()).room(room).roster("fuzz");
     let mut rig = Rig::sharing(game.clone(), 0).expect("the game can be set up");
     let id = rig.add(options, Conditions::default().rtt_ms(20));
+    let predictor = rig[id].predictor_mut();
+    let _ = predictor.set_loadout(&G::Loadout::default());
+    let _ = predictor.set_config(&G::Config::default());
+    predictor.set_ready(true);
     let mut meddler =
         Meddler { script: script.to_vec(), read: 0, tag: 0, format: Format::of::<G>(seats) };
     rig[id].set_tap(move |direction, transmit| meddler.meddle(direction, transmit));

@@ -4,7 +4,7 @@
 //! wrong guess, and `NaN != NaN` makes every guess wrong.
 
 use retick::ecs::State;
-use retick::{Game, Input, Setup, Simulation, TickInputs};
+use retick::{Game, Input, Simulation, TickInputs};
 use smallvec::SmallVec;
 
 use crate::wire::{Entry, Frame, Malformed};
@@ -31,11 +31,25 @@ pub(crate) fn repeat<I: Input>(previous: &[u8]) -> InputBytes {
     encode(I::repeat(&decode_checked(previous)))
 }
 
+/// All that a tick brings besides the seats' inputs, if it brings anything.
+pub(crate) fn changes_of<G: Game>(inputs: TickInputs<G>) -> Option<Vec<u8>> {
+    let has_changes = inputs.new_round().is_some() || !inputs.loadouts().is_empty();
+    has_changes.then(|| inputs.with_seats(Vec::new()).to_bytes())
+}
+
+/// The frame of a tick that ran with `inputs`.
+pub(crate) fn frame_of<G: Game>(inputs: TickInputs<G>) -> Frame {
+    let entry = |input: &Option<G::Input>| {
+        input.clone().map_or(Entry::Empty, |input| Entry::Given(encode(input)))
+    };
+    Frame { entries: inputs.seats().iter().map(entry).collect(), changes: changes_of(inputs) }
+}
+
 /// Everything that one tick runs with. All of its bytes are known to decode.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Row {
     pub(crate) seats: Vec<Option<InputBytes>>,
-    pub(crate) new_round: Option<Vec<u8>>,
+    pub(crate) changes: Option<Vec<u8>>,
 }
 
 impl Row {
@@ -46,7 +60,7 @@ impl Row {
         let mut seats: Vec<_> =
             inputs.seats().iter().map(|seat| seat.as_ref().map(bytes)).collect();
         seats.resize(simulation.seats().into(), None);
-        Self { seats, new_round: None }
+        Self { seats, changes: None }
     }
 
     /// The row that `frame` describes, after this one. `sent` is the receiver's own input.
@@ -55,9 +69,9 @@ impl Row {
         frame: &Frame,
         sent: impl Fn(usize) -> Option<InputBytes>,
     ) -> Result<Self, Malformed> {
-        if let Some(setup) = &frame.new_round {
-            Setup::<G::Config>::from_bytes(setup)
-                .map_err(|_| Malformed("a new round's set-up is unreadable"))?;
+        if let Some(changes) = &frame.changes {
+            TickInputs::<G>::from_bytes(changes)
+                .map_err(|_| Malformed("a new round's set-up or a loadout is unreadable"))?;
         }
         let entries = frame.entries.iter().zip(&self.seats).enumerate();
         let seats = entries.map(|(seat, (entry, previous))| match (entry, previous) {
@@ -69,18 +83,17 @@ impl Row {
             }
             (Entry::Given(bytes), _) => decode::<G::Input>(bytes).map(|_| Some(bytes.clone())),
         });
-        Ok(Self { seats: seats.collect::<Result<_, _>>()?, new_round: frame.new_round.clone() })
+        Ok(Self { seats: seats.collect::<Result<_, _>>()?, changes: frame.changes.clone() })
     }
 
     pub(crate) fn inputs<G: Game>(&self) -> TickInputs<G> {
         let input = |bytes: &[u8]| decode_checked::<G::Input>(bytes).sanitize();
-        let inputs =
-            TickInputs::new(self.seats.iter().map(|seat| seat.as_deref().map(input)).collect());
-        match &self.new_round {
-            Some(setup) => {
-                inputs.with_new_round(Setup::from_bytes(setup).expect("checked on arrival"))
+        let seats = self.seats.iter().map(|seat| seat.as_deref().map(input)).collect();
+        match &self.changes {
+            Some(changes) => {
+                TickInputs::from_bytes(changes).expect("checked on arrival").with_seats(seats)
             }
-            None => inputs,
+            None => TickInputs::new(seats),
         }
     }
 

@@ -27,6 +27,7 @@ pub mod limits;
 #[cfg(any(test, feature = "load"))]
 #[doc(hidden)]
 pub mod load;
+mod lobby;
 mod loss;
 mod name;
 mod output;
@@ -43,12 +44,15 @@ mod wire;
 pub use close::{CloseKind, CloseReason};
 pub use handshake::{Applicant, Handshake, HandshakeStep};
 pub use key::{PlayerKey, PublicKey};
+pub use lobby::{ChoiceError, Lobby, LobbySeat, RoundResult};
 pub use name::{Name, NameError};
 pub use output::{Desync, MatchId, Transmit};
 pub use predictor::{
     Checkpoint, ClientEvent, ClientOptions, ClientStats, InputDelay, Predictor, RoomRequest,
     SnapshotCause, Status,
 };
-pub use room::{ConnectionId, PeerStats, Room, RoomEvent, RoomOptions, RoomStats};
+pub use room::{
+    ConnectionId, PeerStats, ResumeError, Room, RoomEvent, RoomOptions, RoomStats, SavedState,
+};
 pub use roster::{Machine, Member, Roster};
 pub use wire::PROTOCOL_VERSION;

@@ -39,7 +39,7 @@ pub(crate) const START_DELAY: Duration = Duration::from_millis(300);
 pub const MAX_ROUND_PAUSE: Duration = Duration::from_secs(60);
 /// How long a client waits for an overtaken datagram before it asks for its CRC again.
 pub(crate) const REORDER_WINDOW: Duration = Duration::from_millis(50);
-/// How long a seat is kept for a player whose connection failed.
+/// How long a seat is kept for a player whose connection failed, unless told otherwise.
 pub const SEAT_RESERVATION: Duration = Duration::from_secs(60);
 /// How long a room stays after its last tick, so that every client can check that tick.
 pub const END_LINGER: Duration = Duration::from_secs(10);
@@ -124,3 +124,26 @@ pub const MAX_ROSTER_MEMBERS: usize = 128;
 pub(crate) const MAX_ROSTER_PART_BYTES: usize = 32 << 10;
 /// How long a client that asked for the roster waits after its last tick for the others to finish.
 pub const ROSTER_LINGER: Duration = Duration::from_secs(30);
+/// A room hands over each tick of its replay within this time, or at once if ticks are longer.
+pub const REPLAY_INTERVAL: Duration = Duration::from_millis(400);
+/// How long a resumed match waits for its other players once the first is back.
+pub const RESUME_WAIT: Duration = Duration::from_secs(5);
+
+/// The longest encoding of a loadout.
+pub const MAX_LOADOUT_BYTES: usize = 256;
+/// The longest encoding of a config in a room with a lobby.
+pub const MAX_LOBBY_CONFIG_BYTES: usize = 4 << 10;
+/// The least time between two lobby messages from a client, or to it.
+pub(crate) const CHOICE_INTERVAL: Duration = Duration::from_millis(100);
+/// The most that a lobby which keeps changing costs each member.
+pub(crate) const MAX_LOBBY_BYTES_PER_SECOND: u32 = 16 << 10;
+/// How long a player's inputs must be missing for a bot to stand in, where bots do.
+pub const STAND_IN_DELAY: Duration = Duration::from_secs(1);
+/// How long a room waits for its match or for a rematch, unless told otherwise.
+pub const DEFAULT_IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
+/// The longest that spectators can be kept behind the match.
+pub const MAX_SPECTATOR_DELAY: Duration = Duration::from_secs(10 * 60);
+/// How many datagrams and messages a room takes from one client, unless told otherwise.
+pub const DEFAULT_MAX_INPUTS_PER_SECOND: u32 = 1000;
+/// How many snapshots one connection may ask for, unless the room is told otherwise.
+pub const DEFAULT_MAX_SNAPSHOTS_PER_MINUTE: u32 = 30;

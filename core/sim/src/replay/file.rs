@@ -53,6 +53,7 @@ pub struct Replay {
     /// Worlds' snapshots, each with the number of records before it.
     keyframes: Vec<(usize, Vec<u8>)>,
     truncated: bool,
+    whole_bytes: usize,
 }
 
 /// The first tick at which two replays differ.
@@ -83,7 +84,9 @@ impl Replay {
             return Err(ReplayError::NewerChecksum(header.checksum_version));
         }
         let keyframes = vec![(0, std::mem::take(&mut header.first_state))];
-        let mut replay = Self { header, records: Vec::new(), keyframes, truncated: true };
+        let whole_bytes = bytes.len() - rest.len();
+        let mut replay =
+            Self { header, records: Vec::new(), keyframes, truncated: true, whole_bytes };
         while replay.truncated || !rest.is_empty() {
             let (offset, last_good_tick) = (bytes.len() - rest.len(), Some(replay.last_tick()));
             let added = match Chunk::split_off(&mut rest) {
@@ -92,6 +95,7 @@ impl Replay {
                 _ => None,
             };
             added.ok_or(ReplayError::Damaged { offset, last_good_tick })?;
+            replay.whole_bytes = bytes.len() - rest.len();
         }
         Ok(replay)
     }
@@ -143,6 +147,12 @@ impl Replay {
     /// Whether the file was cut short, or is still being written.
     pub fn is_truncated(&self) -> bool {
         self.truncated
+    }
+
+    /// The length of the file up to the end of its last whole chunk. Cut it to this before
+    /// appending what [`Recorder::resume`](super::Recorder::resume) gives.
+    pub fn whole_bytes(&self) -> usize {
+        self.whole_bytes
     }
 
     /// Whether it holds each tick's changes, and so each tick's state.

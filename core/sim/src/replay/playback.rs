@@ -80,6 +80,14 @@ impl Replay {
         Ok(playback)
     }
 
+    /// What `tick` ran with. The first tick did not run, and has none.
+    pub fn inputs<G: Game>(&self, tick: Tick) -> Result<TickInputs<G>, PlayError> {
+        let (first, last) = (self.first_tick().next(), self.last_tick());
+        let index = self.position(tick).and_then(|position| position.checked_sub(1));
+        let index = index.ok_or(PlayError::NoSuchTick { asked: tick, first, last })?;
+        TickInputs::from_bytes(&self.records[index].inputs).map_err(|_| PlayError::Malformed(tick))
+    }
+
     /// Runs every tick up to the first that differs, and tells `progress` of each. If none does, it
     /// also loads every keyframe.
     pub fn verify<G: Game>(

@@ -1,5 +1,6 @@
 use rollback_ecs::{CHECKSUM_VERSION, Contents, State, Tick};
 
+use super::Replay;
 use super::chunk::{Chunk, FORMAT_VERSION, Header, MAGIC, TickRecord};
 use crate::{Build, Game, Simulation, TickInputs};
 
@@ -66,6 +67,26 @@ impl Recorder {
         };
         let mut ready = (MAGIC, FORMAT_VERSION).to_bytes();
         Chunk::Header(Box::new(header)).append_to(&mut ready);
+        Self { ready, ..Self::at(simulation, options) }
+    }
+
+    /// Goes on with a replay that was cut short. Its bytes belong after the file's first
+    /// [`whole_bytes`](Replay::whole_bytes). The file decides whether changes are recorded.
+    ///
+    /// # Panics
+    /// If the replay is whole, or `simulation` is not at its last tick.
+    pub fn resume<G: Game>(
+        simulation: &Simulation<G>,
+        replay: &Replay,
+        options: RecorderOptions,
+    ) -> Self {
+        assert!(replay.is_truncated(), "nothing can follow the end of a replay");
+        assert_eq!(simulation.tick(), replay.last_tick(), "a recorder must see every tick once");
+        let last_keyframe = replay.keyframes().last().unwrap_or(replay.first_tick());
+        Self { last_keyframe, ..Self::at(simulation, options.with_changes(replay.has_changes())) }
+    }
+
+    fn at<G: Game>(simulation: &Simulation<G>, options: RecorderOptions) -> Self {
         Self {
             keyframe_interval_ticks: options.keyframe_interval_ticks,
             last_tick: simulation.tick(),
@@ -74,7 +95,7 @@ impl Recorder {
             contents: options.with_changes.then(|| simulation.world().contents()),
             open_records: Vec::new(),
             open_bytes: 0,
-            ready,
+            ready: Vec::new(),
         }
     }
 
@@ -95,7 +116,8 @@ impl Recorder {
         self.open_bytes += inputs.iter().chain(&changes).map(Vec::len).sum::<usize>();
         self.open_records.push(TickRecord { inputs, crc: simulation.checksum(), changes });
 
-        let keyframe_is_due = self.last_tick == self.last_keyframe + self.keyframe_interval_ticks;
+        let keyframe_is_due =
+            self.last_tick.0.wrapping_sub(self.last_keyframe.0) >= self.keyframe_interval_ticks;
         if keyframe_is_due
             || self.open_records.len() >= MAX_CHUNK_TICKS
             || self.open_bytes >= MAX_CHUNK_BYTES
@@ -125,7 +147,8 @@ impl Recorder {
         self.ready
     }
 
-    fn close_chunk(&mut self) {
+    /// Makes every tick so far ready to be taken. Otherwise up to 60 wait to fill a chunk.
+    pub fn close_chunk(&mut self) {
         let records = std::mem::take(&mut self.open_records);
         self.open_bytes = 0;
         if !records.is_empty() {

@@ -14,6 +14,7 @@ use crate::limits::{
 };
 use crate::wire::{
     self, Access, ClientMessage, Envelope, Hello, Malformed, SignedHello, Welcome, WireMachine,
+    Wishes,
 };
 use crate::{CloseKind, CloseReason, MatchId, PROTOCOL_VERSION, Transmit};
 
@@ -102,7 +103,9 @@ impl<G: Game> Predictor<G> {
     fn send_hello(&mut self, challenge: &Challenge) {
         let (room, password) = (&self.options.room, self.options.password.as_ref());
         let access = Access {
-            may_not_create: room.must_exist,
+            may_not_create: room.must_exist || self.out.played_match.is_some(),
+            was_admitted: self.session.is_some(),
+            played_match: self.out.played_match,
             // Whoever comes back finds the room that it created.
             may_not_join: room.must_be_new && self.session.is_none(),
             password: password.map(|password| password.proof(challenge.fingerprint, &room.name)),
@@ -114,7 +117,11 @@ impl<G: Game> Predictor<G> {
             room: self.options.room.name.to_string(),
             spectates: self.options.spectates,
             access,
-            wishes: self.options.room.wishes.clone(),
+            wishes: Wishes {
+                loadout: self.options.loadout.clone(),
+                stop_at: self.options.stop_at.filter(|_| self.session.is_some()),
+                ..self.options.room.wishes.clone()
+            },
         }
         .to_bytes();
         let signature = self.key.sign(challenge, &hello);
@@ -145,13 +152,22 @@ impl<G: Game> Predictor<G> {
             _ => SnapshotCause::Joined,
         };
         if let Some(earlier) = self.session.take() {
+            if cause == SnapshotCause::Resumed {
+                let (stats, lost) =
+                    (&mut self.out.stats, earlier.recovery.counted_after(simulation.tick()));
+                stats.checked_ticks = stats.checked_ticks.saturating_sub(lost);
+                stats.first_tick = stats.first_tick.min(simulation.tick());
+            }
             // Only the old world can report the entities that are gone as touched.
             simulation = earlier.timeline.into_simulation();
             simulation.load_snapshot(&welcome.snapshot).map_err(recovery::unusable)?;
         }
         if cause == SnapshotCause::Joined {
             self.out.stats.first_tick = simulation.tick();
+            self.out.lobby = None;
         }
+        self.chooser.is_unsent = true;
+        self.out.entered_match = Some(match_id.id);
         self.out.stats.seat = seat;
         self.out.events.push(ClientEvent::Admitted { match_id, seat });
         self.out.note_snapshot(&simulation, cause);

@@ -13,7 +13,7 @@ use crate::{CloseReason, Desync, MatchId};
 pub enum Status {
     /// Not admitted yet.
     Connecting,
-    /// Admitted, and the match has yet to start.
+    /// Admitted, and the match has yet to start, or was resumed and waits for its players.
     #[non_exhaustive]
     Waiting {
         /// How many seats are filled, counting bots.
@@ -106,6 +106,8 @@ pub enum ClientEvent<O> {
     Report(Box<Report>),
     /// [`Predictor::roster`](crate::Predictor::roster) has changed.
     RosterChanged,
+    /// [`Predictor::lobby`](crate::Predictor::lobby) has changed.
+    LobbyChanged,
     /// A checked tick has the round's outcome.
     #[non_exhaustive]
     RoundEnded {
@@ -134,7 +136,8 @@ pub struct ClientStats {
     pub last_tick: Tick,
     /// The CRC of its own world at `last_tick`.
     pub crc: u32,
-    /// How many ticks it has run and compared with the relay's CRC.
+    /// How many ticks it has run and compared with the relay's CRC. Those that a resumed match has
+    /// lost are taken off.
     pub checked_ticks: u64,
     /// How many desyncs it has found.
     pub desyncs: u64,

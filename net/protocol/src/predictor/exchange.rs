@@ -15,7 +15,7 @@ use crate::wire::{
     self, ClientDatagram, ClientMessage, Format, Malformed, Pace, RelayDatagram, RelayMessage,
     Report, Tag, Ticks,
 };
-use crate::{CloseKind, CloseReason, Roster, Transmit};
+use crate::{CloseKind, CloseReason, Lobby, Roster, Transmit};
 
 pub(super) struct Exchange {
     tag: Tag,
@@ -63,6 +63,7 @@ impl Exchange {
 
 impl<G: Game> Output<G> {
     pub(super) fn note_running(&mut self) {
+        self.played_match = self.entered_match;
         if self.status != Status::Playing {
             self.status = Status::Playing;
             self.events.push(ClientEvent::Started);
@@ -93,6 +94,9 @@ impl<G: Game> Session<G> {
                 _ => out.note_running(),
             }
         }
+        if datagram.pace == Pace::Over {
+            self.end_at(datagram.ticks.closed);
+        }
         if let Some(outbox) = &mut self.outbox {
             outbox.acknowledge(datagram.ticks.closed + datagram.inputs_held);
         }
@@ -119,6 +123,14 @@ impl<G: Game> Session<G> {
             RelayMessage::Snapshot(snapshot) => self.recovery.receive(snapshot),
             RelayMessage::Inquiry { number, turn } => {
                 self.continue_diagnosis(number, turn, out);
+                Ok(())
+            }
+            RelayMessage::Lobby(view) if view.seats.len() != usize::from(self.exchange.seats()) => {
+                Err(Malformed("the lobby has another number of seats than the match"))
+            }
+            RelayMessage::Lobby(view) => {
+                out.lobby = Some(Lobby::read(*view)?);
+                out.events.push(ClientEvent::LobbyChanged);
                 Ok(())
             }
             RelayMessage::Roster(_) if !self.awaits_roster => {

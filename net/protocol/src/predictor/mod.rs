@@ -1,6 +1,7 @@
 //! The client's side of a match.
 
 mod admission;
+mod choices;
 pub(crate) mod clock;
 mod diagnosis;
 mod ending;
@@ -23,12 +24,13 @@ use retick::ecs::Touched;
 use retick::{Game, Identity, Seat, SetupError, Simulation, Tick};
 
 use self::admission::Stage;
+use self::choices::Chooser;
 pub use self::event::{Checkpoint, ClientEvent, ClientStats, SnapshotCause, Status};
 pub use self::options::{ClientOptions, InputDelay, RoomRequest};
 use self::session::Session;
 use crate::output::Events;
 use crate::quota::Quota;
-use crate::{CloseKind, CloseReason, MatchId, PlayerKey, Roster, Transmit};
+use crate::{CloseKind, CloseReason, Lobby, MatchId, PlayerKey, Roster, Transmit};
 
 /// A client: it sends its inputs, runs ahead of the relay on guesses, rewinds when one proves
 /// wrong, and checks every confirmed tick against the relay's CRC.
@@ -42,6 +44,7 @@ pub struct Predictor<G: Game> {
     key: PlayerKey,
     options: ClientOptions,
     stage: Stage,
+    chooser: Chooser,
     /// Outlives its link, so that the last state can still be read.
     session: Option<Session<G>>,
     out: Output<G>,
@@ -54,9 +57,13 @@ struct Output<G: Game> {
     events: Events<ClientEvent<G::Outcome>>,
     stats: ClientStats,
     roster: Option<Roster>,
+    lobby: Option<Lobby<G::Config, G::Loadout>>,
     /// Those that it has opened, on any link.
     inquiries: Quota,
     last_inquiry_number: u8,
+    entered_match: Option<u64>,
+    /// The same, once it has been seen running.
+    played_match: Option<u64>,
 }
 
 impl<G: Game> Predictor<G> {
@@ -68,6 +75,7 @@ impl<G: Game> Predictor<G> {
             key,
             options,
             stage: Stage::Unlinked,
+            chooser: Chooser::default(),
             session: None,
             out: Output {
                 status: Status::Connecting,
@@ -75,8 +83,11 @@ impl<G: Game> Predictor<G> {
                 events: Events::new(),
                 stats: ClientStats::default(),
                 roster: None,
+                lobby: None,
                 inquiries: Quota::default(),
                 last_inquiry_number: 0,
+                entered_match: None,
+                played_match: None,
             },
         })
     }
@@ -116,6 +127,7 @@ impl<G: Game> Predictor<G> {
     /// `input` is asked once for each new tick, in order, and never for a re-simulated one or for a
     /// spectator. It is given the predicted simulation, which a bot can read.
     pub fn poll(&mut self, now: Duration, mut input: impl FnMut(&Simulation<G>, Seat) -> G::Input) {
+        self.send_choices(now);
         let progress = match (&self.stage, &mut self.session) {
             (Stage::Admitted, Some(session)) => session.poll(now, &mut input, &mut self.out),
             (stage, _) => stage.check_deadline(now).map(|()| None),

@@ -10,6 +10,7 @@ use crate::admission::{Password, Token};
 use crate::close::one_line;
 use crate::limits::{
     DEFAULT_PREDICTION_TICKS, MAX_LABEL_BYTES, MAX_PREDICTION_TICKS, MAX_ROUND_PAUSE,
+    MAX_SPECTATOR_DELAY,
 };
 use crate::wire::Wishes;
 
@@ -40,15 +41,7 @@ pub struct RoomRequest {
 impl RoomRequest {
     /// A room for two players, with the game's default config and no last tick.
     pub fn new(name: Name) -> Self {
-        let wishes = Wishes {
-            seats: 2,
-            bots: 0,
-            seed: None,
-            config: None,
-            last_tick: None,
-            pause_ms: 0,
-            repeats_setup: false,
-        };
+        let wishes = Wishes { seats: 2, ..Wishes::default() };
         Self { name, must_exist: false, must_be_new: false, wishes }
     }
 
@@ -71,6 +64,35 @@ impl RoomRequest {
     /// How many of the seats the relay plays with the game's bot. They are the last ones.
     pub fn bots(mut self, bots: u8) -> Self {
         self.wishes.bots = bots;
+        self
+    }
+
+    /// Whether bots play the seats that nobody has, and give way to those who join. Without a
+    /// lobby, the match then starts with its first player.
+    pub fn fill_with_bots(mut self, fills: bool) -> Self {
+        self.wishes.bots_fill = fills;
+        self
+    }
+
+    /// Whether a bot plays for someone who has left, or whose inputs have been missing for
+    /// [`STAND_IN_DELAY`](crate::limits::STAND_IN_DELAY), until a person plays the seat again.
+    pub fn stand_in_bots(mut self, stands_in: bool) -> Self {
+        self.wishes.bots_stand_in = stands_in;
+        self
+    }
+
+    /// Whether each round waits until all players who are connected
+    /// [are ready](crate::Predictor::set_ready), or the leader
+    /// [starts it](crate::Predictor::start_now). The seats need not be full.
+    pub fn lobby(mut self, has_lobby: bool) -> Self {
+        self.wishes.has_lobby = has_lobby;
+        self
+    }
+
+    /// How far spectators are kept behind the match, up to [`MAX_SPECTATOR_DELAY`]. The relay may
+    /// insist on more.
+    pub fn spectator_delay(mut self, delay: Duration) -> Self {
+        self.wishes.spectator_delay_ms = delay.min(MAX_SPECTATOR_DELAY).as_millis() as u32;
         self
     }
 
@@ -120,6 +142,7 @@ pub struct ClientOptions {
     pub(super) name: Name,
     pub(super) room: RoomRequest,
     pub(super) spectates: bool,
+    pub(super) loadout: Option<Vec<u8>>,
     pub(super) password: Option<Password>,
     pub(super) token: Option<Token>,
     pub(super) stop_at: Option<Tick>,
@@ -136,6 +159,7 @@ impl ClientOptions {
             name,
             room: RoomRequest::default(),
             spectates: false,
+            loadout: None,
             password: None,
             token: None,
             stop_at: None,
@@ -165,6 +189,13 @@ impl ClientOptions {
     /// A connect token, which must name this player and room.
     pub fn token(mut self, token: Token) -> Self {
         self.token = Some(token);
+        self
+    }
+
+    /// The loadout to join with, of at most [`MAX_LOADOUT_BYTES`](crate::limits::MAX_LOADOUT_BYTES).
+    /// The relay sanitizes it. A player whose seat was kept has the one that it had.
+    pub fn loadout<G: Game>(mut self, loadout: &G::Loadout) -> Self {
+        self.loadout = Some(loadout.to_bytes());
         self
     }
 

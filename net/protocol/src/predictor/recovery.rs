@@ -31,6 +31,11 @@ impl Recovery {
         Self { request: None, counted: tick, announced_round: None }
     }
 
+    /// How many of the ticks that were counted as checked come after `tick`.
+    pub(super) fn counted_after(&self, tick: Tick) -> u64 {
+        self.counted.saturating_since(tick)
+    }
+
     pub(super) fn is_waiting(&self) -> bool {
         self.request.is_some()
     }

@@ -75,6 +75,14 @@ impl<G: Game> Session<G> {
         }
     }
 
+    /// The relay may end a match that had no last tick.
+    pub(super) fn end_at(&mut self, tick: Tick) {
+        if self.last_tick.is_none() && tick >= self.stream.closed() {
+            self.last_tick = Some(tick);
+            self.end = Some(self.end.map_or(tick, |end| end.min(tick)));
+        }
+    }
+
     pub(super) fn next_deadline(&self) -> Duration {
         let others = [self.work_since, self.clock.next_deadline()];
         others.into_iter().flatten().fold(self.exchange.next_send(), Duration::min)
@@ -89,6 +97,10 @@ impl<G: Game> Session<G> {
     ) -> Result<Option<Checkpoint>, CloseReason> {
         self.exchange.check_silence(now)?;
         self.work_since = None;
+        let from = self.timeline.head();
+        if let Some(to) = self.end.and_then(|end| self.timeline.cut(end)) {
+            out.events.push(ClientEvent::Rewound { from, to });
+        }
         let head = self.timeline.head();
         self.advance_diagnosis(now, out);
         self.load_arrived_snapshot(now, out)?;

@@ -81,7 +81,7 @@ impl Stream {
             let opening = || (self.opening == Some(tick)).then(|| inputs::encode(I::neutral()));
             known.cloned().or_else(|| previous.as_deref().map(inputs::repeat::<I>)).or_else(opening)
         };
-        Row { seats: previous.seats.iter().enumerate().map(guess).collect(), new_round: None }
+        Row { seats: previous.seats.iter().enumerate().map(guess).collect(), changes: None }
     }
 
     pub(super) fn absorb<G: Game>(&mut self, ticks: Ticks) -> Result<(), Malformed> {

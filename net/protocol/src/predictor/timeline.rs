@@ -77,6 +77,15 @@ impl<G: Game> Timeline<G> {
         rewound_to
     }
 
+    /// Undoes the predicted ticks after `end`, and returns it if there were any.
+    pub(super) fn cut(&mut self, end: Tick) -> Option<Tick> {
+        (self.confirmed()..self.head()).contains(&end).then(|| {
+            self.predicted.truncate(end.saturating_since(self.confirmed()) as usize);
+            self.simulation.rewind(end).expect("the history is longer than the prediction limit");
+            end
+        })
+    }
+
     /// Runs one tick. The stream must have had no news since the last correction.
     pub(super) fn step(&mut self, stream: &Stream, own: Option<&Outbox>) {
         let row = self.best_row(self.predicted.len(), stream, own);

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use retick::Game;
 
+use super::Room;
+use super::gallery::seen_from;
 use super::peer::Peer;
 use super::rations::Purpose;
-use super::{Phase, Room};
+use super::throttle::Throttle;
 use crate::{Applicant, CloseKind, CloseReason, ConnectionId, RoomEvent, Transmit};
 
 impl<G: Game> Room<G> {
@@ -26,7 +28,11 @@ impl<G: Game> Room<G> {
         applicant: Applicant,
     ) -> Result<(), CloseReason> {
         assert!(!self.peers.contains_key(&connection), "{connection} has joined twice");
-        if self.has_ended() {
+        if self.is_other_match(&applicant) {
+            let detail = format!("the match that was played in \"{}\" is gone", applicant.room);
+            return Err(CloseReason::with_detail(CloseKind::NoSuchRoom, detail));
+        }
+        if self.has_ended_for(&applicant) {
             return Err(self.ended_reason());
         }
         let older = self.check_name(now, &applicant)?;
@@ -35,14 +41,18 @@ impl<G: Game> Room<G> {
             false => Some(self.seats.offer(now, &applicant)?),
         };
         let seat = offer.as_ref().map(|offer| offer.seat);
+        let loadout = self.read_loadout(applicant.wishes.loadout.as_deref())?;
         let tag = self.last_tag.wrapping_add(1);
-        let peer = Peer::new(now, &applicant, seat, tag);
+        let peer =
+            Peer::new(now, &applicant, seat, tag, Throttle::new(&self.options, self.tick_rate()));
         let is_due = self.rations.grant(now, &peer, Purpose::Welcome);
-        let snapshot = is_due.then(|| self.ledger.snapshot(None)).transpose()?;
+        let ledger = seen_from(seat, &self.ledger, &self.gallery);
+        let snapshot = is_due.then(|| ledger.snapshot(peer.stop_at)).transpose()?;
 
         self.last_tag = tag;
+        self.revision += 1;
         if let Some(seat) = seat {
-            self.seats.take(seat, connection, &applicant);
+            self.seats.take(seat, connection, &applicant, loadout);
         }
         if let Some(older) = older {
             self.disconnect(now, older, CloseReason::new(CloseKind::Displaced));
@@ -54,6 +64,34 @@ impl<G: Game> Room<G> {
             self.welcome(now, connection, snapshot);
         }
         Ok(())
+    }
+
+    /// Whether an applicant who names this room belongs here. If not, the name can go to a new
+    /// room: this one has ended, or it is empty and waits only for those who lost their links. A
+    /// spectator waits for them there, since it may have lost its own link in the same outage.
+    pub fn answers(&self, now: Duration, applicant: &Applicant) -> bool {
+        let waits_too = applicant.spectates && self.awaits_someone(now);
+        !self.has_ended_for(applicant)
+            && !self.is_other_match(applicant)
+            && (self.is_returning(now, applicant) || waits_too || !self.peers.is_empty())
+    }
+
+    /// Whether the applicant's name and key hold a seat here, or are connected to watch.
+    pub fn is_returning(&self, now: Duration, applicant: &Applicant) -> bool {
+        self.seats.key_of(now, &applicant.name) == Some(applicant.key)
+            || self
+                .peers
+                .values()
+                .any(|peer| peer.name == applicant.name && peer.key == applicant.key)
+    }
+
+    fn is_other_match(&self, applicant: &Applicant) -> bool {
+        applicant.access.played_match.is_some_and(|id| id != self.match_id.id)
+    }
+
+    fn has_ended_for(&self, applicant: &Applicant) -> bool {
+        let gallery = self.gallery.as_ref().filter(|_| applicant.spectates);
+        self.has_ended() && gallery.is_none_or(|gallery| gallery.has_caught_up())
     }
 
     /// Refuses a name that is another key's. Returns the connection that the applicant displaces.
@@ -73,32 +111,35 @@ impl<G: Game> Room<G> {
 
     fn check_gallery(&self, displaced: Option<ConnectionId>) -> Result<(), CloseReason> {
         let staying = self.peers.iter().filter(|&(&connection, _)| Some(connection) != displaced);
-        if staying.filter(|(_, peer)| peer.seat.is_none()).count() < self.max_spectators {
+        if staying.filter(|(_, peer)| peer.seat.is_none()).count() < self.options.max_spectators {
             return Ok(());
         }
-        let detail = format!("it takes {} spectators", self.max_spectators);
+        let detail = format!("it takes {} spectators", self.options.max_spectators);
         Err(CloseReason::with_detail(CloseKind::RoomFull, detail))
     }
 
-    /// How many seats are filled before the start, counting bots.
+    /// How many seats are filled, counting bots.
     pub(super) fn present(&self) -> u8 {
-        self.simulation().seats() - self.seats.unowned()
+        self.simulation().seats() - self.seats.unfilled()
     }
 
     /// Takes note that a link has closed or failed. Make `reason` with [`CloseReason::from_link`]
     /// if the client gave one, and of [`CloseKind::LinkLost`] otherwise.
     pub fn handle_closed(&mut self, now: Duration, connection: ConnectionId, reason: CloseReason) {
         let Some(peer) = self.peers.remove(&connection) else { return };
+        let (has_started, on_purpose) = (self.has_started(), reason.kind() == CloseKind::Left);
         if let Some(seat) =
             peer.seat.filter(|&seat| self.seats.connection(seat) == Some(connection))
         {
-            match self.phase {
-                Phase::Waiting { .. } => self.seats.release(seat),
-                _ => self.seats.vacate(now, seat, reason.kind() == CloseKind::Left),
+            if has_started || self.wishes.has_lobby && !on_purpose {
+                self.seats.vacate(now, seat, on_purpose);
+            } else {
+                self.seats.release(seat);
             }
         }
+        self.creator.take_if(|(name, key)| on_purpose && *name == peer.name && *key == peer.key);
+        self.revision += 1;
         self.leave_inquiry(connection, format!("the connection ended: {reason}"));
-        let has_started = !matches!(self.phase, Phase::Waiting { .. });
         self.register.edit(connection, |line| {
             (line.present, line.left_after_start) = (false, has_started);
         });

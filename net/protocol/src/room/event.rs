@@ -39,7 +39,7 @@ pub enum RoomEvent<O> {
         /// Why.
         reason: CloseReason,
     },
-    /// The seats are filled, and the first tick is about to close.
+    /// The clock starts: the first tick is about to close, or the first since the match was resumed.
     Started,
     /// A client found that its world differs, and will be sent a snapshot.
     #[non_exhaustive]
@@ -79,7 +79,8 @@ pub enum RoomEvent<O> {
         /// The tick at which it stopped.
         tick: Tick,
     },
-    /// The game has an outcome. The next round follows after the pause that the creator chose.
+    /// The game has an outcome. The next round follows after the pause that the creator chose,
+    /// and in a room with a lobby once the players are ready.
     #[non_exhaustive]
     RoundEnded {
         /// Which round, counted from 1.
@@ -89,7 +90,8 @@ pub enum RoomEvent<O> {
         /// The result.
         outcome: O,
     },
-    /// The last tick that the creator asked for has closed.
+    /// The last tick that the creator asked for has closed, or the last round of a room that
+    /// [drains](crate::Room::drain) is over.
     #[non_exhaustive]
     Ended {
         /// That tick.
@@ -133,6 +135,11 @@ pub struct RoomStats {
     pub closed_ticks: u64,
     /// Ticks that closed more than one period after they were due.
     pub overdue_ticks: u64,
+    /// The time spent on the game's steps, bots and CRCs, by the room's
+    /// [stopwatch](crate::RoomOptions::stopwatch).
+    pub step_time: Duration,
+    /// People's inputs that were due, whether they came or were replaced.
+    pub inputs: u64,
     /// Inputs replaced.
     pub late_inputs: u64,
     /// Desyncs reported.

@@ -8,6 +8,7 @@ use retick::{Game, Seat};
 
 use super::Room;
 use super::case::{Case, OUT_OF_REACH, Stage};
+use super::gallery::seen_from;
 use crate::close::one_line;
 use crate::limits::{
     INQUIRY_TIMEOUT, MAX_OPEN_INQUIRIES, MAX_REASON_BYTES, MAX_ROOM_INQUIRIES, MAX_SEAT_INQUIRIES,
@@ -64,7 +65,7 @@ impl<G: Game> Room<G> {
         let peer = self.peers.get_mut(&connection).expect("the sender is connected");
         // Each claim costs a snapshot, so even refusals are rare.
         let Some(Mismatch { tick, crc: claimed, untracked }) = peer.claim.take() else { return };
-        let granted = match self.ledger.crc(tick) {
+        let granted = match seen_from(peer.seat, &self.ledger, &self.gallery).crc(tick) {
             None => Err(OUT_OF_REACH),
             Some(crc) if crc == claimed && !untracked => Err("the CRCs agree"),
             Some(_) if self.inquiries.of(connection).is_some() => Err("another inquiry is open"),
@@ -145,7 +146,8 @@ impl<G: Game> Room<G> {
     fn prepare(&mut self, index: usize) {
         let case = &mut self.inquiries.cases[index];
         let (connection, number) = (case.connection, case.number);
-        match case.prepare(&self.ledger, &mut self.stats.rebuilt_ticks) {
+        let ledger = seen_from(case.seat, &self.ledger, &self.gallery);
+        match case.prepare(ledger, &mut self.stats.rebuilt_ticks) {
             Ok(None) => {}
             Ok(Some(ours)) => {
                 let theirs = std::mem::take(&mut case.first_message);

@@ -1,21 +1,15 @@
 //! The relay's own world, and the closed ticks that clients may still need.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
-use std::time::Duration;
 
 use retick::desync::Evidence;
-use retick::ecs::State;
-use retick::math::Rng;
-use retick::{Game, Seat, Setup, SetupError, Simulation, Tick, TickInputs};
+use retick::{Game, Seat, Simulation, Tick, TickInputs};
 
 use super::archive::{Archive, Rebuild};
-use super::seats::Seats;
-use crate::inputs::{self, Row};
+use crate::inputs::Row;
 use crate::limits::{MAX_RELAY_MESSAGE_BYTES, RETAINED_CRC_TICKS, RETAINED_STATE_TICKS};
-use crate::output::round_number;
 use crate::wire::{Entry, Frame, Ticks};
-use crate::{CloseKind, CloseReason, RoomEvent};
+use crate::{CloseKind, CloseReason};
 
 /// A snapshot's message has a few fields besides.
 const MAX_SNAPSHOT_BYTES: usize = MAX_RELAY_MESSAGE_BYTES - 1024;
@@ -28,35 +22,23 @@ pub(super) struct Ledger<G: Game> {
     frames: VecDeque<(Frame, u64)>,
     crcs: VecDeque<u32>,
     archive: Archive,
-    config: G::Config,
-    round_seeds: Rng,
-    bot_rng: Rng,
-    round_pause: Duration,
-    next_round: Option<Tick>,
 }
 
 impl<G: Game> Ledger<G> {
-    pub(super) fn new(
-        game: Arc<G>,
-        start: Tick,
-        setup: Setup<G::Config>,
-        round_pause: Duration,
-    ) -> Result<Self, SetupError> {
-        let (config, mut round_seeds) = (setup.config.clone(), Rng::new(!setup.seed));
-        let builder = Simulation::builder(game).history(RETAINED_STATE_TICKS).start_tick(start);
-        let simulation = builder.build(setup)?;
-        Ok(Self {
+    /// `simulation` must have a history of [`RETAINED_STATE_TICKS`].
+    pub(super) fn new(simulation: Simulation<G>) -> Self {
+        Self {
             row: Row::of(&simulation),
             frames: VecDeque::new(),
             crcs: VecDeque::from([simulation.checksum()]),
             archive: Archive::new(&simulation),
-            config,
-            bot_rng: Rng::new(round_seeds.next_u64()),
-            round_seeds,
-            round_pause,
-            next_round: None,
             simulation,
-        })
+        }
+    }
+
+    pub(super) fn copy_of(simulation: &Simulation<G>) -> Self {
+        let builder = Simulation::builder(simulation.game().clone()).history(RETAINED_STATE_TICKS);
+        Self::new(builder.restore(&simulation.snapshot()).expect("a game loads its own snapshot"))
     }
 
     pub(super) fn simulation(&self) -> &Simulation<G> {
@@ -67,47 +49,23 @@ impl<G: Game> Ledger<G> {
         self.simulation.tick()
     }
 
-    /// Closes the next tick with whatever the seats hold, and returns what each did.
-    pub(super) fn close_tick(&mut self, seats: &mut Seats) -> &[Entry] {
-        let tick = self.closed().next();
-        let mut frame = Frame { entries: Vec::new(), new_round: self.new_round(tick) };
-        let mut as_sent_mask = 0;
-        for seat in Seat::all(self.simulation.seats()) {
-            frame.entries.push(if seats.is_bot(seat) {
-                Entry::Given(inputs::encode(self.simulation.bot_input(seat, &mut self.bot_rng)))
-            } else {
-                let (entry, as_sent) = seats.close(seat, tick);
-                as_sent_mask |= u64::from(as_sent) << seat.number();
-                entry
-            });
-        }
+    /// Closes the next tick.
+    pub(super) fn append(&mut self, frame: Frame, as_sent_mask: u64) {
         // The relay reads the frame as its clients will, so the two cannot disagree on its meaning.
         self.row = self.row.followed_by::<G>(&frame, |_| None).expect("our own frame is readable");
         self.row.step(&mut self.simulation);
         push_bounded(&mut self.crcs, self.simulation.checksum(), RETAINED_CRC_TICKS);
         self.archive.push(&self.simulation, self.row.clone());
-        &push_bounded(&mut self.frames, (frame, as_sent_mask), Ticks::MAX_FRAMES).0.entries
+        push_bounded(&mut self.frames, (frame, as_sent_mask), Ticks::MAX_FRAMES);
     }
 
-    pub(super) fn start_round_in_next_tick(&mut self) {
-        self.next_round = Some(self.closed().next());
+    /// What each seat did in the closed tick.
+    pub(super) fn entries(&self) -> &[Entry] {
+        self.frames.back().map_or(&[], |(frame, _)| &frame.entries)
     }
 
-    fn new_round(&mut self, tick: Tick) -> Option<Vec<u8>> {
-        self.next_round.take_if(|due| *due == tick)?;
-        let seed = self.round_seeds.next_u64();
-        Some(Setup::new(self.simulation.seats(), seed, self.config.clone()).to_bytes())
-    }
-
-    /// If the tick that just closed ended a round, says so and plans the next one.
-    pub(super) fn note_outcome(&mut self) -> Option<RoomEvent<G::Outcome>> {
-        if self.next_round.is_some() {
-            return None;
-        }
-        let (outcome, tick) = (self.simulation.outcome()?, self.closed());
-        let pause_ticks = (self.round_pause * self.simulation.identity().tick_rate()).as_secs();
-        self.next_round = Some(tick + pause_ticks.max(1));
-        Some(RoomEvent::RoundEnded { round: round_number(&self.simulation), tick, outcome })
+    pub(super) fn is_occupied(&self, seat: Seat) -> bool {
+        matches!(self.row.seats.get(seat.index()), Some(Some(_)))
     }
 
     pub(super) fn crc(&self, tick: Tick) -> Option<u32> {
@@ -157,10 +115,9 @@ impl<G: Game> Ledger<G> {
     }
 }
 
-fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, limit: u64) -> &T {
+fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, limit: u64) {
     if queue.len() as u64 == limit {
         queue.pop_front();
     }
     queue.push_back(item);
-    &queue[queue.len() - 1]
 }

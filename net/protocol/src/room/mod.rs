@@ -1,20 +1,28 @@
 //! The relay's side of one match.
 
 mod admission;
+mod allowance;
 mod archive;
 mod case;
 mod event;
+mod gallery;
 mod inquiries;
 mod ledger;
+mod lobby;
 mod options;
+mod owner;
 mod peer;
+mod phases;
 mod rations;
 mod receive;
 mod recording;
 mod register;
+mod resume;
+mod rounds;
 mod schedule;
 mod seats;
 mod snapshots;
+mod throttle;
 mod ticking;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -25,20 +33,23 @@ use retick::ecs::State;
 use retick::{Build, Game, Setup, Simulation, Tick};
 
 pub use self::event::{ConnectionId, PeerStats, RoomEvent, RoomStats};
+use self::gallery::Gallery;
 use self::inquiries::Inquiries;
 use self::ledger::Ledger;
 pub use self::options::RoomOptions;
 use self::peer::Peer;
+use self::phases::Phase;
 use self::rations::Rations;
 use self::recording::Recording;
 use self::register::Register;
-use self::schedule::Schedule;
+pub use self::resume::{ResumeError, SavedState};
+use self::rounds::Rounds;
 use self::seats::Seats;
-use crate::admission::{RoomPhase, RoomSummary};
-use crate::limits::{MAX_ROUND_PAUSE, MAX_START_TICK};
+use crate::admission::RoomSummary;
+use crate::limits::{MAX_LOBBY_CONFIG_BYTES, MAX_START_TICK, RETAINED_STATE_TICKS, STAND_IN_DELAY};
 use crate::output::Events;
-use crate::wire::Tag;
-use crate::{Applicant, CloseKind, CloseReason, MatchId, Name, Transmit};
+use crate::wire::{Tag, Wishes};
+use crate::{Applicant, ChoiceError, CloseKind, CloseReason, MatchId, Name, PublicKey, Transmit};
 
 /// One match on the relay: it seats players, closes each tick on time, steps its own world, and
 /// sends everyone the inputs and the CRC. Rooms share nothing but the game's rules.
@@ -48,10 +59,25 @@ use crate::{Applicant, CloseKind, CloseReason, MatchId, Name, Transmit};
 /// [`is_abandoned`](Self::is_abandoned).
 pub struct Room<G: Game> {
     match_id: MatchId,
-    last_tick: Option<Tick>,
-    max_spectators: usize,
+    /// The creator's, with the seed that was drawn. The config is with the rounds.
+    wishes: Wishes,
+    options: RoomOptions,
+    /// Until it leaves.
+    creator: Option<(Name, PublicKey)>,
     phase: Phase,
+    is_start_ordered: bool,
+    is_draining: bool,
+    idle_since: Option<Duration>,
+    /// The first tick and its CRC.
+    origin: (Tick, u32),
     ledger: Ledger<G>,
+    gallery: Option<Gallery<G>>,
+    rounds: Rounds<G>,
+    /// Goes up whenever the lobby or the saved state may have changed.
+    revision: u64,
+    /// What the owner was last given to keep, and the revision at which that still held.
+    saved: Option<(u64, Vec<u8>)>,
+    next_lobby: Duration,
     seats: Seats,
     peers: BTreeMap<ConnectionId, Peer>,
     rations: Rations,
@@ -66,13 +92,6 @@ pub struct Room<G: Game> {
     transmits: VecDeque<(ConnectionId, Transmit)>,
     events: Events<RoomEvent<G::Outcome>>,
     stats: RoomStats,
-}
-
-#[derive(Clone, Copy)]
-enum Phase {
-    Waiting { full_since: Option<Duration> },
-    Running(Schedule),
-    Ended { since: Duration },
 }
 
 impl<G: Game> Room<G> {
@@ -94,44 +113,74 @@ impl<G: Game> Room<G> {
                 .map_err(|error| refusal(format!("its config is unreadable: {error}")))?,
             None => G::Config::default(),
         };
-        let setup =
-            Setup::new(seats, wishes.seed.unwrap_or(options.seed), game.sanitize_config(config));
+        let config = game.sanitize_config(config);
+        if wishes.has_lobby {
+            ChoiceError::check("config", config.to_bytes(), MAX_LOBBY_CONFIG_BYTES)
+                .map_err(|error| refusal(error.to_string()))?;
+        }
         if options.start_tick > MAX_START_TICK {
             return Err(refusal(format!("no match can start after tick {MAX_START_TICK}")));
         }
-        let round_pause = Duration::from_millis(wishes.pause_ms.into()).min(MAX_ROUND_PAUSE);
-        let mut ledger = Ledger::new(game, options.start_tick, setup, round_pause)
+        let seed = wishes.seed.unwrap_or(options.seed);
+        let builder =
+            Simulation::builder(game).history(RETAINED_STATE_TICKS).start_tick(options.start_tick);
+        let simulation = builder
+            .build(Setup::new(seats, seed, config.clone()))
             .map_err(|error| refusal(error.to_string()))?;
-        if wishes.repeats_setup {
-            ledger.start_round_in_next_tick();
-        }
         if bots > seats - u8::from(!creator.spectates) {
             return Err(refusal(format!(
                 "{bots} bots leave none of the {seats} seats for a player"
             )));
         }
+        let delay_ticks = options.delay_ticks(wishes, simulation.identity().tick_rate());
+        let gallery = Gallery::new(&simulation, delay_ticks);
+        let last_tick = wishes.last_tick.map(|last| last.max(options.start_tick));
+        let wishes = Wishes { seed: Some(seed), last_tick, ..wishes.clone() };
+        let room = Self::assemble(Ledger::new(simulation), gallery, wishes, config, options);
+        Ok(Self { creator: Some((creator.name.clone(), creator.key)), ..room })
+    }
+
+    fn assemble(
+        ledger: Ledger<G>,
+        gallery: Option<Gallery<G>>,
+        wishes: Wishes,
+        config: G::Config,
+        options: RoomOptions,
+    ) -> Self {
+        let (simulation, people) = (ledger.simulation(), wishes.seats - wishes.bots);
+        let stand_in_ticks = (STAND_IN_DELAY * simulation.identity().tick_rate()).as_secs() as u32;
+        let stand_in_after = wishes.bots_stand_in.then_some(stand_in_ticks);
         // Epochs of one match start far apart, so that their admissions do not share tags.
         let MatchId { id, epoch } = options.match_id;
-        let last_tag = (id as Tag).wrapping_add((epoch as Tag).wrapping_mul(0x9e37));
-        Ok(Self {
+        Self {
             match_id: options.match_id,
-            last_tick: wishes.last_tick.map(|last| last.max(options.start_tick)),
-            max_spectators: options.max_spectators,
+            creator: None,
             phase: Phase::Waiting { full_since: None },
-            rations: Rations::new(seats - bots, options.max_spectators),
+            is_start_ordered: false,
+            is_draining: false,
+            idle_since: None,
+            origin: (simulation.tick(), simulation.checksum()),
+            rounds: Rounds::new(simulation, &wishes, wishes.seed.unwrap_or_default(), config),
+            revision: 1,
+            saved: None,
+            next_lobby: Duration::ZERO,
+            rations: Rations::new(people, options.max_spectators),
             inquiries: Inquiries::new(),
-            register: Register::new(options.label, Build::of(ledger.simulation()), seats - bots),
+            register: Register::new(options.label.clone(), Build::of(simulation), people),
             recording: Recording::new(options.recording),
             next_untracked: Duration::ZERO,
-            ledger,
-            seats: Seats::new(seats - bots),
+            seats: Seats::new(people, options.seat_reservation, wishes.bots_fill, stand_in_after),
             peers: BTreeMap::new(),
-            last_tag,
+            last_tag: (id as Tag).wrapping_add((epoch as Tag).wrapping_mul(0x9e37)),
             next_send: Duration::ZERO,
             transmits: VecDeque::new(),
             events: Events::new(),
             stats: RoomStats::default(),
-        })
+            wishes: Wishes { config: None, loadout: None, stop_at: None, ..wishes },
+            options,
+            ledger,
+            gallery,
+        }
     }
 
     /// The next thing to do on one of the links.
@@ -145,7 +194,8 @@ impl<G: Game> Room<G> {
     }
 
     /// The next bytes to append to the replay file, if the room [records](RoomOptions::record).
-    /// They are whole chunks, and none come before the match starts. The last come when it
+    /// They are whole chunks, one in each [`REPLAY_INTERVAL`](crate::limits::REPLAY_INTERVAL), and
+    /// none come before the match starts. The last come when it
     /// [has ended](Self::has_ended), or after [`close`](Self::close).
     pub fn poll_replay(&mut self) -> Option<Vec<u8>> {
         self.recording.take_bytes()
@@ -157,21 +207,14 @@ impl<G: Game> Room<G> {
     pub fn is_abandoned(&self, now: Duration) -> bool {
         self.peers.is_empty()
             && self.inquiries.is_empty()
-            && (self.has_ended() || !self.seats.any_held(now))
+            && (self.has_ended() || !self.awaits_someone(now))
     }
 
-    /// Whether an applicant who names this room belongs here. If not, the name can go to a new
-    /// room: this one has ended, or it is empty and waits only for those who lost their links. A
-    /// spectator waits for them there, since it may have lost its own link in the same outage.
-    pub fn answers(&self, now: Duration, applicant: &Applicant) -> bool {
-        let is_returning = self.seats.key_of(now, &applicant.name) == Some(applicant.key);
-        let waits_too = applicant.spectates && self.seats.any_held(now);
-        !self.has_ended() && (is_returning || waits_too || !self.peers.is_empty())
-    }
-
-    /// Whether the last tick has closed. The room must still be driven until it is abandoned.
-    pub fn has_ended(&self) -> bool {
-        matches!(self.phase, Phase::Ended { .. })
+    fn awaits_someone(&self, now: Duration) -> bool {
+        // A resumed match of bots alone has no seat to keep, and waits for its spectators.
+        let is_all_bots = self.wishes.bots == self.wishes.seats;
+        self.seats.any_held(now)
+            || is_all_bots && matches!(self.phase, Phase::Holding { until, .. } if now < until)
     }
 
     /// Which match this is.
@@ -191,27 +234,17 @@ impl<G: Game> Room<G> {
 
     /// The room's line in the relay's list. Only the relay knows whether it takes a password.
     pub fn summary(&self, now: Duration, name: &Name) -> RoomSummary {
-        let phase = match self.phase {
-            Phase::Waiting { .. } => RoomPhase::Lobby,
-            Phase::Running(_) => RoomPhase::Playing,
-            Phase::Ended { .. } => RoomPhase::Ended,
-        };
         let players = self.peers.values().filter(|peer| peer.seat.is_some()).count();
         RoomSummary {
             players: players as u8,
             free_seats: self.seats.free(now),
             spectators: (self.peers.len() - players) as u32,
-            ..RoomSummary::empty(name, phase, self.simulation().seats())
+            ..RoomSummary::empty(name, self.public_phase(), self.simulation().seats())
         }
     }
 
     /// Everyone who is connected.
     pub fn peers(&self) -> impl Iterator<Item = PeerStats> {
         self.peers.iter().map(|(&connection, peer)| peer.stats(connection))
-    }
-
-    fn ended_reason(&self) -> CloseReason {
-        let detail = format!("its last tick was {}", self.ledger.closed().0);
-        CloseReason::with_detail(CloseKind::MatchEnded, detail)
     }
 }

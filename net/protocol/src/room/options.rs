@@ -1,9 +1,15 @@
+use std::time::Duration;
+
 use retick::replay::RecorderOptions;
 use retick::{MAX_SEATS, Tick};
 
 use crate::MatchId;
 use crate::close::one_line;
-use crate::limits::{DEFAULT_MAX_SPECTATORS, MAX_LABEL_BYTES};
+use crate::limits::{
+    DEFAULT_IDLE_LIMIT, DEFAULT_MAX_INPUTS_PER_SECOND, DEFAULT_MAX_SNAPSHOTS_PER_MINUTE,
+    DEFAULT_MAX_SPECTATORS, MAX_LABEL_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION,
+};
+use crate::wire::Wishes;
 
 /// What the relay, rather than the room's creator, decides about a [`Room`](crate::Room).
 #[derive(Clone, Debug)]
@@ -16,6 +22,12 @@ pub struct RoomOptions {
     pub(super) max_spectators: usize,
     pub(super) label: String,
     pub(super) recording: Option<RecorderOptions>,
+    pub(super) max_inputs_per_second: u32,
+    pub(super) max_snapshots_per_minute: u32,
+    pub(super) seat_reservation: Duration,
+    pub(super) idle_limit: Duration,
+    min_spectator_delay: Duration,
+    pub(super) stopwatch: fn() -> Duration,
 }
 
 impl RoomOptions {
@@ -31,6 +43,12 @@ impl RoomOptions {
             max_spectators: DEFAULT_MAX_SPECTATORS,
             label: String::new(),
             recording: None,
+            max_inputs_per_second: DEFAULT_MAX_INPUTS_PER_SECOND,
+            max_snapshots_per_minute: DEFAULT_MAX_SNAPSHOTS_PER_MINUTE,
+            seat_reservation: SEAT_RESERVATION,
+            idle_limit: DEFAULT_IDLE_LIMIT,
+            min_spectator_delay: Duration::ZERO,
+            stopwatch: || Duration::ZERO,
         }
     }
 
@@ -70,5 +88,56 @@ impl RoomOptions {
     pub fn max_spectators(mut self, spectators: usize) -> Self {
         self.max_spectators = spectators;
         self
+    }
+
+    /// How many datagrams and messages one client may send, before it is closed with
+    /// [`TooFast`](crate::CloseKind::TooFast). What an honest client sends is always allowed: two
+    /// packets for each tick and 40 more, and ten seconds' worth at once after a stall.
+    pub fn max_inputs_per_second(mut self, packets: u32) -> Self {
+        self.max_inputs_per_second = packets;
+        self
+    }
+
+    /// How many snapshots one connection may ask for, before it is closed with
+    /// [`TooFast`](crate::CloseKind::TooFast). A client that keeps desyncing asks for up to 15.
+    pub fn max_snapshots_per_minute(mut self, requests: u32) -> Self {
+        self.max_snapshots_per_minute = requests;
+        self
+    }
+
+    /// How long a seat is kept for a player whose connection failed, or after the match is resumed.
+    pub fn seat_reservation(mut self, time: Duration) -> Self {
+        self.seat_reservation = time;
+        self
+    }
+
+    /// How long the room waits for its match or for a rematch, before it closes everyone with
+    /// [`Idle`](crate::CloseKind::Idle).
+    pub fn idle_limit(mut self, time: Duration) -> Self {
+        self.idle_limit = time;
+        self
+    }
+
+    /// Keeps spectators at least this far behind the match, whatever the creator wishes, up to
+    /// [`MAX_SPECTATOR_DELAY`]. A room with a delay steps a second world.
+    pub fn min_spectator_delay(mut self, delay: Duration) -> Self {
+        self.min_spectator_delay = delay;
+        self
+    }
+
+    /// A clock by which to measure [`RoomStats::step_time`](crate::RoomStats::step_time). Nothing
+    /// else depends on it. The default one stands still.
+    pub fn stopwatch(mut self, stopwatch: fn() -> Duration) -> Self {
+        self.stopwatch = stopwatch;
+        self
+    }
+
+    pub(super) fn delay(&self, wishes: &Wishes) -> Duration {
+        let wished = Duration::from_millis(wishes.spectator_delay_ms.into());
+        wished.max(self.min_spectator_delay).min(MAX_SPECTATOR_DELAY)
+    }
+
+    pub(super) fn delay_ticks(&self, wishes: &Wishes, tick_rate: u32) -> u64 {
+        (self.delay(wishes) * tick_rate).as_millis().div_ceil(1000) as u64
     }
 }

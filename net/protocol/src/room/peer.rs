@@ -7,6 +7,7 @@ use retick::{Game, Seat, Tick};
 
 use super::ledger::Ledger;
 use super::seats::Seats;
+use super::throttle::Throttle;
 use crate::limits::{
     IDLE_INTERVAL, MAX_DATAGRAM_BYTES, MAX_EARLY_TICKS, MAX_REPEATED_TICKS, SILENCE_TIMEOUT,
     SNAPSHOT_TIMEOUT,
@@ -49,10 +50,22 @@ pub(super) struct Peer {
     /// The revision of the roster that it has, if it asked for it.
     pub(super) roster_revision: Option<u64>,
     pub(super) has_finished: bool,
+    /// The room's revision when the lobby was last looked at for it, and the view that it has.
+    pub(super) lobby_revision: u64,
+    pub(super) lobby_digest: Option<[u8; 32]>,
+    /// The latest tick that its welcome can be of.
+    pub(super) stop_at: Option<Tick>,
+    pub(super) throttle: Throttle,
 }
 
 impl Peer {
-    pub(super) fn new(now: Duration, applicant: &Applicant, seat: Option<Seat>, tag: Tag) -> Self {
+    pub(super) fn new(
+        now: Duration,
+        applicant: &Applicant,
+        seat: Option<Seat>,
+        tag: Tag,
+        throttle: Throttle,
+    ) -> Self {
         Self {
             name: applicant.name.clone(),
             key: applicant.key,
@@ -74,6 +87,10 @@ impl Peer {
             claim: None,
             roster_revision: None,
             has_finished: false,
+            lobby_revision: 0,
+            lobby_digest: None,
+            stop_at: applicant.wishes.stop_at,
+            throttle,
         }
     }
 
@@ -133,7 +150,7 @@ impl Peer {
         Ok(())
     }
 
-    /// It is being welcomed with a snapshot of `tick`.
+    /// It is being welcomed, and needs no tick up to `tick`.
     pub(super) fn note_welcome(&mut self, now: Duration, tick: Tick) {
         (self.is_welcomed, self.admitted) = (true, now);
         (self.delivered, self.crcs_sent) = (tick, tick);
@@ -150,18 +167,21 @@ impl Peer {
     }
 
     /// Sends one datagram, after an ordered message if the unacknowledged ticks do not fit in it.
+    /// Without `seats`, it holds nothing of open ticks.
     pub(super) fn send<G: Game>(
         &mut self,
         now: Duration,
         pace: Pace,
         ledger: &Ledger<G>,
-        seats: &Seats,
+        seats: Option<&Seats>,
         mut out: impl FnMut(Transmit),
     ) {
         let (closed, format) = (ledger.closed(), Format::of::<G>(ledger.simulation().seats()));
-        let early = |seat| match Some(seat) == self.seat {
-            true => Vec::new(),
-            false => seats.held(seat, closed).take(MAX_EARLY_TICKS as usize).cloned().collect(),
+        let early = |seat| match seats.filter(|_| Some(seat) != self.seat) {
+            None => Vec::new(),
+            Some(seats) => {
+                seats.held(seat, closed).take(MAX_EARLY_TICKS as usize).cloned().collect()
+            }
         };
         let early = Seat::all(format.seats).map(early).collect();
         let mut datagram = RelayDatagram {
@@ -172,7 +192,10 @@ impl Peer {
             }),
             pace,
             loss_percent: self.loss.percent(),
-            inputs_held: self.seat.map_or(0, |seat| seats.held(seat, closed).count() as u64),
+            inputs_held: self
+                .seat
+                .zip(seats)
+                .map_or(0, |(seat, seats)| seats.held(seat, closed).count() as u64),
             ticks: Ticks {
                 closed,
                 frames: ledger.frames_after(self.delivered, self.seat),

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::allowance::Allowance;
 use super::peer::Peer;
 use crate::limits::{
     FREE_SNAPSHOTS, MAX_REMEMBERED_CLIENTS, MAX_SNAPSHOT_INTERVAL, NEWCOMER_INTERVAL,
@@ -21,8 +22,8 @@ pub(super) enum Purpose {
 
 pub(super) struct Rations {
     accounts: BTreeMap<(Name, PublicKey), Account>,
-    new_players: Gate,
-    new_spectators: Gate,
+    new_players: Allowance,
+    new_spectators: Allowance,
 }
 
 #[derive(Default)]
@@ -32,35 +33,20 @@ struct Account {
     has_jumped_queue: bool,
 }
 
-/// Lets a burst through, and after that one in each [`NEWCOMER_INTERVAL`].
-struct Gate {
-    burst: Duration,
-    /// When a whole burst can pass again.
-    rested: Duration,
-}
-
-impl Gate {
-    fn new(places: usize) -> Self {
-        let burst = u32::try_from(places).unwrap_or(u32::MAX).saturating_mul(2);
-        Self { burst: NEWCOMER_INTERVAL * burst, rested: Duration::ZERO }
-    }
-
-    fn pass(&mut self, now: Duration) -> bool {
-        let rested = self.rested.max(now) + NEWCOMER_INTERVAL;
-        let is_open = rested <= now + self.burst;
-        if is_open {
-            self.rested = rested;
-        }
-        is_open
-    }
+fn gate(places: usize) -> Allowance {
+    Allowance::new(
+        1,
+        NEWCOMER_INTERVAL,
+        u32::try_from(places).unwrap_or(u32::MAX).saturating_mul(2),
+    )
 }
 
 impl Rations {
     pub(super) fn new(seats: u8, spectators: usize) -> Self {
         Self {
             accounts: BTreeMap::new(),
-            new_players: Gate::new(seats.into()),
-            new_spectators: Gate::new(spectators),
+            new_players: gate(seats.into()),
+            new_spectators: gate(spectators),
         }
     }
 

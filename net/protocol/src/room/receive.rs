@@ -6,6 +6,7 @@ use std::time::Duration;
 use retick::{Game, Tick};
 
 use super::Room;
+use super::gallery::seen_from;
 use crate::limits::MAX_CLIENT_MESSAGE_BYTES;
 use crate::roster::fits_roster;
 use crate::wire::{
@@ -16,16 +17,26 @@ use crate::{CloseReason, ConnectionId, Machine};
 impl<G: Game> Room<G> {
     /// Takes a datagram. A malformed one ends that connection, and no other.
     pub fn handle_datagram(&mut self, now: Duration, connection: ConnectionId, datagram: &[u8]) {
-        if let Err(malformed) = self.read_datagram(now, connection, datagram) {
-            self.disconnect(now, connection, malformed.into());
+        if let Err(reason) = self
+            .count_packet(now, connection)
+            .and_then(|()| Ok(self.read_datagram(now, connection, datagram)?))
+        {
+            self.disconnect(now, connection, reason);
         }
     }
 
     /// Takes an ordered message. A malformed one ends that connection, and no other.
     pub fn handle_message(&mut self, now: Duration, connection: ConnectionId, message: &[u8]) {
-        if let Err(reason) = self.read_message(now, connection, message) {
+        if let Err(reason) = self
+            .count_packet(now, connection)
+            .and_then(|()| self.read_message(now, connection, message))
+        {
             self.disconnect(now, connection, reason);
         }
+    }
+
+    fn count_packet(&mut self, now: Duration, connection: ConnectionId) -> Result<(), CloseReason> {
+        self.peers.get_mut(&connection).map_or(Ok(()), |peer| peer.throttle.packets.count(now))
     }
 
     fn format(&self) -> Format {
@@ -38,10 +49,11 @@ impl<G: Game> Room<G> {
         connection: ConnectionId,
         bytes: &[u8],
     ) -> Result<(), Malformed> {
-        let (format, closed) = (self.format(), self.ledger.closed());
+        let format = self.format();
         let Some(peer) = self.peers.get_mut(&connection).filter(|peer| peer.is_welcomed) else {
             return Ok(());
         };
+        let closed = seen_from(peer.seat, &self.ledger, &self.gallery).closed();
         let Some(datagram) = ClientDatagram::from_bytes(bytes, peer.tag, format, closed)? else {
             return Ok(());
         };
@@ -55,7 +67,7 @@ impl<G: Game> Room<G> {
         connection: ConnectionId,
         bytes: &[u8],
     ) -> Result<(), CloseReason> {
-        let Some(peer) = self.peers.get(&connection) else { return Ok(()) };
+        let Some(peer) = self.peers.get_mut(&connection) else { return Ok(()) };
         let message = match Envelope::open(bytes, MAX_CLIENT_MESSAGE_BYTES)? {
             Envelope::Close(reason) => return Err(reason),
             Envelope::Tagged { tag, body } if peer.is_welcomed && tag == peer.tag => {
@@ -70,6 +82,7 @@ impl<G: Game> Room<G> {
                 self.store_inputs(connection, run)?;
             }
             ClientMessage::SnapshotRequest { mismatch, not_after } => {
+                peer.throttle.snapshot_requests.count(now)?;
                 self.request_snapshot(connection, mismatch, not_after);
             }
             ClientMessage::OpenInquiry { number, first } => {
@@ -77,6 +90,10 @@ impl<G: Game> Room<G> {
             }
             ClientMessage::Inquiry { number, turn } => {
                 self.continue_inquiry(connection, number, turn)?;
+            }
+            ClientMessage::Choose(choices) => {
+                peer.throttle.choices.count(now)?;
+                self.choose(connection, *choices)?;
             }
             ClientMessage::Introduce(machine) => self.introduce(connection, *machine)?,
             ClientMessage::Finished { tick, crc, checked_ticks, desyncs } => {
@@ -116,15 +133,18 @@ impl<G: Game> Room<G> {
         desyncs: u64,
     ) -> Result<(), Malformed> {
         let peer = self.peers.get_mut(&connection).expect("the sender is connected");
-        if std::mem::replace(&mut peer.has_finished, true) || tick > self.ledger.closed() {
+        let ledger = seen_from(peer.seat, &self.ledger, &self.gallery);
+        if std::mem::replace(&mut peer.has_finished, true) || tick > ledger.closed() {
             return Err(Malformed("it finishes twice, or at a tick that has not closed"));
         }
         self.register.edit(connection, |line| {
-            (line.finished, line.relay_crc) = (Some((tick, crc)), self.ledger.crc(tick));
+            (line.finished, line.relay_crc) = (Some((tick, crc)), ledger.crc(tick));
             line.checked_ticks = checked_ticks;
             // The relay has not counted those whose link or CRC was gone.
             line.desyncs = line.desyncs.max(desyncs);
         });
+        // A resumed match must not take back the tick that someone has left with.
+        self.recording.flush();
         Ok(())
     }
 }

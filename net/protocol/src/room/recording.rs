@@ -1,10 +1,10 @@
 //! The match's replay, on its way to the room's owner.
 
 use retick::Game;
-use retick::replay::{Recorder, RecorderOptions};
+use retick::replay::{Recorder, RecorderOptions, Replay};
 
 use super::ledger::Ledger;
-use crate::limits::MAX_QUEUED_REPLAY_BYTES;
+use crate::limits::{MAX_QUEUED_REPLAY_BYTES, REPLAY_INTERVAL};
 
 pub(super) enum Recording {
     /// A match that never starts leaves no file.
@@ -25,6 +25,23 @@ impl Recording {
         }
     }
 
+    pub(super) fn resume<G: Game>(&mut self, ledger: &Ledger<G>, replay: &Replay) {
+        if let Self::Planned(options) = *self {
+            *self = Self::Running(Recorder::resume(ledger.simulation(), replay, options));
+        }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        matches!(self, Self::Running(_))
+    }
+
+    /// Hands over every tick so far.
+    pub(super) fn flush(&mut self) {
+        if let Self::Running(recorder) = self {
+            recorder.close_chunk();
+        }
+    }
+
     /// Records the tick that has just closed. Says whether it had to stop for good instead.
     pub(super) fn record_or_stop<G: Game>(&mut self, ledger: &Ledger<G>) -> bool {
         let Self::Running(recorder) = self else { return false };
@@ -33,6 +50,10 @@ impl Recording {
             *self = Self::Over(recorder.take_bytes());
         } else {
             recorder.record(ledger.simulation(), &ledger.inputs());
+            let interval = REPLAY_INTERVAL * ledger.simulation().identity().tick_rate();
+            if ledger.closed().0.is_multiple_of(interval.as_secs().max(1)) {
+                recorder.close_chunk();
+            }
         }
         is_full
     }

@@ -1,7 +1,7 @@
 //! The relay's copy of the roster. A line changes only a few times for each snapshot that its
 //! member is granted, and only changed lines are sent, so no member can flood the others.
 
-use retick::Build;
+use retick::{Build, Tick};
 
 use super::peer::Peer;
 use crate::limits::MAX_ROSTER_MEMBERS;
@@ -58,6 +58,14 @@ impl Register {
             self.revision += 1;
             entry.revision = self.revision;
         }
+    }
+
+    /// The latest tick of which a line holds a CRC or a value.
+    pub(super) fn latest_tick(&self) -> Tick {
+        let ticks = self.entries.iter().flat_map(|Entry { line, .. }| {
+            [line.finished.map(|(tick, _)| tick), line.report.as_ref().map(|report| report.tick)]
+        });
+        ticks.flatten().max().unwrap_or(Tick::ZERO)
     }
 
     /// What has changed since the revision `known`, which is 0 at first and is moved on.

@@ -1,38 +1,24 @@
 //! Whose each seat is, and the inputs that have arrived for it.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use retick::{Input, Seat, Tick};
 
-use crate::inputs::{self, InputBytes};
-use crate::limits::{MAX_INPUT_LEAD_TICKS, SEAT_RESERVATION};
+use super::owner::{Owner, Presence, SavedOwner};
+use crate::inputs::InputBytes;
 use crate::wire::{Entry, InputRun, Malformed};
 use crate::{Applicant, CloseKind, CloseReason, ConnectionId, Name, PublicKey};
 
-/// The seats of people. Those of bots come after them, and need no record.
-pub(super) struct Seats(Vec<Option<Owner>>);
-
-struct Owner {
-    name: Name,
-    key: PublicKey,
-    presence: Presence,
-    /// Whether the game sees someone in the seat. A late joiner is seen from its first input on.
-    playing: bool,
-    /// Sanitized inputs for open ticks, each with whether it is still as it was sent.
-    inputs: BTreeMap<Tick, (InputBytes, bool)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Presence {
-    Connected(ConnectionId),
-    Away { reserved_until: Duration },
-}
-
-impl Owner {
-    fn holds_seat(&self, now: Duration) -> bool {
-        !matches!(self.presence, Presence::Away { reserved_until } if reserved_until <= now)
-    }
+/// The seats of people. Those of the fixed bots come after them, and need no record.
+pub(super) struct Seats {
+    owners: Vec<Option<Owner>>,
+    reservation: Duration,
+    /// Whether bots play the seats that nobody has.
+    pub(super) bots_fill: bool,
+    /// After how many missing inputs in a row a bot stands in, if bots do.
+    stand_in_after: Option<u32>,
+    /// A mask of those that a bot played in the last tick.
+    borrowed: u64,
 }
 
 /// A seat that an applicant may take.
@@ -41,127 +27,200 @@ pub(super) struct Offer {
     pub(super) returning: bool,
 }
 
+/// Who acts for a seat in one tick.
+pub(super) enum Actor {
+    Nobody,
+    Bot,
+    Person { entry: Entry, as_sent: bool },
+}
+
 impl Seats {
-    pub(super) fn new(people: u8) -> Self {
-        Self((0..people).map(|_| None).collect())
+    pub(super) fn new(
+        people: u8,
+        reservation: Duration,
+        bots_fill: bool,
+        stand_in_after: Option<u32>,
+    ) -> Self {
+        let owners = (0..people).map(|_| None).collect();
+        Self { owners, reservation, bots_fill, stand_in_after, borrowed: 0 }
     }
 
-    pub(super) fn is_bot(&self, seat: Seat) -> bool {
-        seat.index() >= self.0.len()
+    pub(super) fn owner(&self, seat: Seat) -> Option<&Owner> {
+        self.owners.get(seat.index())?.as_ref()
     }
 
-    pub(super) fn unowned(&self) -> u8 {
-        self.0.iter().filter(|owner| owner.is_none()).count() as u8
+    pub(super) fn owner_mut(&mut self, seat: Seat) -> Option<&mut Owner> {
+        self.owners.get_mut(seat.index())?.as_mut()
+    }
+
+    /// The owner, unless it has gone for good.
+    pub(super) fn holder(&self, seat: Seat) -> Option<&Owner> {
+        self.owner(seat).filter(|owner| owner.presence != Presence::Gone)
+    }
+
+    pub(super) fn connected(&self) -> impl Iterator<Item = &Owner> + Clone {
+        self.owners.iter().flatten().filter(|owner| owner.connection().is_some())
+    }
+
+    /// Whether the seat is a bot's until a person takes it.
+    pub(super) fn is_for_bot(&self, seat: Seat) -> bool {
+        seat.index() >= self.owners.len() || self.bots_fill && self.holder(seat).is_none()
+    }
+
+    /// Whether a bot plays it now, if only as a stand-in.
+    pub(super) fn has_bot(&self, seat: Seat) -> bool {
+        self.is_for_bot(seat) || self.borrowed >> seat.number() & 1 == 1
+    }
+
+    pub(super) fn borrowed(&self) -> u64 {
+        self.borrowed
+    }
+
+    /// How many seats lack a connected player, and have no bot instead.
+    pub(super) fn unfilled(&self) -> u8 {
+        let seats = Seat::all(self.owners.len() as u8);
+        seats.filter(|&seat| self.connection(seat).is_none() && !self.is_for_bot(seat)).count()
+            as u8
     }
 
     pub(super) fn free(&self, now: Duration) -> u8 {
-        let held = self.0.iter().flatten().filter(|owner| owner.holds_seat(now));
-        (self.0.len() - held.count()) as u8
+        let held = self.owners.iter().flatten().filter(|owner| owner.holds_seat(now));
+        (self.owners.len() - held.count()) as u8
     }
 
     pub(super) fn any_held(&self, now: Duration) -> bool {
-        self.0.iter().flatten().any(|owner| owner.holds_seat(now))
+        self.owners.iter().flatten().any(|owner| owner.holds_seat(now))
+    }
+
+    /// Whether someone who was connected when the relay stopped has yet to come back.
+    pub(super) fn any_awaited(&self) -> bool {
+        let mut owners = self.owners.iter().flatten();
+        owners.any(|owner| matches!(owner.presence, Presence::Away { is_awaited: true, .. }))
     }
 
     /// The key that has a claim on `name`, even if its player is away.
     pub(super) fn key_of(&self, now: Duration, name: &Name) -> Option<PublicKey> {
-        let mut owners = self.0.iter().flatten();
+        let mut owners = self.owners.iter().flatten();
         owners.find(|owner| owner.name == *name && owner.holds_seat(now)).map(|owner| owner.key)
     }
 
     pub(super) fn offer(&self, now: Duration, applicant: &Applicant) -> Result<Offer, CloseReason> {
-        let is_own = |owner: &Owner| owner.name == applicant.name && owner.key == applicant.key;
-        let own = self.0.iter().position(|owner| owner.as_ref().is_some_and(is_own));
+        let own =
+            self.owners.iter().position(|owner| owner.as_ref().is_some_and(|o| o.is(applicant)));
         let is_free = |owner: &Option<Owner>| !owner.as_ref().is_some_and(|o| o.holds_seat(now));
-        if let Some(index) = own.or_else(|| self.0.iter().position(is_free)) {
+        if let Some(index) = own.or_else(|| self.owners.iter().position(is_free)) {
             return Ok(Offer { seat: Seat::new(index as u8), returning: own.is_some() });
         }
-        let is_away = |owner: &&Owner| matches!(owner.presence, Presence::Away { .. });
-        let kept = match self.0.iter().flatten().filter(is_away).count() {
+        let kept = match self.owners.len() - self.connected().count() {
             0 => String::new(),
             away => format!(" ({away} kept for a player who may come back)"),
         };
-        let (room, seats) = (&applicant.room, self.0.len());
+        let (room, seats) = (&applicant.room, self.owners.len());
         let detail = format!("all {seats} player seats of \"{room}\" are taken{kept}");
         Err(CloseReason::with_detail(CloseKind::RoomFull, detail))
     }
 
     /// The connection that sits there now.
     pub(super) fn connection(&self, seat: Seat) -> Option<ConnectionId> {
-        match self.owner(seat)?.presence {
-            Presence::Connected(connection) => Some(connection),
-            Presence::Away { .. } => None,
-        }
+        self.owner(seat)?.connection()
     }
 
-    /// Seats `applicant`. If it takes over from its own older connection, the game sees no gap.
-    pub(super) fn take(&mut self, seat: Seat, connection: ConnectionId, applicant: &Applicant) {
-        self.0[seat.index()] = Some(Owner {
-            name: applicant.name.clone(),
-            key: applicant.key,
-            presence: Presence::Connected(connection),
-            playing: self.owner(seat).is_some_and(|owner| owner.playing),
-            inputs: BTreeMap::new(),
-        });
+    /// Seats `applicant`. One whose seat was kept keeps its choices too, and if it takes over from
+    /// its own older connection, the game sees no gap.
+    pub(super) fn take(
+        &mut self,
+        seat: Seat,
+        connection: ConnectionId,
+        applicant: &Applicant,
+        loadout: Vec<u8>,
+    ) {
+        let arrival =
+            self.owners.iter().flatten().map(|owner| owner.arrival + 1).max().unwrap_or(0);
+        let owner = match self.owners[seat.index()].take().filter(|owner| owner.is(applicant)) {
+            Some(own) if own.presence != Presence::Gone => own,
+            // Leaving and joining again changes no loadout in mid-round.
+            own => Owner::new(applicant, arrival, loadout, own.and_then(|own| own.first_tick)),
+        };
+        self.owners[seat.index()].insert(owner).connect(connection);
     }
 
     /// Forgets the owner, as if it had never come.
     pub(super) fn release(&mut self, seat: Seat) {
-        self.0[seat.index()] = None;
+        self.owners[seat.index()] = None;
     }
 
     /// Empties the seat from the next tick on. Unless the player meant to go, it is kept for a while.
     pub(super) fn vacate(&mut self, now: Duration, seat: Seat, on_purpose: bool) {
-        if let Some(owner) = &mut self.0[seat.index()] {
-            let reserved_until = if on_purpose { now } else { now + SEAT_RESERVATION };
-            owner.presence = Presence::Away { reserved_until };
-            owner.playing = false;
-            owner.inputs.clear();
+        let away =
+            Presence::Away { until: now.saturating_add(self.reservation), is_awaited: false };
+        if let Some(owner) = self.owner_mut(seat) {
+            owner.disconnect(if on_purpose { Presence::Gone } else { away });
         }
     }
 
-    /// Everyone who is there at the start plays from the first tick.
+    /// Ends the reservations that have run out, and says whether there was one.
+    pub(super) fn expire(&mut self, now: Duration) -> bool {
+        let held =
+            self.owners.iter_mut().flatten().filter(|owner| owner.presence != Presence::Gone);
+        held.filter(|owner| !owner.holds_seat(now))
+            .map(|owner| owner.disconnect(Presence::Gone))
+            .count()
+            > 0
+    }
+
+    /// Everyone who is connected when the clock starts plays from its first tick.
     pub(super) fn start(&mut self) {
-        self.0.iter_mut().flatten().for_each(|owner| owner.playing = true);
+        self.owners.iter_mut().flatten().for_each(Owner::start);
     }
 
-    /// Keeps those inputs that are for open ticks within reach. The first for a tick stands.
+    pub(super) fn clear_readiness(&mut self) {
+        self.owners.iter_mut().flatten().for_each(|owner| owner.is_ready = false);
+    }
+
     pub(super) fn store<I: Input>(&mut self, closed: Tick, run: InputRun) -> Result<(), Malformed> {
-        let owner = self.0[run.seat.index()].as_mut().expect("the sender sits there");
-        for (offset, sent) in (0..).zip(run.inputs) {
-            let tick = run.first + offset;
-            let in_reach = (1..=MAX_INPUT_LEAD_TICKS).contains(&tick.saturating_since(closed));
-            if in_reach && !owner.inputs.contains_key(&tick) {
-                let sanitized = inputs::encode(inputs::decode::<I>(&sent)?);
-                let as_sent = sanitized == sent;
-                owner.inputs.insert(tick, (sanitized, as_sent));
-            }
-        }
-        Ok(())
+        self.owner_mut(run.seat).expect("the sender sits there").store::<I>(closed, run)
     }
 
     /// The seat's inputs for the ticks after `closed`, up to the first gap.
     pub(super) fn held(&self, seat: Seat, closed: Tick) -> impl Iterator<Item = &InputBytes> {
-        let inputs = self.owner(seat).into_iter().flat_map(|owner| &owner.inputs);
-        (1..).zip(inputs).map_while(move |(offset, (&tick, (bytes, _)))| {
-            (tick == closed + offset).then_some(bytes)
-        })
+        self.owner(seat).into_iter().flat_map(move |owner| owner.held(closed))
     }
 
-    /// What a person's seat does in the tick that is closing, and whether that is as it was sent.
-    pub(super) fn close(&mut self, seat: Seat, tick: Tick) -> (Entry, bool) {
-        let Some(owner) = &mut self.0[seat.index()] else { return (Entry::Empty, false) };
-        match owner.inputs.remove(&tick) {
-            Some((bytes, as_sent)) => {
-                owner.playing = true;
-                (Entry::Given(bytes), as_sent)
+    /// Who acts for the seat in the tick that is closing.
+    pub(super) fn close(&mut self, seat: Seat, tick: Tick, was_occupied: bool) -> Actor {
+        let stand_in_after = self.stand_in_after;
+        let person = self.owner_mut(seat).and_then(|owner| owner.close(tick, stand_in_after));
+        let is_unplayed = self.holder(seat).is_none_or(|owner| owner.first_tick.is_none());
+        let actor = match person {
+            Some((entry, as_sent)) => Actor::Person { entry, as_sent },
+            None if seat.index() >= self.owners.len() => return Actor::Bot,
+            None if self.bots_fill && is_unplayed => Actor::Bot,
+            None if stand_in_after.is_some() && was_occupied => Actor::Bot,
+            None => Actor::Nobody,
+        };
+        self.borrowed &= !(1 << seat.number());
+        self.borrowed |= u64::from(matches!(actor, Actor::Bot)) << seat.number();
+        actor
+    }
+
+    pub(super) fn save(&self) -> Vec<Option<SavedOwner>> {
+        Seat::all(self.owners.len() as u8).map(|seat| self.holder(seat).map(Owner::save)).collect()
+    }
+
+    /// Keeps each seat for its owner. `None` if they do not fit these seats.
+    pub(super) fn restore(
+        &mut self,
+        now: Duration,
+        closed: Tick,
+        saved: Vec<Option<SavedOwner>>,
+    ) -> Option<()> {
+        let until = now.saturating_add(self.reservation);
+        (saved.len() == self.owners.len()).then_some(())?;
+        for (place, owner) in self.owners.iter_mut().zip(saved) {
+            if let Some(owner) = owner {
+                *place = Some(Owner::restore(owner, closed, until)?);
             }
-            None if owner.playing => (Entry::Replaced, false),
-            None => (Entry::Empty, false),
         }
-    }
-
-    fn owner(&self, seat: Seat) -> Option<&Owner> {
-        self.0.get(seat.index())?.as_ref()
+        Some(())
     }
 }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use retick::{Game, Tick};
 
+use super::Room;
+use super::gallery::seen_from;
 use super::peer::Peer;
 use super::rations::Purpose;
-use super::{Phase, Room};
-use crate::wire::{self, Mismatch, RelayMessage, Welcome};
+use crate::wire::{self, Mismatch, Pace, RelayMessage, Welcome};
 use crate::{CloseReason, ConnectionId, Desync, RoomEvent, Transmit};
 
 impl<G: Game> Room<G> {
@@ -24,7 +25,7 @@ impl<G: Game> Room<G> {
         }
         peer.claim = mismatch;
         if let Some(Mismatch { tick, crc: client_crc, untracked }) = mismatch
-            && let Some(relay_crc) = self.ledger.crc(tick)
+            && let Some(relay_crc) = seen_from(peer.seat, &self.ledger, &self.gallery).crc(tick)
             && (relay_crc != client_crc || untracked)
         {
             peer.desyncs += 1;
@@ -52,16 +53,17 @@ impl<G: Game> Room<G> {
         connection: ConnectionId,
     ) -> Result<(), CloseReason> {
         let peer = self.peers.get_mut(&connection).expect("it is waiting");
-        let not_after = peer.wanted_snapshot.flatten();
+        let ledger = seen_from(peer.seat, &self.ledger, &self.gallery);
+        let not_after = peer.wanted_snapshot.unwrap_or(peer.stop_at);
         let purpose = match not_after {
             _ if !peer.is_welcomed => Purpose::Welcome,
-            Some(last) if last <= self.ledger.closed() => Purpose::LastRecovery,
+            Some(last) if last <= ledger.closed() => Purpose::LastRecovery,
             _ => Purpose::Recovery,
         };
         if !self.rations.grant(now, peer, purpose) {
             return Ok(());
         }
-        let (tick, snapshot) = self.ledger.snapshot(not_after)?;
+        let (tick, snapshot) = ledger.snapshot(not_after)?;
         if purpose == Purpose::Welcome {
             self.welcome(now, connection, snapshot);
         } else {
@@ -72,18 +74,21 @@ impl<G: Game> Room<G> {
         Ok(())
     }
 
-    /// `snapshot` is of the closed tick.
+    /// `snapshot` is of the closed tick, or of the one at which the client stops.
     pub(super) fn welcome(&mut self, now: Duration, connection: ConnectionId, snapshot: Vec<u8>) {
-        let waiting = matches!(self.phase, Phase::Waiting { .. }).then(|| self.present());
+        let waiting = match self.pace(now, self.peers[&connection].seat) {
+            Pace::Waiting { present } => Some(present),
+            _ => None,
+        };
         let peer = self.peers.get_mut(&connection).expect("it has joined");
-        peer.note_welcome(now, self.ledger.closed());
+        peer.note_welcome(now, seen_from(peer.seat, &self.ledger, &self.gallery).closed());
         let welcome = Welcome {
             match_id: self.match_id.id,
             epoch: self.match_id.epoch,
             tag: peer.tag,
             seats: peer.seat.into_iter().collect(),
             waiting,
-            last_tick: self.last_tick,
+            last_tick: self.wishes.last_tick,
             snapshot,
         };
         self.transmits.push_back((connection, Transmit::Message(wire::admission(&welcome))));

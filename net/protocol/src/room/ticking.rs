@@ -4,68 +4,59 @@ use std::time::Duration;
 
 use retick::{Game, Seat};
 
-use super::peer::Peer;
-use super::schedule::Schedule;
+use super::gallery::{Gallery, seen_from};
+use super::rounds::Stage;
 use super::{Phase, Room};
 use crate::limits::{
-    END_LINGER, IDLE_INTERVAL, MAX_CLOSED_PER_POLL_TICKS, MAX_QUEUED_TRANSMITS, READY_TIMEOUT,
-    ROSTER_LINGER, START_DELAY, UNTRACKED_INTERVAL,
+    IDLE_INTERVAL, MAX_CLOSED_PER_POLL_TICKS, MAX_QUEUED_TRANSMITS, START_DELAY, UNTRACKED_INTERVAL,
 };
 use crate::wire::{self, Entry, Pace, RelayMessage};
-use crate::{ConnectionId, RoomEvent, Transmit};
-
-/// The most that one slow client can add to the start delay.
-const MAX_START_ALLOWANCE: Duration = Duration::from_secs(2);
-/// Clients aim to be up to a few ticks early, so the first tick waits that much longer.
-const START_MARGIN_TICKS: u32 = 4;
+use crate::{RoomEvent, Transmit};
 
 impl<G: Game> Room<G> {
     /// When to [`poll`](Self::poll) next, at the latest. It may already have passed. What arrives
     /// in between needs no poll, but may leave transmits and events.
     pub fn next_deadline(&self) -> Duration {
-        match self.phase {
-            Phase::Running(schedule) => {
-                self.next_send.min(schedule.closes(self.ledger.closed().next()))
-            }
-            _ => self.next_send,
-        }
+        let due = self.next_tick_due().or(self.next_release_after_end());
+        due.map_or(self.next_send, |due| due.min(self.next_send))
+    }
+
+    /// When the next tick is to close, if the clock runs.
+    pub fn next_tick_due(&self) -> Option<Duration> {
+        let Phase::Running(schedule) = self.phase else { return None };
+        Some(schedule.closes(self.ledger.closed().next()))
+    }
+
+    fn next_release_after_end(&self) -> Option<Duration> {
+        let Phase::Ended { schedule, .. } = self.phase else { return None };
+        let gallery = self.gallery.as_ref().filter(|gallery| !gallery.has_caught_up())?;
+        Some(gallery.next_release(schedule))
     }
 
     /// Closes the ticks that are due, and sends them. Hand over whatever has arrived first, or
     /// inputs that came in time are replaced.
     pub fn poll(&mut self, now: Duration) {
-        let before = self.ledger.closed();
+        self.revision += u64::from(self.seats.expire(now));
         self.start_when_ready(now);
-        for _ in 0..MAX_CLOSED_PER_POLL_TICKS {
-            if !self.close_due_tick(now) {
-                break;
-            }
-        }
-        if self.ledger.closed() != before || now >= self.next_send {
+        let ticks = (0..MAX_CLOSED_PER_POLL_TICKS)
+            .take_while(|_| self.close_due_tick(now) || self.release_due_tick(now));
+        if ticks.count() > 0 || now >= self.next_send {
             self.serve_peers(now);
             self.send_due_snapshots(now);
             self.advance_inquiries(now);
             self.dismiss_after_end(now);
             self.send_roster();
-        }
-    }
-
-    fn dismiss_after_end(&mut self, now: Duration) {
-        let Phase::Ended { since } = self.phase else { return };
-        let is_due = |&(&connection, peer): &(&ConnectionId, &Peer)| {
-            let awaits_others = peer.has_finished && peer.roster_revision.is_some();
-            let linger = if awaits_others { END_LINGER + ROSTER_LINGER } else { END_LINGER };
-            now >= since + linger && self.inquiries.of(connection).is_none()
-        };
-        let due: Vec<_> = self.peers.iter().filter(is_due).map(|(&id, _)| id).collect();
-        for connection in due {
-            self.disconnect(now, connection, self.ended_reason());
+            self.send_lobby(now);
+            self.close_if_idle(now);
         }
     }
 
     fn send_roster(&mut self) {
+        let is_delayed =
+            |gallery: &Gallery<G>| self.register.latest_tick() > gallery.ledger.closed();
+        let is_secret = self.gallery.as_ref().is_some_and(is_delayed);
         for (&connection, peer) in &mut self.peers {
-            let known = peer.roster_revision.as_mut();
+            let known = peer.roster_revision.as_mut().filter(|_| peer.seat.is_some() || !is_secret);
             if let Some(update) = known.and_then(|known| self.register.update(known)) {
                 let message = peer.message(&RelayMessage::Roster(Box::new(update)));
                 self.transmits.push_back((connection, message));
@@ -73,33 +64,8 @@ impl<G: Game> Room<G> {
         }
     }
 
-    fn tick_rate(&self) -> u32 {
+    pub(super) fn tick_rate(&self) -> u32 {
         self.simulation().identity().tick_rate()
-    }
-
-    fn start_when_ready(&mut self, now: Duration) {
-        let Phase::Waiting { full_since } = &mut self.phase else { return };
-        if self.seats.unowned() > 0 || self.peers.is_empty() {
-            *full_since = None;
-            return;
-        }
-        let players = self.peers.values().filter(|peer| peer.seat.is_some());
-        let join_times = players.map(|peer| peer.join_time);
-        let all_ready = join_times.clone().all(|time| time.is_some());
-        if !all_ready && now < *full_since.get_or_insert(now) + READY_TIMEOUT {
-            return;
-        }
-        // Joining took each client at least a round trip, which is what its first input needs too.
-        let allowance = join_times.flatten().max().unwrap_or_default().min(MAX_START_ALLOWANCE);
-        let margin = Duration::from_secs(START_MARGIN_TICKS.into()) / self.tick_rate();
-        let closes = now + START_DELAY + allowance + margin;
-        self.phase =
-            Phase::Running(Schedule::new(self.ledger.closed().next(), closes, self.tick_rate()));
-        self.seats.start();
-        self.recording.start(&self.ledger);
-        self.next_send = now;
-        self.events.push(RoomEvent::Started);
-        self.end_after_last_tick(now);
     }
 
     fn close_due_tick(&mut self, now: Duration) -> bool {
@@ -110,18 +76,8 @@ impl<G: Game> Room<G> {
         }
         self.stats.overdue_ticks += u64::from(now > schedule.closes(tick.next()));
         schedule.forgive_lag(now, tick);
-
-        let seats = Seat::all(self.simulation().seats());
-        for (seat, entry) in seats.zip(self.ledger.close_tick(&mut self.seats)) {
-            if *entry == Entry::Replaced
-                && let Some(connection) = self.seats.connection(seat)
-                && let Some(peer) = self.peers.get_mut(&connection)
-            {
-                peer.late_inputs += 1;
-                self.stats.late_inputs += 1;
-            }
-        }
-        self.stats.closed_ticks += 1;
+        self.run_tick();
+        self.count_inputs();
         if self.recording.record_or_stop(&self.ledger) {
             self.events.push(RoomEvent::RecordingStopped { tick });
         }
@@ -129,37 +85,82 @@ impl<G: Game> Room<G> {
             self.next_untracked = now + UNTRACKED_INTERVAL;
             self.events.push(RoomEvent::Untracked { tick, finding });
         }
-        if let Some(round_ended) = self.ledger.note_outcome() {
+        if let Some(round_ended) = self.rounds.note_outcome(self.ledger.simulation()) {
             self.events.push(round_ended);
+            self.revision += 1;
+            if let (Some(gallery), Some(result)) = (&mut self.gallery, &self.rounds.result) {
+                gallery.note_result(result.clone());
+            }
         }
-        self.end_after_last_tick(now);
+        self.end_if_due(now);
         true
     }
 
-    fn end_after_last_tick(&mut self, now: Duration) {
-        let tick = self.ledger.closed();
-        if self.last_tick == Some(tick) {
-            self.phase = Phase::Ended { since: now };
-            self.recording.finish();
-            self.events.push(RoomEvent::Ended { tick, crc: self.simulation().checksum() });
+    fn run_tick(&mut self) {
+        let was_over = matches!(self.rounds.stage, Stage::Results { .. });
+        let (may_begin_round, borrowed) = (was_over && self.wants_round(), self.seats.borrowed());
+        let started = (self.options.stopwatch)();
+        let (frame, as_sent_mask) =
+            self.rounds.compose(&self.ledger, &mut self.seats, may_begin_round);
+        let has_news = frame.changes.is_some() || self.seats.borrowed() != borrowed;
+        let shows_news = self.gallery.as_mut().is_some_and(|gallery| gallery.push(&frame));
+        self.ledger.append(frame, as_sent_mask);
+        self.stats.step_time += (self.options.stopwatch)().saturating_sub(started);
+        self.stats.closed_ticks += 1;
+        self.revision += u64::from(has_news || shows_news);
+        if was_over && self.rounds.stage == Stage::Playing {
+            self.note_round_begun();
         }
     }
 
-    fn pace(&self, now: Duration) -> Pace {
-        match self.phase {
-            Phase::Waiting { .. } => Pace::Waiting { present: self.present() },
-            Phase::Running(schedule) => {
-                let closes = schedule.closes(self.ledger.closed().next());
-                let millis =
-                    |from: Duration, to: Duration| wire::millis(to.saturating_sub(from)) as i64;
-                Pace::Running { next_close_ms: millis(now, closes) - millis(closes, now) }
+    fn count_inputs(&mut self) {
+        let tick = self.ledger.closed();
+        for (seat, entry) in Seat::all(self.simulation().seats()).zip(self.ledger.entries()) {
+            let Some(owner) = self.seats.owner(seat) else { continue };
+            self.revision += u64::from(owner.first_tick == Some(tick));
+            self.stats.inputs += u64::from(*entry != Entry::Empty && !self.seats.has_bot(seat));
+            if *entry == Entry::Replaced
+                && let Some(peer) = owner.connection().and_then(|id| self.peers.get_mut(&id))
+            {
+                peer.late_inputs += 1;
+                self.stats.late_inputs += 1;
             }
-            Phase::Ended { .. } => Pace::Over,
         }
+    }
+
+    /// While the match runs, each tick that closes pushes one out to the delayed spectators.
+    fn release_due_tick(&mut self, now: Duration) -> bool {
+        let is_due = self.next_release_after_end().is_some_and(|due| now >= due);
+        if let Some(gallery) = self.gallery.as_mut().filter(|_| is_due) {
+            self.revision += u64::from(gallery.release() || gallery.has_caught_up());
+        }
+        is_due
+    }
+
+    /// What the clock is doing, as the peer in `seat` may know it.
+    pub(super) fn pace(&self, now: Duration, seat: Option<Seat>) -> Pace {
+        let waiting = Pace::Waiting { present: self.present() };
+        let closes = match (self.phase, self.gallery.as_ref().filter(|_| seat.is_none())) {
+            (Phase::Waiting { .. } | Phase::Holding { .. }, _) => return waiting,
+            (Phase::Running(schedule), None) => schedule.closes(self.ledger.closed().next()),
+            (Phase::Ended { .. }, gallery) if gallery.is_none_or(Gallery::has_caught_up) => {
+                return Pace::Over;
+            }
+            (Phase::Running(schedule) | Phase::Ended { schedule, .. }, Some(gallery)) => {
+                let release = gallery.next_release(schedule);
+                if !gallery.has_begun && release > now + START_DELAY {
+                    return Pace::Waiting { present: self.simulation().seats() };
+                }
+                release
+            }
+            (Phase::Ended { .. }, None) => return Pace::Over,
+        };
+        let millis = |from: Duration, to: Duration| wire::millis(to.saturating_sub(from)) as i64;
+        Pace::Running { next_close_ms: millis(now, closes) - millis(closes, now) }
     }
 
     fn serve_peers(&mut self, now: Duration) {
-        let pace = self.pace(now);
+        let paces = [None, Some(Seat::default())].map(|seat| self.pace(now, seat));
         let mut failed = Vec::new();
         for (&connection, peer) in &mut self.peers {
             let mut out = |transmit: Transmit| {
@@ -169,15 +170,18 @@ impl<G: Game> Room<G> {
                 }
             };
             if peer.is_welcomed {
-                peer.send(now, pace, &self.ledger, &self.seats, &mut out);
+                let ledger = seen_from(peer.seat, &self.ledger, &self.gallery);
+                let is_live = peer.seat.is_some() || self.gallery.is_none();
+                let pace = paces[usize::from(peer.seat.is_some())];
+                peer.send(now, pace, ledger, is_live.then_some(&self.seats), &mut out);
             }
             failed.extend(peer.check_silence(now).err().map(|reason| (connection, reason)));
         }
         for (connection, reason) in failed {
             self.disconnect(now, connection, reason);
         }
-        self.next_send = match pace {
-            Pace::Waiting { .. } => now + IDLE_INTERVAL,
+        self.next_send = match self.phase {
+            Phase::Waiting { .. } | Phase::Holding { .. } => now + IDLE_INTERVAL,
             _ => now + wire::heartbeat(self.tick_rate()),
         };
     }

@@ -173,9 +173,10 @@ fn one_seed_gives_one_match() {
 #[test]
 fn entities_of_the_last_match_are_reported_as_touched_on_entering_a_smaller_one() {
     let mut rig = race(10);
-    let creator = join(&mut rig, player("creator", &room(5, 50).bots(3)), link(0));
+    let creator = join(&mut rig, player("creator", &room(5, 50).bots(2)), link(0));
     let id = join(&mut rig, player("moves", &room(1, 50)), link(0));
-    finish(&mut rig, &[creator, id], 50);
+    assert!(!rig.room().unwrap().has_started());
+    [creator, id].into_iter().for_each(|id| rig.break_link(id));
     rig[id].predictor_mut().drain_touched(&mut Default::default());
     rig.run_for(ms(10));
 

@@ -12,15 +12,7 @@ use crate::{Applicant, ConnectionId, Room};
 /// A room of bots with one spectator, who may stay silent for 30 seconds.
 fn watched<G: Game>(game: G, config: &G::Config, last_tick: u64, options: RoomOptions) -> Room<G> {
     let (config, last_tick) = (Some(config.to_bytes()), Some(Tick(last_tick)));
-    let wishes = Wishes {
-        seats: 2,
-        bots: 2,
-        seed: None,
-        config,
-        last_tick,
-        pause_ms: 0,
-        repeats_setup: false,
-    };
+    let wishes = Wishes { seats: 2, bots: 2, config, last_tick, ..Wishes::default() };
     let (name, room) = (Name::default_room(), Name::default_room());
     let key = Rig::<G>::key_of(&name).public();
     let applicant =

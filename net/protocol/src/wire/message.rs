@@ -6,7 +6,7 @@
 use retick::ecs::State;
 use retick::{Seat, Tick};
 
-use super::{Malformed, RosterUpdate, Tag, WireMachine};
+use super::{Choices, LobbyView, Malformed, RosterUpdate, Tag, WireMachine};
 use crate::CloseReason;
 use crate::admission::PasswordProof;
 
@@ -121,6 +121,10 @@ pub(crate) struct Hello {
 pub(crate) struct Access {
     pub(crate) may_not_create: bool,
     pub(crate) may_not_join: bool,
+    /// Whether the client is coming back.
+    pub(crate) was_admitted: bool,
+    /// The match that it has seen running. It will enter no other.
+    pub(crate) played_match: Option<u64>,
     pub(crate) password: Option<PasswordProof>,
     pub(crate) token: Option<String>,
 }
@@ -131,8 +135,9 @@ impl std::fmt::Debug for Access {
     }
 }
 
-/// What the room is to be like, if this client is the one that creates it.
-#[derive(State, Clone, Debug)]
+/// What the room is to be like, if this client is the one that creates it, and what the client
+/// wants for itself.
+#[derive(State, Clone, Debug, Default)]
 pub(crate) struct Wishes {
     pub(crate) seats: u8,
     pub(crate) bots: u8,
@@ -143,6 +148,13 @@ pub(crate) struct Wishes {
     pub(crate) pause_ms: u32,
     /// Whether the first tick starts a new round.
     pub(crate) repeats_setup: bool,
+    pub(crate) has_lobby: bool,
+    pub(crate) bots_fill: bool,
+    pub(crate) bots_stand_in: bool,
+    pub(crate) spectator_delay_ms: u32,
+    pub(crate) loadout: Option<Vec<u8>>,
+    /// Where a client that is coming back stops. The match may have passed it meanwhile.
+    pub(crate) stop_at: Option<Tick>,
 }
 
 #[derive(State, Clone, Debug)]
@@ -152,7 +164,7 @@ pub(crate) struct Welcome {
     pub(crate) tag: Tag,
     /// The seats that this connection plays. A spectator has none.
     pub(crate) seats: Vec<Seat>,
-    /// How many seats are filled, if the match has yet to start.
+    /// How many seats are filled, if the clock has yet to start.
     pub(crate) waiting: Option<u8>,
     pub(crate) last_tick: Option<Tick>,
     pub(crate) snapshot: Vec<u8>,
@@ -186,6 +198,7 @@ pub(crate) enum ClientMessage {
         checked_ticks: u64,
         desyncs: u64,
     },
+    Choose(Box<Choices>),
 }
 
 /// What a client claims to have found.
@@ -217,4 +230,5 @@ pub(crate) enum RelayMessage {
         turn: Turn,
     },
     Roster(Box<RosterUpdate>),
+    Lobby(Box<LobbyView>),
 }

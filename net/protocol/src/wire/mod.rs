@@ -3,6 +3,7 @@
 mod bits;
 mod column;
 mod datagram;
+mod lobby;
 mod message;
 mod roster;
 mod ticks;
@@ -13,6 +14,7 @@ pub(crate) use column::{Entry, Format};
 pub(crate) use datagram::{
     ClientDatagram, Echo, InputRun, Pace, RelayDatagram, Report, SEQUENCE_BITS,
 };
+pub(crate) use lobby::{Choices, LobbyView, SeatView};
 pub use message::PROTOCOL_VERSION;
 pub(crate) use message::{
     Access, ClientMessage, Envelope, Hello, Mismatch, RelayMessage, SignedHello, Turn, Welcome,

@@ -15,8 +15,8 @@ use crate::limits::{
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Frame {
     pub(crate) entries: Vec<Entry>,
-    /// The `Setup` of the round that this tick starts.
-    pub(crate) new_round: Option<Vec<u8>>,
+    /// The round that this tick starts and the loadouts that it changes, as `TickInputs` of no seats.
+    pub(crate) changes: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,12 +56,12 @@ impl Ticks {
         }
 
         let frames = self.frames.iter().enumerate();
-        let rounds = frames.filter_map(|(index, frame)| Some((index, frame.new_round.as_ref()?)));
-        out.count(rounds.clone().count());
-        for (index, setup) in rounds {
+        let changes = frames.filter_map(|(index, frame)| Some((index, frame.changes.as_ref()?)));
+        out.count(changes.clone().count());
+        for (index, bytes) in changes {
             out.count(index);
-            out.count(setup.len());
-            setup.iter().for_each(|&byte| out.bits(byte, 8));
+            out.count(bytes.len());
+            bytes.iter().for_each(|&byte| out.bits(byte, 8));
         }
 
         out.count(self.crcs.len());
@@ -90,9 +90,9 @@ impl Ticks {
 
         for _ in 0..from.number(count)? {
             let index = from.number(count - 1)? as usize;
-            // A config came in a hello, so it is no longer than one.
-            let max_bytes = MAX_CLIENT_MESSAGE_BYTES as u64;
-            frames[index].new_round = Some(from.list(max_bytes, |from| Ok(from.bits(8)? as u8))?);
+            // A config came in a hello, so it is no longer than one, and all loadouts are shorter.
+            let max_bytes = 2 * MAX_CLIENT_MESSAGE_BYTES as u64;
+            frames[index].changes = Some(from.list(max_bytes, |from| Ok(from.bits(8)? as u8))?);
         }
 
         let crcs = from.list(Self::MAX_FRAMES + MAX_MISSING_CRCS, |from| {

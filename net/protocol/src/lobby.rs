@@ -1,0 +1,109 @@
+//! Who is in a room, and what they have chosen.
+
+use retick::Tick;
+use retick::ecs::State;
+
+use crate::Name;
+use crate::admission::RoomPhase;
+use crate::close::one_line;
+use crate::limits::MAX_REASON_BYTES;
+use crate::wire::{self, LobbyView, Malformed, SeatView};
+
+/// A room as its members see it. `C` is the game's config, and `L` its loadout.
+///
+/// It is for menus and name tags. It is not tied to a tick, so the rules must not depend on it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Lobby<C, L> {
+    /// What the room is doing.
+    pub phase: RoomPhase,
+    /// The number of the round that is running or over, and 0 before the first.
+    pub round: u32,
+    /// Every seat, in order.
+    pub seats: Vec<LobbySeat<L>>,
+    /// Those who are watching.
+    pub spectators: Vec<Name>,
+    /// Who can change the config and start a round, in a room [with a lobby](crate::RoomRequest::lobby).
+    pub leader: Option<Name>,
+    /// The next round's config, in a room with a lobby. A delayed spectator sees it only before
+    /// the match, like the seats' loadouts and readiness.
+    pub config: Option<C>,
+    /// How the latest round to have ended did end.
+    pub result: Option<RoundResult>,
+}
+
+/// One seat of a [`Lobby`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LobbySeat<L> {
+    /// The player whose seat it is, even while that one is away.
+    pub name: Option<Name>,
+    /// Whether a bot plays it. With a name too, the bot stands in for that player.
+    pub is_bot: bool,
+    /// Whether its player is connected.
+    pub is_connected: bool,
+    /// Whether its player is ready for the next round.
+    pub is_ready: bool,
+    /// What its player has chosen, sanitized. The one in play is in the world.
+    pub loadout: Option<L>,
+}
+
+/// How a round ended, for those who did not see it.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RoundResult {
+    /// Which round, counted from 1.
+    pub round: u32,
+    /// The first tick with the outcome.
+    pub tick: Tick,
+    /// The outcome as it displays itself, on one line that is safe to print.
+    pub text: String,
+}
+
+/// A loadout or a config is too long to send.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the {what} has {bytes} bytes, over the {limit_bytes} allowed")]
+pub struct ChoiceError {
+    what: &'static str,
+    bytes: usize,
+    limit_bytes: usize,
+}
+
+impl ChoiceError {
+    pub(crate) fn check(
+        what: &'static str,
+        choice: Vec<u8>,
+        limit_bytes: usize,
+    ) -> Result<Vec<u8>, Self> {
+        let bytes = choice.len();
+        if bytes <= limit_bytes { Ok(choice) } else { Err(Self { what, bytes, limit_bytes }) }
+    }
+}
+
+impl<C: State, L: State> Lobby<C, L> {
+    pub(crate) fn read(view: LobbyView) -> Result<Self, Malformed> {
+        let name =
+            |text: String| Name::new(&text).map_err(|_| Malformed("the lobby has an invalid name"));
+        let seat = |seat: SeatView| {
+            Ok(LobbySeat {
+                name: seat.name.map(name).transpose()?,
+                is_bot: seat.is_bot,
+                is_connected: seat.is_connected,
+                is_ready: seat.is_ready,
+                loadout: seat.loadout.as_deref().map(wire::read).transpose()?,
+            })
+        };
+        Ok(Self {
+            phase: view.phase,
+            round: view.round,
+            seats: view.seats.into_iter().map(seat).collect::<Result<_, Malformed>>()?,
+            spectators: view.spectators.into_iter().map(name).collect::<Result<_, _>>()?,
+            leader: view.leader.map(name).transpose()?,
+            config: view.config.as_deref().map(wire::read).transpose()?,
+            result: view.result.map(|result| RoundResult {
+                text: one_line(&result.text, MAX_REASON_BYTES),
+                ..result
+            }),
+        })
+    }
+}

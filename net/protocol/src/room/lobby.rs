@@ -1,0 +1,188 @@
+//! What members choose, and what they are shown of each other.
+
+use std::time::Duration;
+
+use retick::ecs::State;
+use retick::{Game, Seat};
+
+use super::rounds::{Stage, loadout_bytes};
+use super::{Phase, Room};
+use crate::admission::RoomPhase;
+use crate::limits::{
+    CHOICE_INTERVAL, MAX_LOADOUT_BYTES, MAX_LOBBY_BYTES_PER_SECOND, MAX_LOBBY_CONFIG_BYTES,
+};
+use crate::output::round_number;
+use crate::wire::{Choices, LobbyView, Malformed, RelayMessage, SeatView};
+use crate::{ConnectionId, Name};
+
+impl<G: Game> Room<G> {
+    /// Reads and sanitizes a player's loadout.
+    pub(super) fn read_loadout(&self, bytes: Option<&[u8]>) -> Result<Vec<u8>, Malformed> {
+        let loadout = match bytes {
+            Some(bytes) if bytes.len() > MAX_LOADOUT_BYTES => {
+                return Err(Malformed("the loadout is too long"));
+            }
+            Some(bytes) => G::Loadout::from_bytes(bytes)
+                .map_err(|_| Malformed("the loadout is not of the game's type"))?,
+            None => G::Loadout::default(),
+        };
+        Ok(loadout_bytes(&**self.simulation().game(), loadout))
+    }
+
+    fn read_config(&self, bytes: &[u8]) -> Result<G::Config, Malformed> {
+        let config = G::Config::from_bytes(bytes)
+            .map_err(|_| Malformed("the config is not of the game's type"))?;
+        Some(self.simulation().game().sanitize_config(config))
+            .filter(|config| config.to_bytes().len() <= MAX_LOBBY_CONFIG_BYTES)
+            .ok_or(Malformed("the config is too long"))
+    }
+
+    /// A choice that is not the sender's to make is ignored, since it may have been when it was sent.
+    pub(super) fn choose(
+        &mut self,
+        connection: ConnectionId,
+        choices: Choices,
+    ) -> Result<(), Malformed> {
+        let (peer, round) = (&self.peers[&connection], self.rounds_begun());
+        let leads = self.leader() == Some(&peer.name);
+        let loadout = choices.loadout.map(|bytes| self.read_loadout(Some(&bytes))).transpose()?;
+        if let Some(owner) = peer.seat.and_then(|seat| self.seats.owner_mut(seat)) {
+            if let Some(loadout) = loadout {
+                owner.loadout = loadout;
+            }
+            if let Some((_, is_ready)) =
+                choices.ready.filter(|&(after, _)| after == round && self.wishes.has_lobby)
+            {
+                owner.is_ready = is_ready;
+            }
+        }
+        if let Some(bytes) = choices.config.filter(|_| leads) {
+            self.rounds.set_config(self.read_config(&bytes)?);
+        }
+        if leads && choices.start == Some(round) && self.phase_shown() != RoomPhase::Playing {
+            (self.is_start_ordered, self.seats.bots_fill) = (true, true);
+        }
+        self.revision += 1;
+        Ok(())
+    }
+
+    fn rounds_begun(&self) -> u32 {
+        if self.has_started() { round_number(self.simulation()) } else { 0 }
+    }
+
+    /// The creator while it is connected, and otherwise the player who has been here longest.
+    fn leader(&self) -> Option<&Name> {
+        let is_here = |(name, key): &&(Name, _)| {
+            self.peers.values().any(|peer| peer.name == *name && peer.key == *key)
+        };
+        let senior =
+            self.seats.connected().min_by_key(|owner| owner.arrival).map(|owner| &owner.name);
+        self.creator
+            .as_ref()
+            .filter(is_here)
+            .map(|(name, _)| name)
+            .or(senior)
+            .filter(|_| self.wishes.has_lobby)
+    }
+
+    /// Whether the members want the next round, or the first.
+    pub(super) fn wants_round(&self) -> bool {
+        if !self.wishes.has_lobby {
+            let has_player =
+                self.seats.connected().next().is_some() || self.wishes.bots == self.wishes.seats;
+            return self.has_started() || self.seats.unfilled() == 0 && has_player;
+        }
+        let mut players = self.seats.connected();
+        let are_enough = self.present() >= *self.simulation().game().seats().start();
+        self.is_start_ordered
+            || players.clone().next().is_some() && players.all(|owner| owner.is_ready) && are_enough
+    }
+
+    /// Readiness is for one round.
+    pub(super) fn note_round_begun(&mut self) {
+        self.seats.clear_readiness();
+        (self.is_start_ordered, self.idle_since) = (false, None);
+        self.revision += 1;
+    }
+
+    fn phase_shown(&self) -> RoomPhase {
+        match (self.phase, self.rounds.stage) {
+            (Phase::Waiting { .. }, _) => RoomPhase::Lobby,
+            (Phase::Ended { .. }, _) => RoomPhase::Ended,
+            (_, Stage::Results { .. }) => RoomPhase::Results,
+            _ => RoomPhase::Playing,
+        }
+    }
+
+    /// The phase that anyone may know of, which must not give a delayed match away.
+    pub(super) fn public_phase(&self) -> RoomPhase {
+        match &self.gallery {
+            Some(gallery)
+                if self.has_started() && !(self.has_ended() && gallery.has_caught_up()) =>
+            {
+                let has_outcome =
+                    self.wishes.has_lobby && gallery.ledger.simulation().outcome().is_some();
+                if has_outcome { RoomPhase::Results } else { RoomPhase::Playing }
+            }
+            _ => self.phase_shown(),
+        }
+    }
+
+    fn view(&self) -> LobbyView {
+        let seat = |seat| {
+            let holder = self.seats.holder(seat);
+            SeatView {
+                name: holder.map(|owner| owner.name.to_string()),
+                is_bot: self.seats.has_bot(seat),
+                is_connected: self.seats.connection(seat).is_some(),
+                is_ready: holder.is_some_and(|owner| owner.is_ready),
+                loadout: holder.map(|owner| owner.loadout.clone()),
+            }
+        };
+        let spectators = self.peers.values().filter(|peer| peer.seat.is_none());
+        LobbyView {
+            phase: self.phase_shown(),
+            round: self.rounds_begun(),
+            seats: Seat::all(self.simulation().seats()).map(seat).collect(),
+            spectators: spectators.map(|peer| peer.name.to_string()).collect(),
+            leader: self.leader().map(Name::to_string),
+            config: self.wishes.has_lobby.then(|| self.rounds.config.to_bytes()),
+            result: self.rounds.result.clone(),
+        }
+    }
+
+    /// Once the match runs, delayed spectators see who is here, and no choice or result ahead of time.
+    fn delayed_view(&self, live: &LobbyView) -> Option<LobbyView> {
+        let gallery = self.gallery.as_ref().filter(|_| self.has_started())?;
+        let mut view = live.clone();
+        view.seats.iter_mut().for_each(|seat| (seat.is_ready, seat.loadout) = (false, None));
+        (view.phase, view.round) = (self.public_phase(), round_number(gallery.ledger.simulation()));
+        (view.config, view.result) = (None, gallery.result.clone());
+        Some(view)
+    }
+
+    /// Sends the view to those who lack it. A large one is sent less often.
+    pub(super) fn send_lobby(&mut self, now: Duration) {
+        let is_current = self
+            .peers
+            .values()
+            .all(|peer| !peer.is_welcomed || peer.lobby_revision == self.revision);
+        if is_current || now < self.next_lobby {
+            return;
+        }
+        let live = self.view();
+        let pause = Duration::from_secs(live.to_bytes().len() as u64) / MAX_LOBBY_BYTES_PER_SECOND;
+        self.next_lobby = now + pause.max(CHOICE_INTERVAL);
+        let delayed = self.delayed_view(&live);
+        for (&connection, peer) in self.peers.iter_mut().filter(|(_, peer)| peer.is_welcomed) {
+            let view = delayed.as_ref().filter(|_| peer.seat.is_none()).unwrap_or(&live);
+            peer.lobby_revision = self.revision;
+            // Even a message with nothing new in it would say that something has happened.
+            let digest = view.digest();
+            if peer.lobby_digest.replace(digest) != Some(digest) {
+                let message = peer.message(&RelayMessage::Lobby(Box::new(view.clone())));
+                self.transmits.push_back((connection, message));
+            }
+        }
+    }
+}
