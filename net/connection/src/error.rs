@@ -53,7 +53,9 @@ pub enum Error {
         last: Arc<Error>,
     },
     /// The relay answered again after a lost link, but without this client's match.
-    #[error("the relay no longer has this match: it has restarted, or has closed the room")]
+    #[error(
+        "the relay no longer has this match: it has closed the room, or has restarted without it"
+    )]
     MatchGone,
     /// The game's code panicked on the connection's thread, with this message.
     #[error("the game panicked: {0}")]

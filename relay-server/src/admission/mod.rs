@@ -99,7 +99,9 @@ impl Gate {
         if own_password.is_some() {
             lock.remember(creator, None);
         }
-        if let Some(claims) = self.check(now, from, creator, &mut lock)? {
+        let claims = self.check(now, from, creator, &mut lock)?;
+        // Whoever comes back to a match that is gone should hear that, and not that its token is spent.
+        if let Some(claims) = claims.filter(|_| creator.may_create()) {
             hold(&self.spent).check(now.as_secs(), &claims, &Use::of(creator, &lock))?;
             if creator.password().is_some() {
                 // It must not believe that its room has a password which it does not have.

@@ -1,25 +1,26 @@
-//! The predictor, its link, and the attempts to make one.
+//! A predictor together with its link.
+
+mod following;
+mod linking;
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
-use std::task::{Poll, Waker};
+use std::task::Waker;
 use std::time::Duration;
 
-use retick::desync::Report;
 use retick::ecs::Touched;
 use retick::{Game, Seat, Simulation, Tick};
-use retick_protocol::limits::MAX_QUEUED_EVENTS;
 use retick_protocol::{
-    ClientEvent, ClientOptions, ClientStats, CloseReason, InputDelay, Name, PlayerKey, Predictor,
-    Roster, SnapshotCause, Status as LinkStatus,
+    ClientEvent, ClientOptions, ClientStats, InputDelay, Name, PlayerKey, Predictor, Roster,
 };
-use retick_transport::{Connecting, Connector, Link};
+use retick_transport::Connector;
 
+use self::linking::Stage;
 use crate::controls::Controls;
 use crate::reports::Reports;
-use crate::retry::{self, DEFAULT_RECONNECT_WINDOW, Outage};
-use crate::{DataDir, Error, SavedReport, Status, wire};
+use crate::retry::{DEFAULT_RECONNECT_WINDOW, Outage};
+use crate::{DataDir, Error, SavedReport, Status};
 
 /// A client's connection to one match. It is given the time, and does not block, except that its
 /// end waits for a desync report that is still being saved.
@@ -43,16 +44,6 @@ pub struct Connection<G: Game> {
     reports: Reports,
     /// When the desync that is being healed was found.
     desynced_at: Option<Duration>,
-}
-
-enum Stage {
-    Pausing {
-        until: Duration,
-    },
-    Dialling(Connecting),
-    Linked(Box<dyn Link>),
-    /// The link, if there was one, may still be saying goodbye.
-    Over(Option<Box<dyn Link>>),
 }
 
 impl<G: Game> Connection<G> {
@@ -131,47 +122,6 @@ impl<G: Game> Connection<G> {
         self.controls.submit(input, matches!(self.status, Status::Playing));
     }
 
-    /// Does what is due: connects, receives, corrects, runs ticks, checks CRCs and sends. `now` is
-    /// the time since any origin, and must not go backwards.
-    pub fn poll(&mut self, now: Duration) {
-        if matches!(self.stage, Stage::Pausing { until } if until <= now) {
-            self.stage = Stage::Dialling(self.connector.connect());
-        }
-        if let Stage::Dialling(attempt) = &mut self.stage {
-            match attempt.poll(&self.waker) {
-                Poll::Pending => {}
-                Poll::Ready(Ok(mut link)) => {
-                    link.set_waker(self.waker.clone());
-                    self.predictor.handle_connected(now, *link.relay_fingerprint().as_bytes());
-                    self.stage = Stage::Linked(link);
-                }
-                Poll::Ready(Err(error)) => {
-                    let is_transient = error.is_transient();
-                    self.attempt_failed(now, error.into(), is_transient);
-                }
-            }
-        }
-        if let Stage::Linked(link) = &mut self.stage {
-            if wire::receive(now, &mut **link, &mut self.predictor) {
-                self.waker.wake_by_ref();
-            }
-            self.predictor.poll(now, |simulation, seat| self.controls.next(simulation, seat));
-            wire::send(&mut **link, &mut self.predictor);
-            self.follow_predictor(now);
-        }
-        self.reports.poll(false);
-    }
-
-    /// When to [`poll`](Self::poll) next, at the latest. It may already have passed. With `None`,
-    /// wait for the waker.
-    pub fn next_deadline(&self) -> Option<Duration> {
-        match self.stage {
-            Stage::Pausing { until } => Some(until),
-            Stage::Linked(_) => self.predictor.next_deadline(),
-            Stage::Dialling(_) | Stage::Over(_) => None,
-        }
-    }
-
     /// The next thing that happened. [`ClientEvent::Closed`] is the end of one link, and
     /// [`status`](Self::status) says whether another follows. Past 1,024, the oldest are dropped.
     pub fn poll_event(&mut self) -> Option<ClientEvent<G::Outcome>> {
@@ -244,106 +194,6 @@ impl<G: Game> Connection<G> {
     /// See [`Predictor::tick_fraction`].
     pub fn tick_fraction(&self, now: Duration) -> f32 {
         self.predictor.tick_fraction(now)
-    }
-
-    fn follow_predictor(&mut self, now: Duration) {
-        let current_match = self.predictor.match_id().map(|current| current.id);
-        if self.played_match.is_some() && self.played_match != current_match {
-            return self.end(Status::Failed(Error::MatchGone));
-        }
-        while let Some(event) = self.predictor.poll_event() {
-            log(&event);
-            match &event {
-                ClientEvent::Admitted { .. } => self.outage = None,
-                ClientEvent::Started => self.played_match = current_match,
-                ClientEvent::Desync(_) => self.desynced_at = Some(now),
-                ClientEvent::SnapshotLoaded { tick, cause: SnapshotCause::Healed, .. } => {
-                    let millis = (now - self.desynced_at.take().unwrap_or(now)).as_millis();
-                    tracing::info!("healed in {millis} ms, from the relay's tick {}", tick.0);
-                }
-                ClientEvent::Report(report) => {
-                    self.reports.add(Report::clone(report), &self.name, &self.waker);
-                }
-                _ => {}
-            }
-            if self.events.len() == MAX_QUEUED_EVENTS {
-                self.events.pop_front();
-            }
-            self.events.push_back(event);
-        }
-        self.stats = self.predictor.stats();
-        match self.predictor.status().clone() {
-            LinkStatus::Waiting { present, seats, .. } => {
-                self.status = Status::Waiting { present, seats };
-            }
-            LinkStatus::Playing => self.status = Status::Playing,
-            LinkStatus::Finished(checkpoint) => self.end(Status::Finished(checkpoint)),
-            LinkStatus::Closed(reason) => self.link_ended(now, reason),
-            _ => {}
-        }
-    }
-
-    fn link_ended(&mut self, now: Duration, reason: CloseReason) {
-        let is_accident = retry::is_accident(&reason);
-        if self.outage.is_some() || self.predictor.match_id().is_none() {
-            return self.attempt_failed(now, Error::Refused(reason), is_accident);
-        }
-        let mut outage = Outage::new(now, reason.clone(), self.reconnect_window);
-        match outage.next_attempt(now).filter(|_| is_accident) {
-            Some(until) => {
-                self.status = Status::Reconnecting { cause: reason };
-                tracing::warn!("{}", self.status);
-                (self.stage, self.outage) = (Stage::Pausing { until }, Some(outage));
-            }
-            None => self.end(Status::Failed(Error::Closed(reason))),
-        }
-    }
-
-    fn attempt_failed(&mut self, now: Duration, error: Error, is_transient: bool) {
-        let Some(outage) = &mut self.outage else { return self.end(Status::Failed(error)) };
-        tracing::debug!("an attempt to reconnect failed: {error}");
-        match outage.next_attempt(now).filter(|_| is_transient) {
-            Some(until) => self.stage = Stage::Pausing { until },
-            None => {
-                let lost = Error::Lost { cause: outage.cause.clone(), last: Arc::new(error) };
-                self.end(Status::Failed(lost));
-            }
-        }
-    }
-
-    pub(crate) fn end(&mut self, status: Status) {
-        if self.status.is_over() {
-            return;
-        }
-        self.status = status;
-        if let Stage::Linked(mut link) = std::mem::replace(&mut self.stage, Stage::Over(None)) {
-            self.predictor.leave();
-            wire::send(&mut *link, &mut self.predictor);
-            self.stage = Stage::Over(Some(link));
-        }
-        // Leaving ends an open diagnosis, with what this side knows.
-        while let Some(event) = self.predictor.poll_event() {
-            if let ClientEvent::Report(report) = event {
-                self.reports.add(*report, &self.name, &self.waker);
-            }
-        }
-        self.reports.poll(true);
-    }
-}
-
-fn log<O: fmt::Display>(event: &ClientEvent<O>) {
-    match event {
-        ClientEvent::Admitted { seat: Some(seat), .. } => tracing::info!("joined in {seat}"),
-        ClientEvent::Admitted { seat: None, .. } => tracing::info!("joined as a spectator"),
-        ClientEvent::SnapshotLoaded { tick, cause, .. } => {
-            tracing::debug!("loaded a snapshot of tick {} ({cause:?})", tick.0);
-        }
-        ClientEvent::Started => tracing::info!("the match is running"),
-        ClientEvent::Desync(desync) => tracing::warn!("{desync}"),
-        ClientEvent::RoundEnded { round, tick, outcome, .. } => {
-            tracing::info!("round {round} ended at tick {}: {outcome}", tick.0);
-        }
-        _ => {}
     }
 }
 
