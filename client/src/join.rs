@@ -21,6 +21,10 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn new(args: &Args) -> Result<Self, Failure> {
+        if args.host && args.network.token.is_some() {
+            let text = "a token (--token or RETICK_TOKEN) is for another's relay, not for --host";
+            return Err(Failure::usage(text));
+        }
         let game = Arc::new(Arena::default());
         let room = room(args, &game)?;
         if let Some(connector) = args.network.connector()? {

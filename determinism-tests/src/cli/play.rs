@@ -2,18 +2,24 @@
 
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use retick::{Game, Tick};
 use retick_connection::cli::{Args, Exit, Summary};
-use retick_connection::{ConnectionThread, Error, Status};
+use retick_connection::{ConnectionThread, Error, RoomPhase, RoomRequest, Status};
+use retick_protocol::limits::MAX_SPECTATOR_DELAY;
 
 use super::console::Console;
 use crate::across::headless::{Interrupt, Plant, REFRESH_INTERVAL};
 use crate::synctest::DEFAULT_TICKS;
 
+const NEW_ROOM: &str = "The room, if this client creates it";
+
 #[derive(clap::Args)]
-#[command(mut_arg("server", |server| server.required_unless_present("forget_key")))]
-#[command(after_help = "--server is required, unless only --forget-key is wanted.")]
+#[command(mut_arg("server", |server| server.required_unless_present_any(["forget_key", "token"])))]
+#[command(
+    after_help = "--server is required, unless --token names the relay or only --forget-key is wanted."
+)]
 pub(super) struct Flags {
     /// Leave once this tick is confirmed and checked
     #[arg(long, value_name = "N", default_value_t = DEFAULT_TICKS)]
@@ -27,6 +33,45 @@ pub(super) struct Flags {
     plant: Option<u64>,
     #[command(flatten)]
     client: Args,
+    /// How many seats the relay's bots take. Without --players, there is one seat more
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = NEW_ROOM)]
+    bots: u8,
+    /// Start at once, with bots in the empty seats that give way to those who join
+    #[arg(long, help_heading = NEW_ROOM)]
+    fill_with_bots: bool,
+    /// Let a bot play for a player who has left or fallen silent
+    #[arg(long, help_heading = NEW_ROOM)]
+    stand_in_bots: bool,
+    /// Keep spectators this far behind the match
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = spectator_delay)]
+    #[arg(allow_negative_numbers = true, help_heading = NEW_ROOM)]
+    spectator_delay: Duration,
+}
+
+fn spectator_delay(text: &str) -> Result<Duration, String> {
+    let delay = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    delay.filter(|delay| *delay <= MAX_SPECTATOR_DELAY).ok_or_else(|| {
+        format!("write a number of seconds from 0 to {}", MAX_SPECTATOR_DELAY.as_secs())
+    })
+}
+
+impl Flags {
+    fn room(&self, game: &impl Game) -> Result<RoomRequest, Error> {
+        let (bots, own) = (self.bots, u8::from(!self.client.spectate));
+        let (fewest, most) = game.seats().into_inner();
+        let needed = bots.saturating_add(own).max(2);
+        let seats = self.client.players.unwrap_or(needed.clamp(fewest, most));
+        let others = seats.saturating_sub(own);
+        if bots > others {
+            let text =
+                format!("--bots can be at most {others} in a room of {seats} seats, not {bots}");
+            return Err(Error::Usage(text));
+        }
+        Ok((self.client.room_request().seed(self.seed).seats(seats).bots(bots))
+            .fill_with_bots(self.fill_with_bots)
+            .stand_in_bots(self.stand_in_bots)
+            .spectator_delay(self.spectator_delay))
+    }
 }
 
 pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCode {
@@ -46,8 +91,11 @@ pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
 
 /// An error means that the client was never admitted, so there are no figures.
 fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitCode, Error> {
-    let Some(connector) = flags.client.connector()? else { return Ok(ExitCode::SUCCESS) };
-    let room = flags.client.room_request().seed(flags.seed);
+    let Some(connector) = flags.client.connector()? else {
+        let unwanted = flags.client.forget_key.as_ref().map(|_| ExitCode::SUCCESS);
+        return unwanted.ok_or_else(|| Error::Usage("give --server, or a --token".to_owned()));
+    };
+    let room = flags.room(&*game)?;
     let connection = flags.client.connection(game, connector, room, Some(Tick(flags.ticks)))?;
     let interrupt = Interrupt::catch();
     let thread = connection.with_bot(flags.seed).spawn()?;
@@ -91,6 +139,10 @@ fn watch<G: Game>(
         if interrupt.exit_code().is_some() {
             return thread.leave();
         }
+        // It must not hold up a room that someone else has created with a lobby.
+        if awaits_readiness(thread) {
+            thread.set_ready(true);
+        }
         let (stats, phrase) = (thread.stats(), status.to_string());
         if matches!(status, Status::Waiting { .. }) && phrase != shown {
             tracing::info!("{phrase}");
@@ -100,4 +152,12 @@ fn watch<G: Game>(
         bar.set_message(format!("{phrase}, {ping} ms, {rollbacks} rollbacks, {desyncs} desyncs"));
         shown = phrase;
     }
+}
+
+fn awaits_readiness<G: Game>(thread: &ConnectionThread<G>) -> bool {
+    let connection = thread.lock();
+    connection.lobby().zip(connection.seat()).is_some_and(|(lobby, seat)| {
+        let is_ready = lobby.seats.get(seat.index()).is_none_or(|seat| seat.is_ready);
+        lobby.leader.is_some() && lobby.phase != RoomPhase::Playing && !is_ready
+    })
 }

@@ -87,6 +87,10 @@ fn bad_flags_name_the_cause_and_exit_2() {
         ("--plant 61 --ticks 60", "would never run"),
         ("--fingerprint abc", "64 hex digits"),
         ("--name=", "blank"),
+        ("--players 2 --bots 2", "at most 1"),
+        ("--spectator-delay -1", "seconds from 0 to"),
+        ("--spectator-delay 1e9", "seconds from 0 to"),
+        ("--token abc", "not a Retick token"),
         ("--speed 2", "--speed"),
     ] {
         bench.play(flags).exits(2).saying(cause);

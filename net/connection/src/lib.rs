@@ -64,8 +64,9 @@ pub use retick_protocol::admission::{
     Claims, Password, RelayInfo, RoomPhase, RoomSummary, Token, TokenSigner, TokenVerifier,
 };
 pub use retick_protocol::{
-    Checkpoint, ClientEvent, ClientOptions, ClientStats, CloseKind, CloseReason, Desync,
-    InputDelay, Machine, Member, Name, PlayerKey, RoomRequest, Roster, SnapshotCause,
+    Checkpoint, ChoiceError, ClientEvent, ClientOptions, ClientStats, CloseKind, CloseReason,
+    Desync, InputDelay, Lobby, LobbySeat, Machine, Member, Name, PlayerKey, RoomRequest, Roster,
+    RoundResult, SnapshotCause,
 };
 pub use retick_transport::{Address, Connector, Fingerprint};
 pub use retry::DEFAULT_RECONNECT_WINDOW;

@@ -10,7 +10,7 @@ use crate::Error;
 pub enum Status {
     /// Not admitted yet.
     Connecting,
-    /// Admitted, and the match has yet to start.
+    /// Admitted, and the match has yet to start, or was resumed and waits for its players.
     #[non_exhaustive]
     Waiting {
         /// How many seats are filled, counting bots.

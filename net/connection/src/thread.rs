@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use retick::Game;
 use retick::ecs::Touched;
-use retick_protocol::{ClientEvent, ClientStats, InputDelay};
+use retick_protocol::{ChoiceError, ClientEvent, ClientStats, InputDelay, Lobby};
 use retick_transport::Parker;
 
 use crate::{Connection, Error, Status};
@@ -72,6 +72,31 @@ impl<G: Game> ConnectionThread<G> {
     /// The figures so far.
     pub fn stats(&self) -> ClientStats {
         self.shared.lock().stats()
+    }
+
+    /// A copy of [`Connection::lobby`].
+    pub fn lobby(&self) -> Option<Lobby<G::Config, G::Loadout>> {
+        self.shared.lock().lobby().cloned()
+    }
+
+    /// See [`Connection::set_loadout`].
+    pub fn set_loadout(&self, loadout: &G::Loadout) -> Result<(), ChoiceError> {
+        self.shared.lock().set_loadout(loadout)
+    }
+
+    /// See [`Connection::set_config`].
+    pub fn set_config(&self, config: &G::Config) -> Result<(), ChoiceError> {
+        self.shared.lock().set_config(config)
+    }
+
+    /// See [`Connection::set_ready`].
+    pub fn set_ready(&self, is_ready: bool) {
+        self.shared.lock().set_ready(is_ready);
+    }
+
+    /// See [`Connection::start_now`].
+    pub fn start_now(&self) {
+        self.shared.lock().start_now();
     }
 
     /// Blocks until the status is over or `timeout` has passed, and returns the status.

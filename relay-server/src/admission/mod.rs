@@ -82,7 +82,8 @@ impl Gate {
         entries: &[Vec<u8>],
         record: impl FnMut(u64, u64, &[u8]) -> io::Result<()> + Send + 'static,
     ) -> Result<Self, Unreadable> {
-        Ok(Self { spent: Mutex::new(Spent::restore(entries, Box::new(record))?), ..self })
+        let spent = Spent::restore(entries, Box::new(record))?;
+        Ok(Self { last_lock_id: spent.last_lock_id().into(), spent: spent.into(), ..self })
     }
 
     /// The lock for a room that `creator` wants to create, if it may. This spends nothing: the

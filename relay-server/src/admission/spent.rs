@@ -85,6 +85,10 @@ impl Spent {
         Ok(Self { tokens, journal: Some(journal), ..Self::default() })
     }
 
+    pub(super) fn last_lock_id(&self) -> u64 {
+        self.tokens.values().map(|spending| spending.lock_id).max().unwrap_or_default()
+    }
+
     pub(super) fn check(
         &mut self,
         now: u64,

@@ -2,6 +2,7 @@
 
 mod following;
 mod linking;
+mod lobby;
 
 use std::collections::VecDeque;
 use std::fmt;

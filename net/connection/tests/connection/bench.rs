@@ -108,9 +108,9 @@ pub(crate) fn player(
 }
 
 #[track_caller]
-pub(crate) fn wait_until(
-    thread: &ConnectionThread<Clicker>,
-    done: impl Fn(&Connection<Clicker>) -> bool,
+pub(crate) fn wait_until<G: Game>(
+    thread: &ConnectionThread<G>,
+    done: impl Fn(&Connection<G>) -> bool,
 ) {
     let start = Instant::now();
     while !done(&thread.lock()) {

@@ -1,7 +1,11 @@
 //! A connection against a relay in this process.
 
 mod bench;
+mod enquiries;
+#[cfg(feature = "cli")]
+mod flags;
 mod keys;
+mod lobby;
 mod playing;
 mod reconnecting;
 mod reports;

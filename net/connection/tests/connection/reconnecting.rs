@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use retick::Tick;
 use retick_connection::{
-    ClientEvent, CloseKind, Connection, ConnectionThread, Error, SnapshotCause, Status,
+    ClientEvent, CloseKind, Connection, ConnectionThread, Enquiry, Error, RoomRequest,
+    SnapshotCause, Status,
 };
 
 use crate::bench::{Cable, Clicker, PATIENCE, player, relay, wait_until};
@@ -87,4 +88,26 @@ fn a_relay_that_has_lost_the_match_is_not_taken_for_it() {
     cable.plug(&second);
     assert!(matches!(failure(&thread), Error::MatchGone));
     assert!(thread.stats().last_tick >= Tick(5));
+    assert_eq!(Enquiry::new(&second.connector()).wait().unwrap().info.rooms, []);
+}
+
+#[test]
+fn a_lobby_that_the_relay_has_lost_is_made_anew_whoever_is_back_first() {
+    let (first, second) = (relay(), relay());
+    let cables = [Cable::to(&first), Cable::to(&first)];
+    let rooms = [RoomRequest::default().seats(3).create_only(), RoomRequest::default().join_only()];
+    let [creator, guest] = [0, 1].map(|index| {
+        let connection = player(cables[index].clone(), 3, |it| it.room(rooms[index].clone()));
+        let thread = connection.spawn().unwrap();
+        wait_until(&thread, |connection| connection.seat().is_some());
+        thread
+    });
+    cables.iter().for_each(Cable::cut);
+    cables[1].plug(&second);
+    let attempts = cables[1].attempts();
+    wait_until(&guest, |_| cables[1].attempts() >= attempts + 2);
+    cables[0].plug(&second);
+    wait_until(&creator, |it| matches!(it.status(), Status::Waiting { present: 2, seats: 3, .. }));
+    let _third = playing(player(second.connector(), 3, |options| options));
+    wait_until(&guest, |connection| connection.stats().checked_ticks > 0);
 }
