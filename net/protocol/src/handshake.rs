@@ -90,7 +90,7 @@ impl Applicant {
 
     /// Whether it says that it is reconnecting to this room. Nothing proves that.
     pub fn is_returning(&self) -> bool {
-        self.access.may_not_create
+        self.access.was_admitted
     }
 
     /// What it showed for a password.
