@@ -43,5 +43,6 @@ mod service;
 mod storage;
 
 pub use cli::{Program, run};
+pub use limits::RelayLimits;
 pub use options::RelayOptions;
 pub use relay::{Relay, StartError};

@@ -3,6 +3,64 @@
 use std::time::Duration;
 
 pub use retick_connection::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
+use retick_protocol::limits::{DEFAULT_MAX_SPECTATORS, MAX_CLIENT_MESSAGE_BYTES};
+
+/// The limits that an operator can set. Change the fields of [`RelayLimits::default`].
+///
+/// An *address* is an IPv4 address or an IPv6 /64 network.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RelayLimits {
+    /// Open connections, those in their handshake included. The default is 2,048.
+    pub connections: usize,
+    /// Open connections from one address. The default, 128, suits a LAN party behind one router.
+    pub connections_per_address: usize,
+    /// Open rooms. The default is 256.
+    pub rooms: usize,
+    /// Open rooms that were created from one address. The default is 32.
+    pub rooms_per_address: usize,
+    /// Whether the limits per address leave out this machine's own clients, as they do by default.
+    pub exempt_loopback: bool,
+    /// Spectators in one room. The default is 32.
+    pub spectators: usize,
+    /// The longest message from a client. The default, 256 KiB, is also the most.
+    pub message_bytes: usize,
+    /// Datagrams and messages from one client. The default is 1,000.
+    pub inputs_per_second: u32,
+    /// Snapshots that one client may ask for. The default is 30.
+    pub snapshots_per_minute: u32,
+    /// Messages that one client has yet to take. The default is 32 MiB.
+    pub backlog_bytes: usize,
+    /// The same for all clients together. The default is 256 MiB.
+    pub total_backlog_bytes: usize,
+    /// The folder of replays. The default is 4 GiB.
+    pub replay_bytes: u64,
+    /// The folder of desync reports. The default is 256 MiB.
+    pub report_bytes: u64,
+    /// How long the game may hold up a thread before the relay is unhealthy. The default is 5 s.
+    pub stuck_after: Duration,
+}
+
+impl Default for RelayLimits {
+    fn default() -> Self {
+        Self {
+            connections: 2048,
+            connections_per_address: 128,
+            rooms: 256,
+            rooms_per_address: 32,
+            exempt_loopback: true,
+            spectators: DEFAULT_MAX_SPECTATORS,
+            message_bytes: MAX_CLIENT_MESSAGE_BYTES,
+            inputs_per_second: 1000,
+            snapshots_per_minute: 30,
+            backlog_bytes: 32 << 20,
+            total_backlog_bytes: 256 << 20,
+            replay_bytes: 4 << 30,
+            report_bytes: 256 << 20,
+            stuck_after: Duration::from_secs(5),
+        }
+    }
+}
 
 /// How many rooms can be open. A client that would create another is refused.
 pub const MAX_ROOMS: usize = 256;

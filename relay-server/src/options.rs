@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use retick::MAX_SEATS;
+use retick_protocol::admission::Password;
 use retick_transport::{Address, DEFAULT_PORT};
+
+use crate::RelayLimits;
 
 /// The settings of a [`Relay`](crate::Relay). The defaults are those of the command line.
 #[derive(Clone, Debug)]
@@ -13,6 +16,12 @@ pub struct RelayOptions {
     pub(crate) data_dir: Option<PathBuf>,
     pub(crate) keeps_files: bool,
     pub(crate) max_players: u8,
+    pub(crate) limits: RelayLimits,
+    pub(crate) threads: usize,
+    pub(crate) public_address: Option<Address>,
+    pub(crate) password: Option<Password>,
+    pub(crate) requires_tokens: bool,
+    pub(crate) records: bool,
 }
 
 impl RelayOptions {
@@ -24,13 +33,19 @@ impl RelayOptions {
             data_dir: None,
             keeps_files: true,
             max_players: MAX_SEATS,
+            limits: RelayLimits::default(),
+            threads: 0,
+            public_address: None,
+            password: None,
+            requires_tokens: false,
+            records: true,
         }
     }
 
     /// Opens no socket and touches no file: only [`Relay::connector`](crate::Relay::connector)
     /// reaches the relay. For a match against bots, and for tests.
     pub fn in_memory() -> Self {
-        Self { bind: None, keeps_files: false, ..Self::new() }
+        Self { bind: None, keeps_files: false, threads: 1, ..Self::new() }
     }
 
     /// Listens on this address. Port 0 picks a free port.
@@ -46,6 +61,37 @@ impl RelayOptions {
     /// The most seats that a room may have, bots included. The game's own limit applies too.
     pub fn max_players(self, players: u8) -> Self {
         Self { max_players: players, ..self }
+    }
+
+    /// Replaces the limits.
+    pub fn limits(self, limits: RelayLimits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// How many threads run rooms. The default, 0, means one for each core; a relay
+    /// [in memory](Self::in_memory) has one.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Where players reach the relay from outside, if that is not where it listens.
+    pub fn public_address(self, address: impl Into<Address>) -> Self {
+        Self { public_address: Some(address.into()), ..self }
+    }
+
+    /// Admits only those who give this password, to any room.
+    pub fn password(self, password: Password) -> Self {
+        Self { password: Some(password), ..self }
+    }
+
+    /// Whether to admit only those who bring a connect token. By default none is needed.
+    pub fn require_tokens(self, required: bool) -> Self {
+        Self { requires_tokens: required, ..self }
+    }
+
+    /// Whether to record matches, as it does by default. Only a recorded match can be resumed.
+    pub fn record(self, records: bool) -> Self {
+        Self { records, ..self }
     }
 }
 
