@@ -1,6 +1,6 @@
-//! The addresses at which others can reach this machine.
+//! The addresses at which others can reach this machine, and those that they come from.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 const MAX_SHARED_ADDRESSES: usize = 3;
 /// Bridges to containers and virtual machines, which no friend can reach.
@@ -10,6 +10,14 @@ const PRIVATE_INTERFACE_PREFIXES: [&str; 5] = ["docker", "br-", "veth", "virbr",
 pub(crate) fn to_share(local: SocketAddr) -> Vec<SocketAddr> {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     choose(local, interfaces.iter().map(|interface| (interface.name.as_str(), interface.ip())))
+}
+
+/// What counts as one address. One IPv6 host can use every address of its /64.
+pub(crate) fn network(ip: IpAddr) -> IpAddr {
+    match ip.to_canonical() {
+        IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
+        ip @ IpAddr::V4(_) => ip,
+    }
 }
 
 fn choose<'a>(

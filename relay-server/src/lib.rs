@@ -11,7 +11,7 @@
 //! # }
 //! ```
 //!
-//! A game that lets a player host starts a [`Relay`] on a background thread instead:
+//! A game that lets a player host starts a [`Relay`] on background threads instead:
 //!
 //! ```no_run
 //! use retick_relay::{Relay, RelayOptions};
@@ -37,6 +37,7 @@ mod addresses;
 mod admission;
 mod cli;
 pub mod limits;
+mod metrics;
 mod options;
 mod relay;
 mod service;
@@ -46,3 +47,4 @@ pub use cli::{Program, run};
 pub use limits::RelayLimits;
 pub use options::RelayOptions;
 pub use relay::{Relay, StartError};
+pub use service::{RelayHandle, RelayStatus};

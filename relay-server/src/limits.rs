@@ -1,9 +1,13 @@
 //! The bounds on what a relay holds, and on what it does between two looks at the clock.
 
+use std::fmt::Debug;
 use std::time::Duration;
 
 pub use retick_connection::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
-use retick_protocol::limits::{DEFAULT_MAX_SPECTATORS, MAX_CLIENT_MESSAGE_BYTES};
+use retick_protocol::limits::{DEFAULT_MAX_SPECTATORS, MAX_CLIENT_MESSAGE_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION};
+
+use crate::StartError;
+use crate::storage::DiskLimits;
 
 /// The limits that an operator can set. Change the fields of [`RelayLimits::default`].
 ///
@@ -39,6 +43,16 @@ pub struct RelayLimits {
     pub report_bytes: u64,
     /// How long the game may hold up a thread before the relay is unhealthy. The default is 5 s.
     pub stuck_after: Duration,
+    /// Whether the oldest finished replays make way for new ones. By default recording stops instead.
+    pub delete_old_replays: bool,
+    /// A match that was last written longer ago is not resumed. The default is 10 minutes.
+    pub resume_age: Duration,
+    /// How long a seat is kept for a player whose connection failed. The default is 60 s.
+    pub seat_reservation: Duration,
+    /// How long a room may wait for its players before it is closed. The default is 30 minutes.
+    pub idle_limit: Duration,
+    /// The least that spectators lag behind the match. The default is none.
+    pub min_spectator_delay: Duration,
 }
 
 impl Default for RelayLimits {
@@ -55,15 +69,88 @@ impl Default for RelayLimits {
             snapshots_per_minute: 30,
             backlog_bytes: 32 << 20,
             total_backlog_bytes: 256 << 20,
-            replay_bytes: 4 << 30,
-            report_bytes: 256 << 20,
+            replay_bytes: MAX_REPLAY_FOLDER_BYTES,
+            report_bytes: MAX_REPORT_FOLDER_BYTES,
             stuck_after: Duration::from_secs(5),
+            delete_old_replays: false,
+            resume_age: DiskLimits::default().resume_age,
+            seat_reservation: SEAT_RESERVATION,
+            idle_limit: Duration::from_secs(30 * 60),
+            min_spectator_delay: Duration::ZERO,
         }
     }
 }
 
-/// How many rooms can be open. A client that would create another is refused.
-pub const MAX_ROOMS: usize = 256;
+impl RelayLimits {
+    /// Names the first limit under which no match could be played.
+    pub(crate) fn check(&self, tick_rate: u32) -> Result<(), StartError> {
+        let rate = u64::from(tick_rate);
+        let most = |limit: usize| limit as u64;
+        let counts = [
+            ("max_connections", most(self.connections), 1, u64::MAX),
+            ("max_connections_per_address", most(self.connections_per_address), 1, u64::MAX),
+            ("max_rooms", most(self.rooms), 1, u64::MAX),
+            ("max_rooms_per_address", most(self.rooms_per_address), 1, u64::MAX),
+            ("max_spectators", most(self.spectators), 0, MAX_SPECTATORS),
+            ("max_message_bytes", most(self.message_bytes), 1 << 10, most(MAX_CLIENT_MESSAGE_BYTES)),
+            ("max_inputs_per_second", self.inputs_per_second.into(), 2 * rate, u64::MAX),
+            ("max_snapshots_per_minute", self.snapshots_per_minute.into(), 1, u64::MAX),
+            ("max_backlog_bytes", most(self.backlog_bytes), 1 << 10, u64::MAX),
+            ("max_total_backlog_bytes", most(self.total_backlog_bytes), 1 << 10, u64::MAX),
+        ];
+        let (none, moment) = (Duration::ZERO, Duration::from_millis(100));
+        let times = [
+            ("stuck_after", self.stuck_after, moment, MAX_WAIT),
+            ("seat_reservation", self.seat_reservation, none, MAX_WAIT),
+            ("idle_limit", self.idle_limit, moment, MAX_WAIT),
+            ("min_spectator_delay", self.min_spectator_delay, none, MAX_SPECTATOR_DELAY),
+        ];
+        counts.into_iter().try_for_each(check_range)?;
+        times.into_iter().try_for_each(check_range)
+    }
+
+    pub(crate) fn for_links(&self) -> retick_transport::Limits {
+        retick_transport::Limits::relay()
+            .with_incoming_message_bytes(self.message_bytes)
+            .with_backlog_bytes(self.backlog_bytes)
+    }
+
+    pub(crate) fn for_disk(&self) -> DiskLimits {
+        DiskLimits {
+            replay_folder_bytes: self.replay_bytes,
+            report_folder_bytes: self.report_bytes,
+            delete_old_replays: self.delete_old_replays,
+            resume_age: self.resume_age,
+            ..DiskLimits::default()
+        }
+    }
+}
+
+fn check_range<T: Ord + Debug>(
+    (name, value, least, most): (&'static str, T, T, T),
+) -> Result<(), StartError> {
+    let problem = match value {
+        _ if value < least => format!("it is {value:?}, and must be at least {least:?}"),
+        _ if value > most => format!("it is {value:?}, and can be at most {most:?}"),
+        _ => return Ok(()),
+    };
+    Err(StartError::BadLimit { name, problem })
+}
+
+/// The highest that [`RelayLimits::spectators`] can be.
+const MAX_SPECTATORS: u64 = 65_535;
+/// The longest that any of the times in [`RelayLimits`] can be.
+const MAX_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
+/// The most threads that run rooms.
+pub const MAX_THREADS: usize = 1024;
+
+/// How many links past a limit on connections can be in their handshake, to show that they only
+/// replace their own older connection. Another pushes out the one that has waited longest.
+pub const MAX_EXCESS_HANDSHAKES: usize = 128;
+/// How many of those can be from one address.
+pub const MAX_EXCESS_HANDSHAKES_PER_ADDRESS: usize = 16;
+/// How long such a link has.
+pub const EXCESS_HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 /// How many links can be in their handshake. Another pushes out the one that has waited longest,
 /// so that silent links cannot lock players out.
 pub const MAX_PENDING_HANDSHAKES: usize = 512;
@@ -85,9 +172,23 @@ pub const REPORT_ALLOWANCE_WINDOW: Duration = Duration::from_secs(3600);
 pub const MAX_REPORT_SOURCES: usize = 1024;
 /// How many connections' addresses a room keeps, since a report can come after its client has gone.
 pub(crate) const MAX_REMEMBERED_ADDRESSES: usize = 256;
-/// While the replays' folder holds this much, nothing is recorded.
+/// The default of [`RelayLimits::replay_bytes`].
 pub const MAX_REPLAY_FOLDER_BYTES: u64 = 4 << 30;
 
+/// A tick may close this much late, or an eighth of its period, to share a wake-up with others.
+pub const MAX_TICK_SLACK: Duration = Duration::from_millis(2);
+/// The time between looks at each link's address and backlog, and at each thread's health.
+pub const REVIEW_INTERVAL: Duration = Duration::from_secs(1);
+
+/// How many routine events, such as players coming and going, are logged in a burst. After that,
+/// ten in each [`LOG_INTERVAL`].
+pub const MAX_LOGGED_EVENTS: u32 = 4096;
+/// The same for each kind of trouble, such as refusals. After that, one in each interval.
+pub const MAX_LOGGED_TROUBLES: u32 = 100;
+/// See [`MAX_LOGGED_EVENTS`] and [`MAX_LOGGED_TROUBLES`].
+pub const LOG_INTERVAL: Duration = Duration::from_secs(2);
+/// With more rooms than this, the log gives the relay's totals instead of each room's figures.
+pub const MAX_DETAILED_ROOMS: usize = 8;
 /// The time between a playing room's lines in the log.
 pub const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 /// How long a relay that is stopping waits for its clients to hear so.

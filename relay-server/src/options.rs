@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use retick::MAX_SEATS;
-use retick_protocol::admission::Password;
+use retick_protocol::admission::{Password, TokenVerifier};
 use retick_transport::{Address, DEFAULT_PORT};
 
 use crate::RelayLimits;
+use crate::admission::Policy;
 
-/// The settings of a [`Relay`](crate::Relay). The defaults are those of the command line.
+/// The settings of a [`Relay`](crate::Relay).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct RelayOptions {
@@ -19,9 +20,9 @@ pub struct RelayOptions {
     pub(crate) limits: RelayLimits,
     pub(crate) threads: usize,
     pub(crate) public_address: Option<Address>,
-    pub(crate) password: Option<Password>,
-    pub(crate) requires_tokens: bool,
+    pub(crate) admission: Policy,
     pub(crate) records: bool,
+    pub(crate) resumes: bool,
 }
 
 impl RelayOptions {
@@ -36,9 +37,9 @@ impl RelayOptions {
             limits: RelayLimits::default(),
             threads: 0,
             public_address: None,
-            password: None,
-            requires_tokens: false,
+            admission: Policy::default(),
             records: true,
+            resumes: false,
         }
     }
 
@@ -80,18 +81,32 @@ impl RelayOptions {
     }
 
     /// Admits only those who give this password, to any room.
-    pub fn password(self, password: Password) -> Self {
-        Self { password: Some(password), ..self }
+    pub fn password(mut self, password: Password) -> Self {
+        self.admission.password = Some(password);
+        self
     }
 
     /// Whether to admit only those who bring a connect token. By default none is needed.
-    pub fn require_tokens(self, required: bool) -> Self {
-        Self { requires_tokens: required, ..self }
+    pub fn require_token(mut self, required: bool) -> Self {
+        self.admission.requires_token = required;
+        self
+    }
+
+    /// Also accepts the tokens that this key signs. The key in the data folder is always trusted.
+    pub fn trust_token_key(mut self, key: TokenVerifier) -> Self {
+        self.admission.token_keys.push(key);
+        self
     }
 
     /// Whether to record matches, as it does by default. Only a recorded match can be resumed.
     pub fn record(self, records: bool) -> Self {
         Self { records, ..self }
+    }
+
+    /// Whether to take up, at start, the matches of a relay that was killed in this data folder.
+    /// The command line does. By default a relay does not, since a player who hosts wants a new one.
+    pub fn resume(self, resumes: bool) -> Self {
+        Self { resumes, ..self }
     }
 }
 

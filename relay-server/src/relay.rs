@@ -1,22 +1,22 @@
-//! A relay on a background thread.
+//! A relay on background threads.
 
 use std::net::SocketAddr;
+use std::num::NonZero;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::Waker;
-use std::thread::{self, JoinHandle};
-use std::time::Instant;
-use std::{fmt, io};
+use std::time::SystemTime;
+use std::{fmt, io, thread};
 
 use retick::{Game, Identity, SetupError};
 use retick_connection::DataDir;
 use retick_transport::memory::{self, MemoryConnector};
 use retick_transport::quic::{BindError, KeyError, QuicListener, RelayKey};
-use retick_transport::{Fingerprint, Limits, Listener, Parker};
+use retick_transport::{Address, Fingerprint, Listener};
 
-use crate::service::Service;
+use crate::admission::Gate;
+use crate::limits::MAX_THREADS;
+use crate::service::{Parts, Threads};
 use crate::storage::{Storage, Writer, WriterThread};
-use crate::{RelayOptions, addresses};
+use crate::{RelayHandle, RelayOptions, RelayStatus, addresses};
 
 const KEY_FILE: &str = "relay.key";
 
@@ -29,12 +29,11 @@ const KEY_FILE: &str = "relay.key";
 #[must_use = "dropping it stops the relay"]
 pub struct Relay {
     local_address: Option<SocketAddr>,
+    public_address: Option<Address>,
     fingerprint: Fingerprint,
     connector: MemoryConnector,
-    stopping: Arc<AtomicBool>,
-    waker: Waker,
-    thread: Option<JoinHandle<()>>,
-    /// Dropped after the thread has handed over the last bytes.
+    threads: Threads,
+    /// Dropped after the threads have handed over the last bytes.
     _writer: Option<WriterThread>,
 }
 
@@ -51,33 +50,37 @@ impl Relay {
         if max_players < fewest {
             return Err(StartError::TooFewPlayers { max_players, fewest });
         }
+        options.limits.check(identity.tick_rate())?;
+        let thread_count = thread_count(options.threads)?;
         let data_dir = data_dir(&options)?;
         let key = load_key(data_dir.as_ref())?;
         let fingerprint = key.fingerprint();
-        let (in_memory, connector) = memory::listen(fingerprint, Limits::relay());
+        let (in_memory, connector) = memory::listen(fingerprint, options.limits.for_links());
         let mut listeners: Vec<Box<dyn Listener>> = vec![Box::new(in_memory)];
         let mut local_address = None;
         if let Some(address) = &options.bind {
-            let listener = QuicListener::bind(address, &key, Limits::relay())?;
+            let listener = QuicListener::bind(address, &key, options.limits.for_links())?;
             local_address = Some(listener.local_address());
             listeners.push(Box::new(listener));
         }
 
-        let (storage, writer) = data_dir.map(Storage::new).unzip();
+        let gate = Gate::for_folder(options.admission.clone(), fingerprint, data_dir.as_ref());
+        let mut gate = gate.map_err(|error| StartError::Tokens(error.to_string()))?;
+        let open = |data_dir| Storage::with_limits(data_dir, options.limits.for_disk());
+        let (storage, writer) = data_dir.map(open).unzip();
+        if let Some(storage) = &storage {
+            gate = keep_spent_tokens(gate, storage).map_err(StartError::Tokens)?;
+        }
         let writer = writer.map(Writer::spawn).transpose().map_err(StartError::Thread)?;
-        let parker = Parker::new();
-        let (waker, stopping) = (parker.waker(), Arc::new(AtomicBool::new(false)));
-        let serve = {
-            let stopping = stopping.clone();
-            move || {
-                let service =
-                    Service::new(game, identity, max_players, listeners, storage, parker.waker());
-                serve_until(&stopping, service, &parker);
-            }
-        };
-        let thread = thread::Builder::new().name("retick-relay".to_owned()).spawn(serve);
-        let thread = Some(thread.map_err(StartError::Thread)?);
-        Ok(Self { local_address, fingerprint, connector, stopping, waker, thread, _writer: writer })
+        let public_address = options.public_address.clone();
+        let parts = Parts { game, identity, options, listeners, gate, storage };
+        let threads = Threads::start(parts, thread_count).map_err(StartError::Thread)?;
+        Ok(Self { local_address, public_address, fingerprint, connector, threads, _writer: writer })
+    }
+
+    /// What [`RelayOptions::public_address`] was given.
+    pub fn public_address(&self) -> Option<&Address> {
+        self.public_address.as_ref()
     }
 
     /// The address that it bound, with the real port. `None` for [`RelayOptions::in_memory`].
@@ -101,18 +104,29 @@ impl Relay {
         self.connector.clone()
     }
 
-    /// False only if the relay's thread has died. A game's panic does not cause that.
+    /// False only if one of the relay's threads has died. A game's panic does not cause that.
     pub fn is_running(&self) -> bool {
-        self.thread.as_ref().is_some_and(|thread| !thread.is_finished())
+        self.threads.handle.is_running()
     }
-}
 
-impl Drop for Relay {
-    fn drop(&mut self) {
-        self.stopping.store(true, Ordering::Release);
-        self.waker.wake_by_ref();
-        // The panic hook has already reported any panic.
-        let _ = self.thread.take().map(JoinHandle::join);
+    /// Lets other threads watch and drain the relay.
+    pub fn handle(&self) -> RelayHandle {
+        self.threads.handle.clone()
+    }
+
+    /// See [`RelayHandle::metrics`].
+    pub fn metrics(&self) -> String {
+        self.threads.handle.metrics()
+    }
+
+    /// See [`RelayHandle::status`].
+    pub fn status(&self) -> RelayStatus {
+        self.threads.handle.status()
+    }
+
+    /// See [`RelayHandle::drain`].
+    pub fn drain(&self) {
+        self.threads.handle.drain();
     }
 }
 
@@ -125,15 +139,22 @@ impl fmt::Debug for Relay {
     }
 }
 
-fn serve_until<G: Game>(stopping: &AtomicBool, mut service: Service<G>, parker: &Parker) {
-    let origin = Instant::now();
-    while !stopping.load(Ordering::Acquire) {
-        match service.pass(&|| origin.elapsed()) {
-            Some(deadline) => drop(parker.park_until(origin + deadline)),
-            None => parker.park(),
+fn thread_count(wanted: usize) -> Result<usize, StartError> {
+    match wanted {
+        0 => Ok(thread::available_parallelism().map_or(1, NonZero::get)),
+        1..=MAX_THREADS => Ok(wanted),
+        _ => {
+            let problem = format!("it is {wanted}, and can be at most {MAX_THREADS}");
+            Err(StartError::BadLimit { name: "threads", problem })
         }
     }
-    service.shut_down(origin.elapsed());
+}
+
+fn keep_spent_tokens(gate: Gate, storage: &Storage) -> Result<Gate, String> {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let (mut journal, entries) = storage.spent_tokens(now).map_err(|error| error.to_string())?;
+    gate.with_journal(&entries, move |now, until, entry| journal.record(now, until, entry))
+        .map_err(|error| format!("cannot read the spent tokens in the data folder: {error}"))
 }
 
 /// `None` if the relay is to touch no file.
@@ -177,6 +198,17 @@ pub enum StartError {
         /// The fewest seats that the game allows.
         fewest: u8,
     },
+    /// A limit is outside the range in which matches can be played.
+    #[error("`{name}` is out of range: {problem}")]
+    BadLimit {
+        /// The setting.
+        name: &'static str,
+        /// Its value, and the bound that it breaks.
+        problem: String,
+    },
+    /// The key that signs tokens, or the record of spent ones, is damaged or out of reach.
+    #[error("{0}")]
+    Tokens(String),
     /// The system gave no thread.
     #[error("cannot start the relay's thread: {0}")]
     Thread(io::Error),

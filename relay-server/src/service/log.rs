@@ -1,40 +1,162 @@
 //! The lines of the relay's log. Whatever a client chose is quoted, so it cannot pose as a field.
 
 use std::fmt::Display;
+use std::sync::Mutex;
 use std::time::Duration;
 
+use prometheus_client::metrics::counter::Counter;
 use retick::Game;
 use retick_protocol::{
     Applicant, CloseKind, CloseReason, ConnectionId, Name, PeerStats, Room, RoomEvent,
 };
 use retick_transport::PeerAddress;
 use tracing::field::display;
-use tracing::{error, info, warn};
+use tracing::{debug, error, info, warn};
 
+use super::lock;
 use super::meter::Reading;
+use super::throttle::Throttle;
+use crate::limits::{LOG_INTERVAL, MAX_LOGGED_EVENTS, MAX_LOGGED_TROUBLES};
+use crate::metrics::Metrics;
 
 /// Lets `RUST_LOG` turn the periodic lines off by themselves.
 const STATS: &str = "retick_relay::stats";
 
-pub(super) fn refused(from: PeerAddress, applicant: Option<&Applicant>, reason: &CloseReason) {
-    let room = applicant.map(|applicant| applicant.room().as_str());
-    let player = applicant.map(|applicant| applicant.name().as_str());
-    warn!(room, player, %from, reason = reason.text(), "not admitted");
+macro_rules! stats {
+    ($is_shown:expr, $($line:tt)*) => {
+        if $is_shown { info!(target: STATS, $($line)*) } else { debug!(target: STATS, $($line)*) }
+    };
 }
 
-pub(super) fn opened<G: Game>(name: &Name, room: &Room<G>) {
-    info!(room = name.as_str(), seats = room.simulation().seats(), "room opened");
+/// Each kind of line that a client can cause is rationed by itself, so that a flood neither fills
+/// the disk nor hides the other kinds.
+pub(super) struct Log {
+    throttles: [Mutex<Throttle>; 5],
+    omitted: Counter,
 }
 
-pub(super) fn emptied(room: &Name) {
-    info!(room = room.as_str(), "room closed: everyone has left");
+#[derive(Clone, Copy, Debug)]
+enum Topic {
+    Routine,
+    Refusals,
+    Disconnections,
+    Desyncs,
+    Faults,
 }
 
-pub(super) fn panicked(room: &Name, panic: &str) {
-    error!(room = room.as_str(), panic, "room closed: the game panicked");
+impl Log {
+    pub(super) fn new(omitted: Counter) -> Self {
+        let throttle = |index| match index == Topic::Routine as usize {
+            true => Throttle::new(MAX_LOGGED_EVENTS, LOG_INTERVAL / 10),
+            false => Throttle::new(MAX_LOGGED_TROUBLES, LOG_INTERVAL),
+        };
+        Self { throttles: std::array::from_fn(|index| Mutex::new(throttle(index))), omitted }
+    }
+
+    fn allows(&self, now: Duration, topic: Topic) -> bool {
+        let passed = lock(&self.throttles[topic as usize]).pass(now);
+        match passed {
+            None => drop(self.omitted.inc()),
+            Some(0) => {}
+            Some(count) => warn!(?topic, count, "events came too fast to be logged"),
+        }
+        passed.is_some()
+    }
+
+    pub(super) fn refused(
+        &self,
+        now: Duration,
+        from: PeerAddress,
+        applicant: Option<&Applicant>,
+        reason: &CloseReason,
+    ) {
+        if self.allows(now, Topic::Refusals) {
+            let room = applicant.map(|applicant| applicant.room().as_str());
+            let player = applicant.map(|applicant| applicant.name().as_str());
+            warn!(room, player, %from, reason = reason.text(), "not admitted");
+        }
+    }
+
+    pub(super) fn opened<G: Game>(&self, now: Duration, name: &Name, room: &Room<G>) {
+        if self.allows(now, Topic::Routine) {
+            info!(room = name.as_str(), seats = room.simulation().seats(), "room opened");
+        }
+    }
+
+    pub(super) fn resumed<G: Game>(&self, name: &Name, room: &Room<G>) {
+        info!(room = name.as_str(), tick = room.simulation().tick().0, "match resumed");
+    }
+
+    pub(super) fn emptied(&self, now: Duration, room: &Name) {
+        if self.allows(now, Topic::Routine) {
+            info!(room = room.as_str(), "room closed: everyone has left");
+        }
+    }
+
+    pub(super) fn panicked(&self, now: Duration, room: &Name, panic: &str) {
+        if self.allows(now, Topic::Faults) {
+            error!(room = room.as_str(), panic, "room closed: the game panicked");
+        }
+    }
+
+    pub(super) fn thread_changed(&self, thread: usize, is_moving: bool) {
+        if is_moving {
+            info!(thread, "a thread of rooms is moving again");
+        } else {
+            error!(thread, "a thread of rooms is stuck or dead: new rooms avoid it");
+        }
+    }
+
+    pub(super) fn event<O: Display>(
+        &self,
+        now: Duration,
+        room: &Name,
+        event: &RoomEvent<O>,
+        address: impl Fn(ConnectionId) -> Option<PeerAddress>,
+    ) {
+        let topic = match event {
+            RoomEvent::Disconnected { reason, .. } if !is_orderly(reason.kind()) => {
+                Topic::Disconnections
+            }
+            RoomEvent::Desync { .. } | RoomEvent::Report { .. } => Topic::Desyncs,
+            RoomEvent::Untracked { .. } | RoomEvent::RecordingStopped { .. } => Topic::Faults,
+            _ => Topic::Routine,
+        };
+        if self.allows(now, topic) {
+            write_event(room, event, address);
+        }
+    }
+
+    /// With many rooms these lines drop to the debug level, and [`totals`](Self::totals) stand in.
+    pub(super) fn report<G: Game>(
+        &self,
+        now: Duration,
+        name: &Name,
+        room: &Room<G>,
+        reading: &Reading,
+        is_one_of_few: bool,
+    ) {
+        write_report(name, room, reading, is_one_of_few && self.allows(now, Topic::Routine));
+    }
+
+    pub(super) fn totals(&self, metrics: &Metrics) {
+        info!(
+            target: STATS,
+            rooms = metrics.rooms.get(),
+            matches = metrics.matches.get(),
+            players = metrics.players.get(),
+            spectators = metrics.spectators.get(),
+            ticks = metrics.ticks.get(),
+            overdue = metrics.overdue_ticks.get(),
+            inputs = metrics.inputs.get(),
+            late_inputs = metrics.replaced_inputs.get(),
+            desyncs = metrics.desyncs.get(),
+            "totals"
+        );
+    }
 }
 
-pub(super) fn event<O: Display>(
+fn write_event<O: Display>(
     room: &Name,
     event: &RoomEvent<O>,
     address: impl Fn(ConnectionId) -> Option<PeerAddress>,
@@ -82,9 +204,9 @@ pub(super) fn event<O: Display>(
     }
 }
 
-pub(super) fn report<G: Game>(name: &Name, room: &Room<G>, reading: &Reading) {
-    info!(
-        target: STATS,
+fn write_report<G: Game>(name: &Name, room: &Room<G>, reading: &Reading, is_one_of_few: bool) {
+    stats!(
+        is_one_of_few,
         room = name.as_str(),
         tick = room.simulation().tick().0,
         rate = %format_args!("{:.1}/s", reading.ticks_per_second),
@@ -94,8 +216,8 @@ pub(super) fn report<G: Game>(name: &Name, room: &Room<G>, reading: &Reading) {
         "ticks"
     );
     for peer in room.peers() {
-        info!(
-            target: STATS,
+        stats!(
+            is_one_of_few,
             room = name.as_str(),
             player = peer.name.as_str(),
             ping = %format_args!("{:.0}ms", millis(peer.rtt)),

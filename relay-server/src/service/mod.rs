@@ -1,120 +1,97 @@
 //! The relay's work, as passes over its listeners, handshakes and rooms.
 //!
-//! A link goes from a listener to the [`Door`], and from there to a [`HostedRoom`], which owns it
-//! from then on. Time is passed in, so tests run all of this in virtual time.
+//! The [`Reception`] has one thread, for all that can be slow: handshakes, signatures and setting
+//! up rooms. It hands each link to a [`Worker`], whose thread does little but tick its rooms.
+//! Time is passed in, so tests run all of this in virtual time.
 
 mod bell;
+mod census;
+mod company;
+mod directory;
 mod door;
+mod founder;
 mod guest;
+mod handle;
 mod hosted;
 mod log;
+mod mailbox;
 mod meter;
+mod parting;
+mod pulse;
+mod reception;
+mod shared;
+mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
+mod threads;
+mod throttle;
+mod worker;
 
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use retick::{Game, Identity};
-use retick_protocol::{Applicant, CloseKind, CloseReason, RoomOptions};
-use retick_transport::{CloseCode, Listener};
+use retick_protocol::{CloseKind, CloseReason, Name};
+use retick_transport::Listener;
 
-use self::door::Door;
-use self::guest::Guest;
-use self::hosted::HostedRoom;
-use crate::limits::{MAX_ACCEPTED_PER_PASS_LINKS, MAX_ROOMS, SHUTDOWN_TIMEOUT};
+use self::founder::Founder;
+pub use self::handle::{RelayHandle, RelayStatus};
+use self::mailbox::Mailbox;
+use self::reception::Reception;
+use self::shared::Shared;
+pub(crate) use self::threads::Threads;
+use self::worker::Worker;
+use crate::RelayOptions;
+use crate::admission::Gate;
 use crate::storage::Storage;
 
 /// The time since the relay started. It is read anew for each room, as the ones before took time.
-pub(crate) type Clock<'a> = &'a dyn Fn() -> Duration;
+type Clock<'a> = &'a dyn Fn() -> Duration;
 
-pub(crate) struct Service<G: Game> {
-    game: Arc<G>,
-    max_players: u8,
-    listeners: Vec<Box<dyn Listener>>,
-    door: Door,
-    rooms: Vec<HostedRoom<G>>,
-    storage: Option<Storage>,
-    waker: Waker,
+/// What a service is made from.
+pub(crate) struct Parts<G> {
+    pub(crate) game: Arc<G>,
+    pub(crate) identity: Identity,
+    pub(crate) options: RelayOptions,
+    pub(crate) listeners: Vec<Box<dyn Listener>>,
+    pub(crate) gate: Gate,
+    pub(crate) storage: Option<Storage>,
 }
 
-impl<G: Game> Service<G> {
-    /// `waker` is woken whenever another pass has something to do.
-    pub(crate) fn new(
-        game: Arc<G>,
-        identity: Identity,
-        max_players: u8,
-        mut listeners: Vec<Box<dyn Listener>>,
-        storage: Option<Storage>,
-        waker: Waker,
-    ) -> Self {
-        listeners.iter_mut().for_each(|listener| listener.set_waker(waker.clone()));
-        let door = Door::new(identity, waker.clone());
-        Self { game, max_players, listeners, door, rooms: Vec::new(), storage, waker }
-    }
+/// Each waker is woken whenever its part has something to do in another pass.
+fn assemble<G: Game>(
+    parts: Parts<G>,
+    reception: Waker,
+    workers: Vec<Waker>,
+) -> (Reception<G>, Vec<Worker<G>>) {
+    let Parts { game, identity, options, listeners, gate, storage } = parts;
+    let notices = Arc::new(Mailbox::new(reception.clone()));
+    let (limits, disk) = (options.limits.clone(), storage.as_ref().map(Storage::meter));
+    let shared = Shared::new(limits, identity.tick_rate(), gate, disk, (reception, workers));
+    let shared = Arc::new(shared);
+    let worker = |pulse: &Arc<_>| Worker::new(shared.clone(), Arc::clone(pulse), notices.clone());
+    let workers: Vec<_> = shared.workers.iter().map(worker).collect();
+    let mailboxes = workers.iter().map(Worker::mailbox).collect();
+    let founder = Founder::new(shared.clone(), game, options, storage);
+    (Reception::new(shared, identity, listeners, founder, mailboxes, notices), workers)
+}
 
-    /// Does a bounded amount of work, and returns when the next pass is due if nothing arrives.
-    pub(crate) fn pass(&mut self, clock: Clock) -> Option<Duration> {
-        // Rooms come first, because a newcomer can wait and a tick cannot.
-        self.rooms.extract_if(.., |room| !room.serve(clock)).for_each(HostedRoom::discard);
-        self.accept(clock());
-        for (guest, applicant) in self.door.poll(clock()) {
-            self.admit(clock(), guest, applicant);
-        }
-        self.rooms.iter().map(HostedRoom::deadline).chain(self.door.deadline()).min()
-    }
-
-    /// Tells every client, and waits until they have heard.
-    pub(crate) fn shut_down(mut self, now: Duration) {
-        let reason = CloseReason::new(CloseKind::ShuttingDown);
-        self.door.close(&reason);
-        self.rooms.drain(..).for_each(|room| room.close(now, &reason));
-        for listener in &mut self.listeners {
-            listener.close(CloseCode(reason.code()), reason.text());
-        }
-        let start = Instant::now();
-        for listener in &mut self.listeners {
-            listener.wait_finished(SHUTDOWN_TIMEOUT.saturating_sub(start.elapsed()));
-        }
-    }
-
-    fn accept(&mut self, now: Duration) {
-        for listener in &mut self.listeners {
-            let links = std::iter::from_fn(|| listener.accept()).take(MAX_ACCEPTED_PER_PASS_LINKS);
-            if links.map(|link| self.door.greet(now, link)).count() == MAX_ACCEPTED_PER_PASS_LINKS {
-                self.waker.wake_by_ref();
-            }
-        }
-    }
-
-    fn admit(&mut self, now: Duration, guest: Guest, applicant: Applicant) {
-        if let Some(room) = self.rooms.iter_mut().find(|room| room.answers(now, &applicant)) {
-            return room.join(now, guest, applicant);
-        }
-        match self.create_room(&applicant) {
-            Ok(mut room) => {
-                room.join(now, guest, applicant);
-                self.rooms.push(room);
-            }
-            Err(reason) => guest.refuse(Some(&applicant), &reason),
-        }
-    }
-
-    fn create_room(&self, creator: &Applicant) -> Result<HostedRoom<G>, CloseReason> {
-        if self.rooms.len() >= MAX_ROOMS {
-            let detail = format!("all of its {MAX_ROOMS} rooms are in use");
-            return Err(CloseReason::with_detail(CloseKind::RelayFull, detail));
-        }
-        let options = RoomOptions::new(random()?).max_seats(self.max_players);
-        HostedRoom::new(
-            self.game.clone(),
-            creator,
-            options,
-            self.storage.as_ref(),
-            self.waker.clone(),
-        )
-    }
+/// Turns a panic into a reason. Its text stays in the log, since it may reveal hidden state.
+fn contain<T>(
+    shared: &Shared,
+    now: Duration,
+    room: &Name,
+    work: impl FnOnce() -> T,
+) -> Result<T, CloseReason> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        shared.log.panicked(now, room, text);
+        shared.metrics.panics.inc();
+        CloseReason::with_detail(CloseKind::Internal, "the game crashed in this room on the relay")
+    })
 }
 
 fn random<const BYTES: usize>() -> Result<[u8; BYTES], CloseReason> {
@@ -124,4 +101,9 @@ fn random<const BYTES: usize>() -> Result<[u8; BYTES], CloseReason> {
         CloseReason::with_detail(CloseKind::Internal, detail)
     })?;
     Ok(bytes)
+}
+
+/// No lock is held over the game's code, so what it guards is whole even after a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
