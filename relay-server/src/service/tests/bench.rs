@@ -2,37 +2,54 @@
 
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
+use std::task::{Poll, Waker};
 use std::time::Duration;
 
 use retick::Identity;
+use retick_protocol::admission::RelayInfo;
 use retick_protocol::{ClientOptions, CloseReason, RoomRequest, Status};
 use retick_transport::memory::{self, MemoryConnector};
-use retick_transport::{Connector, Limits, Link, Listener, Parker};
+use retick_transport::{Connector, Link, Listener, Parker};
 use tracing::subscriber::DefaultGuard;
 
 use super::faulty::{Faults, FaultyListener};
-use super::game::{SKEW, Tally};
+use super::game::{ON_RELAY, SKEW, Tally};
+use crate::admission::Gate;
 use crate::cli::player::Player;
-use crate::service::Service;
+use crate::service::reception::Reception;
+use crate::service::worker::Worker;
+use crate::service::{Parts, assemble};
+use crate::storage::Storage;
+use crate::{RelayLimits, RelayOptions, RelayStatus};
 
+pub(super) const FINGERPRINT: [u8; 32] = [7; 32];
 pub(super) const MAX_PLAYERS: u8 = 4;
 const STEP: Duration = Duration::from_millis(1);
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Bench {
-    pub(super) service: Service<Tally>,
+    pub(super) reception: Reception<Tally>,
+    pub(super) workers: Vec<Worker<Tally>>,
+    /// The workers' threads, and last the reception's.
+    pub(super) threads: [Thread; 3],
     pub(super) players: Vec<Player<Tally>>,
     /// The game of the players that join from now on.
     pub(super) client_game: Tally,
     /// The player whose simulation goes wrong.
     pub(super) skewed: Option<usize>,
     pub(super) faults: Faults,
-    pub(super) parker: Parker,
     pub(super) now: Duration,
-    due: Option<Duration>,
     pub(super) connector: MemoryConnector,
     log: Log,
     _logging: DefaultGuard,
+}
+
+#[derive(Default)]
+pub(super) struct Thread {
+    pub(super) parker: Parker,
+    pub(super) due: Option<Duration>,
+    pub(super) passes: usize,
+    pub(super) is_frozen: bool,
 }
 
 #[derive(Clone, Default)]
@@ -52,38 +69,50 @@ pub(super) fn room(name: &str) -> RoomRequest {
     RoomRequest::new(name.parse().unwrap())
 }
 
+pub(super) fn client(name: &str) -> ClientOptions {
+    ClientOptions::new(name.parse().unwrap())
+}
+
 impl Bench {
     pub(super) fn new() -> Self {
-        Self::at_rate(60)
+        Self::limited(|_| {})
     }
 
-    pub(super) fn at_rate(tick_rate: u32) -> Self {
+    pub(super) fn limited(set: impl FnOnce(&mut RelayLimits)) -> Self {
+        let mut limits = RelayLimits::default();
+        set(&mut limits);
+        Self::with(60, RelayOptions::new().limits(limits), None)
+    }
+
+    pub(super) fn with(tick_rate: u32, options: RelayOptions, storage: Option<Storage>) -> Self {
         let log = Log::default();
         let writer = log.clone();
         let logger = tracing_subscriber::fmt().with_ansi(false).with_writer(move || writer.clone());
         let logging = tracing::subscriber::set_default(logger.without_time().finish());
 
         let game = Arc::new(Tally { tick_rate, on_relay: true });
-        let (listener, connector) = memory::listen([7; 32].into(), Limits::relay());
-        let (parker, faults) = (Parker::new(), Faults::default());
+        let (listener, connector) = memory::listen(FINGERPRINT.into(), options.limits.for_links());
+        let (threads, faults) = (<[Thread; 3]>::default(), Faults::default());
         let listener: Box<dyn Listener> = Box::new(FaultyListener::new(listener, faults.clone()));
-        let identity = Identity::of(&game).unwrap();
+        let parts = Parts {
+            identity: Identity::of(&game).unwrap(),
+            gate: Gate::new(options.admission.clone(), FINGERPRINT.into()),
+            options: options.max_players(MAX_PLAYERS),
+            listeners: vec![listener],
+            game,
+            storage,
+        };
+        let [first, second, door] = threads.each_ref().map(|thread| thread.parker.waker());
+        let (reception, workers) = assemble(parts, door, vec![first, second]);
         Self {
-            service: Service::new(
-                game,
-                identity,
-                MAX_PLAYERS,
-                vec![listener],
-                None,
-                parker.waker(),
-            ),
+            reception,
+            workers,
+            threads,
             players: Vec::new(),
             client_game: Tally { tick_rate, on_relay: false },
             skewed: None,
             faults,
-            parker,
             now: Duration::ZERO,
-            due: None,
             connector,
             log,
             _logging: logging,
@@ -96,22 +125,87 @@ impl Bench {
 
     /// Runs until the new player is admitted or refused, and returns its index.
     pub(super) fn join(&mut self, name: &str, room: RoomRequest) -> usize {
-        let (index, game) = (self.players.len(), Arc::new(self.client_game));
-        let options = ClientOptions::new(name.parse().unwrap()).room(room);
-        self.players.push(Player::new(self.now, game, options, index as u8, self.bare_link()));
+        self.join_as(client(name).room(room))
+    }
+
+    pub(super) fn join_as(&mut self, options: ClientOptions) -> usize {
+        let index = self.knock(options);
         self.run_until(|bench| *bench.status(index) != Status::Connecting);
         index
+    }
+
+    /// A name always has the same key.
+    pub(super) fn knock(&mut self, options: ClientOptions) -> usize {
+        let seed = options.name().as_str().bytes().fold(0, u8::wrapping_add);
+        let game = Arc::new(self.client_game);
+        self.players.push(Player::new(self.now, game, options, seed, self.bare_link()));
+        self.players.len() - 1
+    }
+
+    #[track_caller]
+    pub(super) fn admits(&mut self, name: &str, room: RoomRequest) -> usize {
+        let player = self.join(name, room);
+        assert!(!self.status(player).is_over(), "{:?}", self.status(player));
+        player
+    }
+
+    /// Demands a refusal within a few passes, which is counted under `label`.
+    #[track_caller]
+    pub(super) fn refuses(&mut self, options: ClientOptions, label: &str) -> CloseReason {
+        let metric = format!("refusals_total{{reason=\"{label}\"}}");
+        let (before, start) = (self.metric(&metric), self.now);
+        let player = self.join_as(options);
+        assert!(self.status(player).is_over() && self.now - start < 20 * STEP);
+        assert_eq!(self.metric(&metric), before + 1.0, "{:?}", self.status(player));
+        self.close_of(player)
+    }
+
+    pub(super) fn enquire(&mut self) -> RelayInfo {
+        let mut enquiry = retick_connection::Enquiry::new(&self.connector);
+        loop {
+            if let Poll::Ready(answer) = enquiry.poll(self.now, Waker::noop()) {
+                return answer.unwrap().info;
+            }
+            self.run_for(STEP);
+        }
+    }
+
+    pub(super) fn relay(&self) -> RelayStatus {
+        self.reception.shared.status(self.now)
+    }
+
+    pub(super) fn metrics(&self) -> String {
+        self.reception.shared.metrics_text(self.now)
+    }
+
+    /// Zero for a label that has not been counted.
+    pub(super) fn metric(&self, name: &str) -> f64 {
+        let (text, start) = (self.metrics(), format!("retick_{name} "));
+        let value = text.lines().find_map(|line| line.strip_prefix(&start));
+        assert!(value.is_some() || name.contains("reason="), "no {name} in:\n{text}");
+        value.map_or(0.0, |value| value.parse().unwrap())
     }
 
     pub(super) fn status(&self, player: usize) -> &Status {
         self.players[player].predictor.status()
     }
 
+    /// As on its real thread, each part runs only when woken or at the deadline that it gave.
     pub(super) fn pass(&mut self) {
-        self.due = self.service.pass(&|| self.now);
+        ON_RELAY.set(true);
+        for (index, thread) in self.threads.iter_mut().enumerate() {
+            let is_due = thread.due.is_some_and(|due| due <= self.now);
+            if !thread.is_frozen && (thread.parker.park_timeout(Duration::ZERO) || is_due) {
+                thread.passes += 1;
+                thread.due = match self.workers.get_mut(index) {
+                    Some(worker) => worker.pass(&|| self.now),
+                    None => self.reception.pass(&|| self.now),
+                };
+            }
+        }
+        ON_RELAY.set(false);
     }
 
-    /// As on its real thread, the service runs only when woken or at the deadline that it gave.
     pub(super) fn run_until(&mut self, done: impl Fn(&Self) -> bool) {
         let give_up = self.now + PATIENCE;
         while !done(self) {
@@ -122,9 +216,7 @@ impl Bench {
                 player.poll(self.now);
             }
             SKEW.set(0);
-            if self.parker.park_timeout(Duration::ZERO) || self.due.is_some_and(|t| t <= self.now) {
-                self.pass();
-            }
+            self.pass();
         }
     }
 

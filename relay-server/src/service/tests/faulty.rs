@@ -1,4 +1,4 @@
-//! Links that fail as a socket would.
+//! Links that come from anywhere, move, and fail as a socket would.
 
 use std::sync::{Arc, Mutex};
 use std::task::Waker;
@@ -10,13 +10,14 @@ use retick_transport::{
 
 /// What the relay has done to each link, and what is wrong with it, in the order of connecting.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Faults(Arc<Mutex<Vec<LinkState>>>);
+pub(super) struct Faults(Arc<Mutex<Vec<LinkState>>>, Arc<Mutex<Option<PeerAddress>>>);
 
 #[derive(Debug, Default)]
 struct LinkState {
     failure: Option<Closed>,
     waker: Option<Waker>,
     reads: usize,
+    address: Option<PeerAddress>,
 }
 
 impl Faults {
@@ -26,9 +27,22 @@ impl Faults {
         state.waker.as_ref().unwrap().wake_by_ref();
     }
 
+    /// Where the links that are accepted from now on seem to be. Nothing is sent there.
+    pub(super) fn come_from(&self, ip: &str) {
+        *self.1.lock().unwrap() = Some(address(ip));
+    }
+
+    pub(super) fn move_to(&self, link: usize, ip: &str) {
+        self.0.lock().unwrap()[link].address = Some(address(ip));
+    }
+
     pub(super) fn reads(&self, link: usize) -> usize {
         self.0.lock().unwrap()[link].reads
     }
+}
+
+fn address(ip: &str) -> PeerAddress {
+    PeerAddress::Socket((ip.parse::<std::net::IpAddr>().unwrap(), 1).into())
 }
 
 #[derive(Debug)]
@@ -47,7 +61,7 @@ impl Listener for FaultyListener {
     fn accept(&mut self) -> Option<Box<dyn Link>> {
         let inner = self.inner.accept()?;
         let mut states = self.faults.0.lock().unwrap();
-        states.push(LinkState::default());
+        states.push(LinkState { address: *self.faults.1.lock().unwrap(), ..LinkState::default() });
         Some(Box::new(FaultyLink { inner, faults: self.faults.clone(), index: states.len() - 1 }))
     }
 
@@ -108,8 +122,12 @@ impl Link for FaultyLink {
         self.inner.set_waker(waker);
     }
 
+    fn set_wake_on_datagrams(&mut self, wake: bool) {
+        self.inner.set_wake_on_datagrams(wake);
+    }
+
     fn peer_address(&self) -> PeerAddress {
-        self.inner.peer_address()
+        self.faults.0.lock().unwrap()[self.index].address.unwrap_or(PeerAddress::InProcess)
     }
 
     fn relay_fingerprint(&self) -> Fingerprint {

@@ -8,6 +8,7 @@ use retick_protocol::{CloseKind, Status};
 
 use super::bench::{Bench, room};
 use super::game::WINNING_COUNT;
+use crate::RelayOptions;
 use crate::limits::REPORT_INTERVAL;
 
 #[test]
@@ -16,10 +17,10 @@ fn named_rooms_play_apart_and_are_dropped_once_empty() {
     let ann = bench.join("ann", room("red").last_tick(Tick(150)));
     let bob = bench.join("bob", room("blue").seats(3).bots(2).last_tick(Tick(60)));
     let cat = bench.join("cat", room("red"));
-    assert_eq!(bench.service.rooms.len(), 2);
+    assert_eq!(bench.relay().rooms, 2);
     bench.assert_undisturbed(&[bob]);
     bench.assert_undisturbed(&[ann, cat]);
-    bench.run_until(|bench| bench.service.rooms.is_empty());
+    bench.run_until(|bench| bench.relay().rooms == 0);
 
     let crc = format!("crc={:08x}", bench.players[ann].predictor.stats().crc);
     bench.assert_logged(&[" connected", r#"room="red" player="cat" seat=1 from=in-process"#]);
@@ -27,13 +28,14 @@ fn named_rooms_play_apart_and_are_dropped_once_empty() {
     bench.assert_logged(&["match ended", r#"room="red" tick=150"#, &crc]);
     bench.assert_logged(&["INFO", "disconnected", "ann", "the player left"]);
     bench.assert_logged(&["room closed", "blue"]);
-    assert_eq!(bench.service.pass(&|| Duration::MAX), None);
+    bench.pass();
+    assert!(bench.threads.iter().all(|thread| thread.due.is_none()), "an empty relay sleeps");
 }
 
 #[test]
 fn ticks_close_on_time_at_the_games_rate_and_the_log_says_so() {
     for rate in [15, 60, 128] {
-        let mut bench = Bench::at_rate(rate);
+        let mut bench = Bench::with(rate, RelayOptions::new(), None);
         bench.join("ann", room("red").bots(1));
         bench.run_for(REPORT_INTERVAL + Duration::from_secs(1));
         bench.assert_logged(&["ticks", &format!("rate={rate}.0/s"), "mean_time=", "overdue=0"]);
@@ -51,9 +53,9 @@ fn an_ended_match_gives_up_its_name_while_its_last_client_lingers() {
     bench.run_until(|bench| bench.status(ann).is_over());
 
     let cat = bench.join("cat", room("red").bots(1));
-    assert_eq!(bench.service.rooms.len(), 2);
+    assert_eq!(bench.relay().rooms, 2);
     bench.run_for(END_LINGER);
-    assert_eq!((bench.service.rooms.len(), bench.status(cat)), (1, &Status::Playing));
+    assert_eq!((bench.relay().rooms, bench.status(cat)), (1, &Status::Playing));
 }
 
 #[test]
@@ -82,7 +84,8 @@ fn shutting_down_tells_players_and_those_still_connecting() {
     bench.run_for(Duration::from_secs(1));
     let mut unaccepted = bench.bare_link();
 
-    bench.service.shut_down(bench.now);
+    bench.workers.into_iter().for_each(|worker| worker.shut_down(&|| bench.now));
+    bench.reception.shut_down(bench.now);
     bench.players[0].poll(bench.now);
     let status = bench.players[0].predictor.status();
     assert!(matches!(status, Status::Closed(reason) if reason.kind() == CloseKind::ShuttingDown));

@@ -1,7 +1,12 @@
 mod bench;
+mod connections;
+mod directory;
 mod faulty;
 pub(crate) mod game;
 mod limits;
 mod matches;
+mod metrics;
 mod reports;
+mod stopping;
+mod threads;
 mod troubles;

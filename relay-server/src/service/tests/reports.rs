@@ -2,14 +2,15 @@ use retick::Tick;
 use retick_connection::DataDir;
 
 use super::bench::{Bench, room};
+use crate::RelayOptions;
 use crate::limits::MAX_SOURCE_REPORTS;
 use crate::storage::Storage;
 
 #[test]
 fn many_short_rooms_from_one_address_share_one_allowance_of_saved_reports() {
-    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::new());
-    let (storage, writer) = Storage::new(DataDir::new(folder.path()));
-    bench.service.storage = Some(storage);
+    let folder = tempfile::tempdir().unwrap();
+    let (storage, mut writer) = Storage::new(DataDir::new(folder.path()));
+    let mut bench = Bench::with(60, RelayOptions::new(), Some(storage));
     for number in 0..MAX_SOURCE_REPORTS as usize + 2 {
         bench.skewed = Some(number);
         let player = bench.join("ann", room(&format!("r{number}")).seats(1).last_tick(Tick(3)));
@@ -18,10 +19,7 @@ fn many_short_rooms_from_one_address_share_one_allowance_of_saved_reports() {
     let last_room = format!("r{}", MAX_SOURCE_REPORTS + 1);
     bench.assert_logged(&[&last_room, "cause: "]);
     bench.assert_logged(&[&last_room, "report not saved: its address has had all"]);
-    // The bench keeps listening to the log while the writer runs.
-    bench.service.storage = None;
-    bench.service.rooms.clear();
-    writer.run();
+    writer.catch_up();
     let saved = folder.path().join("reports").read_dir().unwrap().count();
     assert_eq!(saved, MAX_SOURCE_REPORTS as usize);
 }

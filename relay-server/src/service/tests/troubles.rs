@@ -7,7 +7,7 @@ use retick_protocol::limits::{HANDSHAKE_TIMEOUT, SEAT_RESERVATION, SILENCE_TIMEO
 use retick_protocol::{CloseKind, PROTOCOL_VERSION};
 
 use super::bench::{Bench, MAX_PLAYERS, room};
-use super::game::{Crash, Tally};
+use super::game::{Crash, TRAP, Tally};
 
 /// Runs `trouble` while players 0 and 1 have a match in "red" that outlasts every time-out.
 fn beside_a_match(seats: u8, trouble: impl FnOnce(&mut Bench)) {
@@ -16,7 +16,7 @@ fn beside_a_match(seats: u8, trouble: impl FnOnce(&mut Bench)) {
     let bob = bench.join("bob", room("red"));
     trouble(&mut bench);
     bench.assert_undisturbed(&[ann, bob]);
-    bench.run_until(|bench| bench.service.rooms.is_empty());
+    bench.run_until(|bench| bench.relay().rooms == 0);
 }
 
 /// Fills the third seat, and lets the match run for a while.
@@ -40,7 +40,7 @@ fn a_room_over_max_players_is_not_created() {
     beside_a_match(2, |bench| {
         let cat = bench.join("cat", room("big").seats(MAX_PLAYERS + 1));
         assert!(bench.close_of(cat).text().ends_with("this relay allows 4 players, not 5"));
-        assert_eq!(bench.service.rooms.len(), 1);
+        assert_eq!(bench.relay().rooms, 1);
     });
 }
 
@@ -126,17 +126,30 @@ fn a_failing_socket_costs_only_its_own_player() {
 
 #[test]
 fn a_panic_in_the_game_closes_its_room_only_and_frees_the_name() {
-    for (crash, panic) in [(Crash::InSetup, "planted in set-up"), (Crash::InMidMatch, "tick 20")] {
+    for (crash, panic) in [(Crash::InSetup, "planted in set-up"), (Crash::InMidMatch, "tick 20"), (Crash::InStep, "in a step"), (Crash::InBot, "in a bot"), (Crash::InSanitize, "in sanitizing")] {
         beside_a_match(2, |bench| {
             let cat = bench.join("cat", room("blue").bots(1).config::<Tally>(&crash));
             let reason = bench.close_of(cat);
             assert_eq!(reason.text(), "internal error: the game crashed in this room on the relay");
             bench.assert_logged(&["ERROR", "the game panicked", r#"room="blue""#, panic]);
+            assert_eq!(bench.metric("panics_total"), 1.0);
 
             let dan = bench.join("dan", room("blue").bots(1).last_tick(Tick(30)));
             bench.assert_undisturbed(&[dan]);
         });
     }
+}
+
+#[test]
+fn a_panic_while_a_world_is_dropped_is_contained_too() {
+    let mut bench = Bench::new();
+    let ann = bench.join("ann", room("red"));
+    TRAP.set(true);
+    bench.players[ann].predictor.leave();
+    bench.run_until(|bench| bench.relay().rooms == 0);
+    bench.assert_logged(&["the game panicked", "planted in a drop"]);
+    let bob = bench.join("bob", room("red").bots(1).last_tick(Tick(30)));
+    bench.assert_undisturbed(&[bob]);
 }
 
 #[test]
@@ -156,6 +169,6 @@ fn a_lone_player_who_loses_the_link_finds_the_match_again_and_blocks_nobody() {
 
     bench.players.clear();
     bench.run_for(SEAT_RESERVATION - Duration::from_secs(1));
-    assert_eq!(bench.service.rooms.len(), 1);
-    bench.run_until(|bench| bench.service.rooms.is_empty());
+    assert_eq!(bench.relay().rooms, 1);
+    bench.run_until(|bench| bench.relay().rooms == 0);
 }
