@@ -4,7 +4,9 @@ use std::fmt::Debug;
 use std::time::Duration;
 
 pub use retick_connection::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
-use retick_protocol::limits::{DEFAULT_MAX_SPECTATORS, MAX_CLIENT_MESSAGE_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION};
+use retick_protocol::limits::{
+    DEFAULT_MAX_SPECTATORS, MAX_CLIENT_MESSAGE_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION,
+};
 
 use crate::StartError;
 use crate::storage::DiskLimits;
@@ -92,7 +94,12 @@ impl RelayLimits {
             ("max_rooms", most(self.rooms), 1, u64::MAX),
             ("max_rooms_per_address", most(self.rooms_per_address), 1, u64::MAX),
             ("max_spectators", most(self.spectators), 0, MAX_SPECTATORS),
-            ("max_message_bytes", most(self.message_bytes), 1 << 10, most(MAX_CLIENT_MESSAGE_BYTES)),
+            (
+                "max_message_bytes",
+                most(self.message_bytes),
+                1 << 10,
+                most(MAX_CLIENT_MESSAGE_BYTES),
+            ),
             ("max_inputs_per_second", self.inputs_per_second.into(), 2 * rate, u64::MAX),
             ("max_snapshots_per_minute", self.snapshots_per_minute.into(), 1, u64::MAX),
             ("max_backlog_bytes", most(self.backlog_bytes), 1 << 10, u64::MAX),

@@ -40,7 +40,8 @@ impl Company {
 
     /// The connection that the applicant would displace.
     pub(super) fn older_self(&mut self, applicant: &Applicant) -> Option<&mut Guest> {
-        let is_it = |(name, key): &(Name, PublicKey)| name == applicant.name() && *key == applicant.key();
+        let is_it =
+            |(name, key): &(Name, PublicKey)| name == applicant.name() && *key == applicant.key();
         self.members.values_mut().find(|member| is_it(&member.who)).map(|member| &mut member.guest)
     }
 

@@ -117,9 +117,11 @@ impl Directory {
             return None;
         };
         let named = self.rooms.iter().filter(|(_, entry)| entry.name == *name);
-        let calls = |only_to_return| named.clone().map(move |(&room, _)| Call { room, only_to_return });
+        let calls =
+            |only_to_return| named.clone().map(move |(&room, _)| Call { room, only_to_return });
         // Among several, the room that keeps its seat comes before one that would take anybody.
-        visit.calls = calls(true).filter(|_| named.clone().count() > 1).chain(calls(false)).collect();
+        visit.calls =
+            calls(true).filter(|_| named.clone().count() > 1).chain(calls(false)).collect();
         Some(visit)
     }
 

@@ -98,9 +98,12 @@ impl<G: Game> HostedRoom<G> {
             return Err(Parting::new(CloseKind::RoomExists, format!("\"{}\"", applicant.room())));
         }
         let join = || room.join(now, guest.id, Applicant::clone(applicant));
-        let admitted = self.shared.gate.admit(SystemTime::now(), guest.address(), applicant, lock, join);
+        let admitted =
+            self.shared.gate.admit(SystemTime::now(), guest.address(), applicant, lock, join);
         admitted.map_err(|reason| match reason.kind() {
-            CloseKind::RoomFull if applicant.spectates() => Parting::from(reason).at("max_spectators"),
+            CloseKind::RoomFull if applicant.spectates() => {
+                Parting::from(reason).at("max_spectators")
+            }
             _ => reason.into(),
         })
     }

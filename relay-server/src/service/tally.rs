@@ -22,9 +22,12 @@ impl Tally {
     }
 
     pub(super) fn set_present(&mut self, is_running: bool, players: u8, spectators: u32) {
-        let (metrics, now) = (&self.shared.metrics, [is_running.into(), players.into(), spectators.into()]);
+        let (metrics, now) =
+            (&self.shared.metrics, [is_running.into(), players.into(), spectators.into()]);
         let before = std::mem::replace(&mut self.present, now);
-        for (index, gauge) in [&metrics.matches, &metrics.players, &metrics.spectators].iter().enumerate() {
+        for (index, gauge) in
+            [&metrics.matches, &metrics.players, &metrics.spectators].iter().enumerate()
+        {
             gauge.inc_by(now[index] - before[index]);
         }
     }

@@ -94,7 +94,8 @@ fn the_limit_per_address_holds_over_udp_once_loopback_is_not_exempt() {
     let loopback = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
     let options = RelayOptions::in_memory().bind(loopback).limits(limits);
     let relay = Relay::start(Arena::default(), options).unwrap();
-    let join = |name| Client::join(&over_udp(relay.join_addresses()[0]), name, RoomRequest::default());
+    let join =
+        |name| Client::join(&over_udp(relay.join_addresses()[0]), name, RoomRequest::default());
     let first = join("ann");
     assert!(join("bob").closed().text().ends_with("1 connections from one address"));
     let _again = join("ann");

@@ -57,7 +57,8 @@ fn a_client_can_insist_on_joining_or_on_creating() {
 #[test]
 fn a_room_keeps_its_creators_password_and_the_list_says_so() {
     let mut bench = Bench::new();
-    let with = |name, password| client(name).room(room("red").seats(3)).password(Password::new(password));
+    let with =
+        |name, password| client(name).room(room("red").seats(3)).password(Password::new(password));
     bench.join_as(with("ann", "secret"));
     bench.admits("ann", room("blue"));
     bench.refuses(with("bob", "guess"), "wrong_password");

@@ -63,7 +63,8 @@ fn a_datagram_of(bench: &mut Bench, player: usize) -> Vec<u8> {
     bench.now += IDLE_INTERVAL;
     let predictor = &mut bench.players[player].predictor;
     predictor.poll(bench.now, |_, _| Input::neutral());
-    let datagram = |transmit| if let Transmit::Datagram(bytes) = transmit { Some(bytes) } else { None };
+    let datagram =
+        |transmit| if let Transmit::Datagram(bytes) = transmit { Some(bytes) } else { None };
     std::iter::from_fn(|| predictor.poll_transmit()).find_map(datagram).unwrap()
 }
 

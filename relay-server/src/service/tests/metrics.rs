@@ -20,7 +20,8 @@ fn a_match_is_counted_and_the_gauges_return_to_zero() {
     bench.run_until(|bench| bench.relay().rooms == 0);
     assert_eq!(gauges.map(|name| bench.metric(name)), [0.0; 5]);
 
-    let counts = ["ticks_total", "tick_duration_seconds_count", "inputs_total", "inputs_replaced_total"];
+    let counts =
+        ["ticks_total", "tick_duration_seconds_count", "inputs_total", "inputs_replaced_total"];
     assert_eq!(counts.map(|name| bench.metric(name)), [90.0, 90.0, 180.0, 0.0]);
     for name in ["sent_bytes_total", "received_bytes_total", "game_step_seconds_total"] {
         assert!(bench.metric(name) > 0.0, "{name}");

@@ -95,7 +95,9 @@ fn a_game_that_panics_while_resuming_costs_that_match_only_and_only_once() {
 #[test]
 fn a_full_folder_or_no_recording_leaves_no_replay_and_the_match_goes_on() {
     let limits = crate::RelayLimits { replay_bytes: 0, ..Default::default() };
-    for (options, failures) in [(RelayOptions::new().limits(limits), 1.0), (RelayOptions::new().record(false), 0.0)] {
+    for (options, failures) in
+        [(RelayOptions::new().limits(limits), 1.0), (RelayOptions::new().record(false), 0.0)]
+    {
         let folder = tempfile::tempdir().unwrap();
         let (mut bench, mut writer) = start_in(folder.path(), options);
         let ann = bench.admits("ann", room("red").bots(1).last_tick(Tick(90)));

@@ -126,7 +126,13 @@ fn a_failing_socket_costs_only_its_own_player() {
 
 #[test]
 fn a_panic_in_the_game_closes_its_room_only_and_frees_the_name() {
-    for (crash, panic) in [(Crash::InSetup, "planted in set-up"), (Crash::InMidMatch, "tick 20"), (Crash::InStep, "in a step"), (Crash::InBot, "in a bot"), (Crash::InSanitize, "in sanitizing")] {
+    for (crash, panic) in [
+        (Crash::InSetup, "planted in set-up"),
+        (Crash::InMidMatch, "tick 20"),
+        (Crash::InStep, "in a step"),
+        (Crash::InBot, "in a bot"),
+        (Crash::InSanitize, "in sanitizing"),
+    ] {
         beside_a_match(2, |bench| {
             let cat = bench.join("cat", room("blue").bots(1).config::<Tally>(&crash));
             let reason = bench.close_of(cat);
