@@ -22,8 +22,10 @@
 //! ```
 
 mod client;
+mod disk;
 mod network;
 mod relay;
+mod restart;
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -33,6 +35,7 @@ use retick::math::Rng;
 use retick::{Game, Identity, SetupError, Tick};
 
 pub use self::client::Client;
+pub use self::disk::NotResumed;
 pub use self::network::{Conditions, Direction, Traffic};
 use self::relay::{FINGERPRINT, Relay};
 use crate::{
@@ -169,6 +172,11 @@ impl<G: Game> Rig<G> {
         self.relay.crcs.get(&tick).copied()
     }
 
+    /// How many ticks the match has run. Those that a restart lost do not count.
+    pub fn closed_ticks(&self) -> u64 {
+        self.relay.crcs.len().saturating_sub(1) as u64
+    }
+
     /// Whether every client has finished or is closed.
     pub fn is_over(&self) -> bool {
         self.clients.iter().all(|client| client.predictor.status().is_over())
@@ -237,6 +245,10 @@ impl<G: Game> Rig<G> {
             }
         }
         self.relay.poll(self.now);
+        self.deliver();
+    }
+
+    fn deliver(&mut self) {
         for (connection, transmit) in self.relay.transmits.drain(..) {
             let is_listening = |client: &&mut Client<G>| {
                 client.connection == connection && !client.predictor.status().is_over()

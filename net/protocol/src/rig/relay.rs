@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use retick::math::Rng;
+use retick::replay::RecorderOptions;
 use retick::{Game, Identity, Tick};
 
+use super::disk::{Disk, NotResumed};
 use super::random_bytes;
 use crate::{
     Applicant, CloseKind, CloseReason, ConnectionId, Handshake, HandshakeStep, Room, RoomEvent,
@@ -28,6 +30,9 @@ pub(super) struct Relay<G: Game> {
     pub(super) crcs: BTreeMap<Tick, u32>,
     pub(super) transmits: Vec<(ConnectionId, Transmit)>,
     pub(super) paused_until: Duration,
+    pub(super) recording: Option<RecorderOptions>,
+    pub(super) disk: Disk,
+    pub(super) is_dead: bool,
 }
 
 impl<G: Game> Relay<G> {
@@ -44,10 +49,16 @@ impl<G: Game> Relay<G> {
             crcs: BTreeMap::new(),
             transmits: Vec::new(),
             paused_until: Duration::ZERO,
+            recording: None,
+            disk: Disk::default(),
+            is_dead: false,
         }
     }
 
     pub(super) fn accept(&mut self, now: Duration, connection: ConnectionId) {
+        if self.is_dead {
+            return;
+        }
         let nonce = random_bytes(&mut self.rng);
         let handshake = Handshake::new(now, self.identity.clone(), FINGERPRINT, nonce);
         self.handshakes.insert(connection, handshake);
@@ -94,13 +105,43 @@ impl<G: Game> Relay<G> {
                 && (self.next_options.is_some() || !room.answers(now, &applicant))
         }) {
             self.drain_room();
-            let fresh = RoomOptions::new(random_bytes(&mut self.rng));
-            let options = self.next_options.take().unwrap_or(fresh);
+            let options = self.take_options();
             self.room = Some(Room::new(self.game.clone(), &applicant, options)?);
             self.crcs.clear();
+            self.disk = Disk::default();
             self.abandoned = false;
         }
         self.room.as_mut().expect("it was just made").join(now, connection, applicant)
+    }
+
+    fn take_options(&mut self) -> RoomOptions {
+        let fresh = RoomOptions::new(random_bytes(&mut self.rng));
+        let options = self.next_options.take().unwrap_or(fresh);
+        self.recording.into_iter().fold(options, RoomOptions::record)
+    }
+
+    /// All that is left is on the disk. The events and CRCs are the rig's own notes.
+    pub(super) fn kill(&mut self) {
+        self.handshakes.clear();
+        self.transmits.clear();
+        (self.room, self.abandoned, self.is_dead) = (None, false, true);
+    }
+
+    pub(super) fn restart(&mut self, now: Duration) -> Result<Tick, NotResumed> {
+        self.kill();
+        (self.is_dead, self.paused_until) = (false, now);
+        let (state, replay) = self.disk.reopen()?;
+        let room = Room::resume(self.game.clone(), now, &state, &replay, self.take_options())?;
+        let tick = room.simulation().tick();
+        self.crcs.split_off(&tick.next());
+        self.room = Some(room);
+        self.drain_room();
+        Ok(tick)
+    }
+
+    pub(super) fn close_room(&mut self, now: Duration, reason: &CloseReason) {
+        self.room.iter_mut().for_each(|room| room.close(now, reason));
+        self.drain_room();
     }
 
     fn refuse(&mut self, connection: ConnectionId, reason: &CloseReason) {
@@ -136,5 +177,6 @@ impl<G: Game> Relay<G> {
         let Some(room) = &mut self.room else { return };
         self.transmits.extend(std::iter::from_fn(|| room.poll_transmit()));
         self.events.extend(std::iter::from_fn(|| room.poll_event()));
+        self.disk.take_from(room);
     }
 }

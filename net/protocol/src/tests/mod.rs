@@ -12,6 +12,7 @@ mod healing;
 mod matches;
 mod prediction;
 mod recording;
+mod resuming;
 mod roster;
 mod seats;
 mod timing;
