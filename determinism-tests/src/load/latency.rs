@@ -91,7 +91,7 @@ mod tests {
         inputs.note_read(ms(30), 3, Tick(9));
         let mut waits =
             |now, tick| Vec::from_iter(std::iter::from_fn(|| inputs.take(ms(now), Tick(tick))));
-        assert_eq!(waits(40, 4), []);
+        assert!(waits(40, 4).is_empty());
         assert_eq!(waits(50, 5), [ms(40)]);
         assert_eq!(waits(70, 9), [ms(60), ms(40)]);
     }
