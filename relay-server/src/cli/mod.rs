@@ -1,25 +1,31 @@
 //! The relay as a program.
 
-mod config_file;
+mod agones;
+mod arguments;
+mod http;
+mod invitation;
+mod lifecycle;
 mod logging;
+mod monitor;
 pub(crate) mod player;
 mod settings;
 mod signals;
 mod smoke;
+mod token;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
 use retick::Game;
 use retick_protocol::PROTOCOL_VERSION;
 use tracing::{info, warn};
 
-use self::settings::{Environment, Settings};
+use self::agones::{Agones, Sidecar};
+use self::arguments::Task;
+use self::invitation::Invitation;
+use self::settings::Settings;
 use self::signals::Signals;
 use crate::Relay;
 
@@ -34,26 +40,6 @@ pub fn run<G: Game>(game: G) -> ExitCode {
 pub struct Program<G> {
     game: Arc<G>,
     client_command: String,
-}
-
-#[derive(Parser)]
-#[command(
-    name = "retick-relay",
-    version,
-    after_help = "A flag beats its variable, which beats the config file. RUST_LOG sets how much is \
-                  logged.\nExit codes: 0 all well, 1 a desync in --smoke, 2 bad usage, config or \
-                  file, 3 the relay failed."
-)]
-struct Flags {
-    #[command(flatten)]
-    settings: Settings,
-    /// A TOML file with any of the keys bind, data_dir and max_players [env: RETICK_CONFIG]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Start, play a few ticks against itself, and exit. Uses a free loopback port unless an
-    /// address is set
-    #[arg(long)]
-    smoke: bool,
 }
 
 /// Why the program ends with something other than success.
@@ -92,51 +78,83 @@ impl<G: Game> Program<G> {
     ///
     /// It logs to stderr, unless the process already has a global `tracing` subscriber.
     pub fn run(self) -> ExitCode {
-        let Err(Failure { exit_code, message }) = self.serve(Self::flags()) else {
+        let Err(Failure { exit_code, message }) = self.dispatch() else {
             return ExitCode::SUCCESS;
         };
         let _ = writeln!(io::stderr(), "error: {message}");
         ExitCode::from(exit_code)
     }
 
-    /// Exits the process for `--help`, `--version` and bad usage.
-    fn flags() -> Flags {
-        let about = format!("Hosts matches of {} over UDP, with no window", G::NAME);
-        let matches = Flags::command().about(about).long_about(None).get_matches();
-        Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    fn dispatch(self) -> Result<(), Failure> {
+        let (arguments, matches) = arguments::parse(G::NAME);
+        let _flush_on_drop = logging::to_stderr();
+        let mut settings =
+            Settings::gather(&matches, std::env::vars_os()).map_err(Failure::usage)?;
+        if matches!(arguments.task, None | Some(Task::Settings)) {
+            settings.settle_password().map_err(Failure::usage)?;
+        }
+        for warning in &settings.warnings {
+            warn!("{warning}");
+        }
+        match arguments.task {
+            Some(Task::Token(flags)) => {
+                token::run(&flags, settings.data_dir.as_deref(), settings.public_addr.as_ref())
+                    .map_err(Failure::usage)
+            }
+            Some(Task::Settings) => {
+                settings.limits.check(self.game.tick_rate()).map_err(Failure::usage)?;
+                write!(io::stdout(), "{settings}").map_err(Failure::usage)
+            }
+            Some(Task::Health) => block_on(check_health(&settings)),
+            None if arguments.smoke => {
+                let settings = smoke::settings(settings);
+                smoke::play(&self.start(&settings)?, self.game.clone(), settings.password)
+            }
+            None => block_on(self.serve(&settings)),
+        }
     }
 
-    fn serve(self, flags: Flags) -> Result<(), Failure> {
-        let _flush_on_drop = logging::to_stderr();
-        let environment = Environment::read(std::env::vars_os()).map_err(Failure::usage)?;
-        for name in &environment.ignored {
-            warn!("ignoring the variable {name:?}: the relay has no such setting");
-        }
-        let mut settings = flags.settings.or(environment.settings);
-        if let Some(path) = flags.config.or(environment.config) {
-            settings = settings.or(config_file::read(&path).map_err(Failure::usage)?);
-        }
-        if flags.smoke {
-            settings.bind.get_or_insert(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into());
-            return smoke::play(&self.start(settings)?, self.game.clone());
-        }
-
+    async fn serve(self, settings: &Settings) -> Result<(), Failure> {
         // Before the first line, since whoever reads that may send a signal at once.
         let signals = Signals::catch()
             .map_err(|error| Failure::relay_lost(format!("cannot catch signals: {error}")))?;
+        // What can be refused comes before the relay, which takes over saved matches as it starts.
+        let sidecar = settings.agones.then(Sidecar::from_environment);
+        let sidecar = sidecar.transpose().map_err(Failure::usage)?;
+        let monitor = match &settings.metrics {
+            Some(address) => Some(monitor::bind(address).await.map_err(Failure::usage)?),
+            None => None,
+        };
         let relay = self.start(settings)?;
-        let signal = (signals.wait_while(|| relay.is_running()))
-            .ok_or_else(|| Failure::relay_lost("the relay's thread has crashed"))?;
-        info!("{signal}: telling the clients and stopping");
-        drop(relay);
+        token::remember_public_addr(settings.data_dir.as_deref(), settings.public_addr.as_ref());
+        if let Some((listener, address)) = monitor {
+            info!("metrics at http://{address}/metrics");
+            tokio::spawn(monitor::serve(listener, relay.handle()));
+        }
+        if let Some(origin) = settings.password_origin() {
+            info!("the relay's password comes from {origin}");
+        }
+        let invitation = Invitation::new(self.client_command, relay.fingerprint(), settings);
+        match &settings.public_addr {
+            Some(address) => invitation.log(address),
+            // A pod's own addresses reach no player. The sidecar knows one that does.
+            None if settings.agones => {}
+            None => relay.join_addresses().into_iter().for_each(|own| invitation.log(&own.into())),
+        }
+        let agones = sidecar.map(|sidecar| Agones::start(sidecar, &relay, settings, invitation));
+
+        lifecycle::run(relay, signals, settings.grace_period).await.map_err(Failure::relay_lost)?;
+        if let Some(agones) = agones {
+            agones.shut_down().await;
+        }
         info!("stopped");
         Ok(())
     }
 
-    fn start(&self, settings: Settings) -> Result<Relay, Failure> {
-        let options = settings.options();
-        let seats = options.max_players.min(*self.game.seats().end());
-        let relay = Relay::start_shared(self.game.clone(), options).map_err(Failure::usage)?;
+    fn start(&self, settings: &Settings) -> Result<Relay, Failure> {
+        let seats = settings.max_players.min(*self.game.seats().end());
+        let relay = Relay::start_shared(self.game.clone(), settings.options());
+        let relay = relay.map_err(Failure::usage)?;
         if let Some(address) = relay.local_address() {
             // A closed stdout is no reason to stop serving.
             let _ = writeln!(io::stdout(), "listening on {address}");
@@ -144,15 +162,20 @@ impl<G: Game> Program<G> {
         info!("key fingerprint: {}", relay.fingerprint());
         let (rules, protocol, rate) = (G::RULES_VERSION, PROTOCOL_VERSION, self.game.tick_rate());
         info!(rules, protocol, "serving {} at {rate} Hz, to rooms of up to {seats}", G::NAME);
-        for address in relay.join_addresses() {
-            let who = if address.ip().is_loopback() { "on this machine only," } else { "friends" };
-            info!("{who} join with: {} --server {}", self.client_command, for_a_shell(address));
-        }
         Ok(relay)
     }
 }
 
-/// Some shells read an IPv6 address's brackets as a pattern. All of them take double quotes.
-fn for_a_shell(address: SocketAddr) -> String {
-    if address.is_ipv6() { format!("\"{address}\"") } else { address.to_string() }
+async fn check_health(settings: &Settings) -> Result<(), Failure> {
+    let missing = || Failure::usage("`health` needs the --metrics that the relay was started with");
+    let address = settings.metrics.as_ref().ok_or_else(missing)?;
+    monitor::probe(address).await.map_err(Failure::relay_lost)?;
+    let _ = writeln!(io::stdout(), "healthy");
+    Ok(())
+}
+
+/// Signals and HTTP share the main thread, away from the rooms and their packets.
+fn block_on(task: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(Failure::relay_lost)?.block_on(task)
 }

@@ -1,80 +1,67 @@
 //! Being asked to stop.
 
 use std::io;
-use std::time::Duration;
 
-use tokio::runtime::{Builder, Runtime};
-
-const HEALTH_CHECK_INTERVAL: Duration = Duration::from_secs(1);
-
-pub(super) struct Signals {
-    requests: Requests,
-    runtime: Runtime,
+/// A request to stop.
+#[derive(Clone, Copy)]
+pub(super) struct Signal {
+    pub(super) name: &'static str,
+    /// False if the system is about to end the process anyway.
+    pub(super) can_wait: bool,
 }
 
-impl Signals {
-    /// From now on a request to stop does not end the process, and is kept for `wait_while`.
-    pub(super) fn catch() -> io::Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
-        let requests = runtime.block_on(async { Requests::new() })?;
-        Ok(Self { requests, runtime })
-    }
-
-    /// The name of the first request to stop, or `None` if `healthy` turns false before it.
-    pub(super) fn wait_while(mut self, healthy: impl Fn() -> bool) -> Option<&'static str> {
-        self.runtime.block_on(async {
-            while healthy() {
-                let request = tokio::time::timeout(HEALTH_CHECK_INTERVAL, self.requests.next());
-                if let Ok(name) = request.await {
-                    return Some(name);
-                }
-            }
-            None
-        })
+impl Signal {
+    fn patient(name: &'static str) -> Self {
+        Self { name, can_wait: true }
     }
 }
 
+/// While this exists a request to stop does not end the process, and is kept for `next`. Without
+/// such handlers, process 1 of a container would never see one.
 #[cfg(unix)]
-struct Requests {
+pub(super) struct Signals {
     interrupt: tokio::signal::unix::Signal,
     terminate: tokio::signal::unix::Signal,
 }
 
 #[cfg(unix)]
-impl Requests {
-    fn new() -> io::Result<Self> {
+impl Signals {
+    pub(super) fn catch() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         let interrupt = signal(SignalKind::interrupt())?;
         Ok(Self { interrupt, terminate: signal(SignalKind::terminate())? })
     }
 
-    async fn next(&mut self) -> &'static str {
+    pub(super) async fn next(&mut self) -> Signal {
         tokio::select! {
-            _ = self.interrupt.recv() => "Ctrl-C",
-            _ = self.terminate.recv() => "SIGTERM",
+            _ = self.interrupt.recv() => Signal::patient("Ctrl-C"),
+            _ = self.terminate.recv() => Signal::patient("SIGTERM"),
         }
     }
 }
 
 #[cfg(windows)]
-struct Requests {
+pub(super) struct Signals {
     interrupt: tokio::signal::windows::CtrlC,
     abort: tokio::signal::windows::CtrlBreak,
     close: tokio::signal::windows::CtrlClose,
+    shutdown: tokio::signal::windows::CtrlShutdown,
 }
 
 #[cfg(windows)]
-impl Requests {
-    fn new() -> io::Result<Self> {
-        use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
-        Ok(Self { interrupt: ctrl_c()?, abort: ctrl_break()?, close: ctrl_close()? })
+impl Signals {
+    pub(super) fn catch() -> io::Result<Self> {
+        use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+        let (interrupt, abort) = (ctrl_c()?, ctrl_break()?);
+        Ok(Self { interrupt, abort, close: ctrl_close()?, shutdown: ctrl_shutdown()? })
     }
 
-    async fn next(&mut self) -> &'static str {
+    pub(super) async fn next(&mut self) -> Signal {
         tokio::select! {
-            _ = self.interrupt.recv() => "Ctrl-C",
-            _ = self.abort.recv() => "Ctrl-Break",
-            _ = self.close.recv() => "the console is closing",
+            _ = self.interrupt.recv() => Signal::patient("Ctrl-C"),
+            _ = self.abort.recv() => Signal::patient("Ctrl-Break"),
+            _ = self.close.recv() => Signal { name: "the console is closing", can_wait: false },
+            _ = self.shutdown.recv() => Signal { name: "Windows is stopping", can_wait: false },
         }
     }
 }

@@ -1,22 +1,36 @@
 //! A short match against the relay itself, through its real socket.
 
 use std::io::{self, Write};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use retick::{Game, Tick};
+use retick_protocol::admission::Password;
 use retick_protocol::{ClientEvent, ClientOptions, Name, RoomRequest};
 use retick_transport::quic::{QuicConnector, Trust};
 use retick_transport::{Connector, Parker};
 
 use super::Failure;
 use super::player::Player;
+use super::settings::Settings;
 use crate::Relay;
 
 const LAST_TICK: Tick = Tick(30);
 const TIMEOUT: Duration = Duration::from_secs(60);
 
-pub(super) fn play<G: Game>(relay: &Relay, game: Arc<G>) -> Result<(), Failure> {
+/// Leaves a live relay its port, and a dead one its matches.
+pub(super) fn settings(mut settings: Settings) -> Settings {
+    settings.bind.get_or_insert(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into());
+    (settings.resume, settings.require_token) = (false, false);
+    settings
+}
+
+pub(super) fn play<G: Game>(
+    relay: &Relay,
+    game: Arc<G>,
+    password: Option<Password>,
+) -> Result<(), Failure> {
     let address = relay.local_address().expect("the program always binds an address");
     let connector = QuicConnector::new(address.into(), Trust::Only(relay.fingerprint()));
     let mut link = connector.connect().wait().map_err(Failure::relay_lost)?;
@@ -26,8 +40,9 @@ pub(super) fn play<G: Game>(relay: &Relay, game: Arc<G>) -> Result<(), Failure> 
     let name = Name::new("smoke").expect("it is a name");
     let seats = (*game.seats().start()).max(1);
     let room = RoomRequest::new(name.clone()).seats(seats).bots(seats - 1).last_tick(LAST_TICK);
-    let mut player =
-        Player::new(Duration::ZERO, game, ClientOptions::new(name).room(room), 1, link);
+    let options =
+        password.into_iter().fold(ClientOptions::new(name).room(room), ClientOptions::password);
+    let mut player = Player::new(Duration::ZERO, game, options, 1, link);
     while origin.elapsed() < TIMEOUT {
         player.poll(origin.elapsed());
         while let Some(event) = player.predictor.poll_event() {
@@ -51,8 +66,6 @@ pub(super) fn play<G: Game>(relay: &Relay, game: Arc<G>) -> Result<(), Failure> 
 
 #[cfg(test)]
 mod tests {
-    use std::net::{Ipv4Addr, SocketAddr};
-
     use super::*;
     use crate::RelayOptions;
     use crate::service::tests::game::{SKEW, Tally};
@@ -65,7 +78,7 @@ mod tests {
         let options = RelayOptions::in_memory().bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
         let relay = Relay::start(game, options).unwrap();
         SKEW.set(1);
-        let Failure { exit_code, message } = play(&relay, Arc::new(game)).unwrap_err();
+        let Failure { exit_code, message } = play(&relay, Arc::new(game), None).unwrap_err();
         assert!(exit_code == 1 && message.starts_with("desync at tick"), "{message}");
     }
 }

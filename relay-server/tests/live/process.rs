@@ -17,7 +17,8 @@ use crate::client::PATIENCE;
 pub(crate) fn command(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_retick-relay"));
     for (name, _) in std::env::vars_os() {
-        if name.to_string_lossy().starts_with("RETICK_") || name == "RUST_LOG" {
+        let is_a_setting = |prefix| name.to_string_lossy().starts_with(prefix);
+        if ["RETICK_", "AGONES_", "RUST_LOG"].into_iter().any(is_a_setting) {
             command.env_remove(name);
         }
     }
@@ -50,6 +51,10 @@ impl Process {
         process
     }
 
+    pub(crate) fn with(arguments: &[&str]) -> Self {
+        Self::start(|command, _| _ = command.args(arguments))
+    }
+
     pub(crate) fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
     }
@@ -64,12 +69,17 @@ impl Process {
         let _ = self.child.wait();
     }
 
+    #[cfg(unix)]
+    pub(crate) fn signal(&self, signal: &str) {
+        let script = format!("kill -s {signal} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    }
+
     /// Sends a signal, and returns the exit code.
     #[cfg(unix)]
     pub(crate) fn stop(&mut self, signal: &str) -> Option<i32> {
-        let script = format!("kill -s {signal} {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
-        assert!(eventually(|| self.child.try_wait().unwrap().is_some()));
+        self.signal(signal);
+        assert!(eventually(|| self.child.try_wait().unwrap().is_some()), "{}", self.log());
         self.child.wait().unwrap().code()
     }
 }

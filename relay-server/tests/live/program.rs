@@ -31,19 +31,6 @@ fn it_hosts_a_match_through_a_port_clash_a_full_room_and_a_malformed_message() {
     assert!(!relay.log().contains('\u{1b}'), "a file gets no colour");
 }
 
-#[cfg(unix)]
-#[test]
-fn ctrl_c_and_sigterm_tell_the_clients_and_exit_cleanly() {
-    for signal in ["INT", "TERM"] {
-        let mut relay = Process::start(|_, _| ());
-        let client = Client::join(&over_udp(relay.address), "ann", RoomRequest::default().bots(1));
-        relay.await_log("match started");
-        assert_eq!(relay.stop(signal), Some(0));
-        assert_eq!(client.closed().kind(), CloseKind::ShuttingDown);
-        assert!(relay.log().trim_end().ends_with("stopped"), "{}", relay.log());
-    }
-}
-
 #[test]
 fn smoke_plays_and_exits_and_rust_log_quietens_it() {
     let folder = tempfile::tempdir().unwrap();

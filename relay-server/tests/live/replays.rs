@@ -52,7 +52,7 @@ fn a_match_is_recorded_under_a_safe_name_and_a_room_that_never_starts_is_not() {
 #[cfg(unix)]
 #[test]
 fn a_stopped_relay_leaves_a_whole_replay() {
-    let mut relay = Process::start(|_, _| ());
+    let mut relay = Process::with(&["--grace-period", "0"]);
     let _client = under_way(&relay);
     assert_eq!(relay.stop("TERM"), Some(0));
     let replay = only_replay(&relay).unwrap();

@@ -1,0 +1,35 @@
+//! The command that friends type.
+
+use std::net::SocketAddr;
+
+use retick_transport::{Address, Fingerprint};
+use tracing::info;
+
+use super::settings::Settings;
+
+pub(super) struct Invitation {
+    command: String,
+    /// The flags that get a player in, with stand-ins for secrets.
+    admission: String,
+}
+
+impl Invitation {
+    pub(super) fn new(command: String, fingerprint: Fingerprint, settings: &Settings) -> Self {
+        let secret = match (settings.require_token, &settings.password) {
+            (true, _) => " --token TOKEN",
+            (false, Some(_)) => " --password PASSWORD",
+            (false, None) => "",
+        };
+        Self { command, admission: format!("--fingerprint {fingerprint}{secret}") }
+    }
+
+    pub(super) fn log(&self, address: &Address) {
+        let address = address.to_string();
+        let is_local = address.parse().is_ok_and(|socket: SocketAddr| socket.ip().is_loopback());
+        let who = if is_local { "on this machine only," } else { "friends" };
+        // Some shells read an IPv6 address's brackets as a pattern. All of them take double quotes.
+        let quote = if address.contains('[') { "\"" } else { "" };
+        let Self { command, admission } = self;
+        info!("{who} join with: {command} --server {quote}{address}{quote} {admission}");
+    }
+}

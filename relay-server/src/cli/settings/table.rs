@@ -1,0 +1,123 @@
+//! Every setting. Its flag, its variable, its key in the file and its help all come from here.
+
+use super::Settings;
+use super::field::Field;
+
+pub(super) const VARIABLE_PREFIX: &str = "RETICK_";
+
+pub(super) struct Setting {
+    /// As the config file spells it.
+    pub(super) key: &'static str,
+    pub(super) help: &'static str,
+    pub(super) field: fn(&mut Settings) -> Field<'_>,
+}
+
+impl Setting {
+    pub(super) fn all() -> impl Iterator<Item = &'static Self> {
+        SECTIONS.iter().flat_map(|(_, settings)| *settings)
+    }
+
+    pub(super) fn named(key: &str) -> Option<&'static Self> {
+        Self::all().find(|setting| setting.key == key)
+    }
+
+    /// Without its two dashes.
+    pub(super) fn flag(&self) -> String {
+        self.key.replace('_', "-")
+    }
+
+    pub(super) fn variable(&self) -> String {
+        format!("{VARIABLE_PREFIX}{}", self.key.to_uppercase())
+    }
+}
+
+/// `key: Kind(field) "help"` for each setting.
+macro_rules! settings {
+    ($($key:ident: $kind:ident($($field:ident).+) $help:literal)*) => {
+        &[$(Setting {
+            key: stringify!($key),
+            help: $help,
+            field: |settings| Field::$kind(&mut settings.$($field).+),
+        }),*]
+    };
+}
+
+pub(super) const SECTIONS: [(&str, &[Setting]); 3] =
+    [("Service", SERVICE), ("Admission", ADMISSION), ("Limits", LIMITS)];
+
+const SERVICE: &[Setting] = settings! {
+    bind: Listen(bind)
+        "The UDP address to listen on; port 0 picks a free port [default: all interfaces, port 40000]"
+    data_dir: Folder(data_dir)
+        "The folder for keys, replays and reports [default: the platform's data folder]"
+    public_addr: Public(public_addr)
+        "Where players reach the relay, for tokens and the logged join command"
+    metrics: Listen(metrics)
+        "A TCP address on which to serve /metrics, /healthz and /readyz"
+    threads: Count(threads)
+        "How many threads step rooms; 0 is one for each core"
+    grace_period: Time(grace_period)
+        "How long running matches may go on after SIGTERM or Ctrl-C"
+    record: Switch(record)
+        "Record each match, which is what lets a restarted relay resume it"
+    resume: Switch(resume)
+        "At start, resume the matches that a killed relay left in the data folder"
+    agones: Switch(agones)
+        "Report to the Agones sidecar at AGONES_SDK_HTTP_PORT"
+    agones_reservation: Time(agones_reservation)
+        "How long a room that Agones has allocated is held for its first player"
+};
+
+const ADMISSION: &[Setting] = settings! {
+    password: Secret(password)
+        "The password of the whole relay. Other users of the machine can see a flag"
+    password_file: File(password_file)
+        "A file that holds that password"
+    require_token: Switch(require_token)
+        "Admit only players who have a connect token"
+    token_key: Keys(token_keys)
+        "The public key of a back end whose tokens are good here; there can be several"
+};
+
+const LIMITS: &[Setting] = settings! {
+    max_players: Seats(max_players)
+        "Seats in one room, bots included. The game's own limit applies too"
+    max_spectators: Count(limits.spectators)
+        "Spectators in one room"
+    max_rooms: Limit(limits.rooms)
+        "Rooms in all"
+    max_rooms_per_address: Limit(limits.rooms_per_address)
+        "Open rooms that one address has created"
+    max_connections: Limit(limits.connections)
+        "Connections in all"
+    max_connections_per_address: Limit(limits.connections_per_address)
+        "Connections from one address"
+    exempt_loopback: Switch(limits.exempt_loopback)
+        "Spare this machine's own clients the limits per address"
+    max_message_bytes: MemorySize(limits.message_bytes)
+        "One message from a client"
+    max_inputs_per_second: Rate(limits.inputs_per_second)
+        "Datagrams and messages from one client"
+    max_snapshots_per_minute: Rate(limits.snapshots_per_minute)
+        "Snapshots that one client can ask for"
+    max_backlog_bytes: MemorySize(limits.backlog_bytes)
+        "What one client has not read yet"
+    max_total_backlog_bytes: MemorySize(limits.total_backlog_bytes)
+        "What all clients together have not read yet"
+    max_replay_bytes: DiskSize(limits.replay_bytes)
+        "Disk for replays"
+    max_report_bytes: DiskSize(limits.report_bytes)
+        "Disk for desync reports"
+    delete_old_replays: Switch(limits.delete_old_replays)
+        "At max_replay_bytes, delete the oldest replays instead of recording no more"
+    resume_age: Time(limits.resume_age)
+        "The longest outage after which a match is still resumed"
+    seat_reservation: Time(limits.seat_reservation)
+        "How long a seat is kept for a player who lost the link"
+    idle_limit: Time(limits.idle_limit)
+        "How long a room can be idle before it is closed"
+    min_spectator_delay: Time(limits.min_spectator_delay)
+        "How far behind the match every spectator is, at least"
+    stuck_after: Time(limits.stuck_after)
+        "How long a thread can be stuck before the relay counts as unhealthy"
+};
