@@ -1,0 +1,34 @@
+# A relay on UDP 40000: `docker compose up -d --build`. See docs/hosting.md.
+name: retick
+
+services:
+  relay:
+    build: .
+    restart: unless-stopped
+    ports:
+      - "40000:40000/udp"
+      # Metrics and health, for this machine only.
+      - "127.0.0.1:9464:9464/tcp"
+    volumes:
+      - data:/data
+    environment:
+      # From the shell or a .env file. An empty one is unset.
+      RETICK_PUBLIC_ADDR: ${RETICK_PUBLIC_ADDR:-}
+      RETICK_PASSWORD: ${RETICK_PASSWORD:-}
+      RETICK_GRACE_PERIOD: 60s
+    # The grace period, and 30 s to tell the clients and finish the replays.
+    stop_grace_period: 90s
+    logging:
+      driver: json-file
+      options:
+        max-size: 10m
+        max-file: "5"
+    ulimits:
+      # A recorded match holds two files open.
+      nofile: 16384
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+
+volumes:
+  data:
