@@ -5,8 +5,10 @@ use std::time::Duration;
 
 pub use retick_connection::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
 use retick_protocol::limits::{
+    DEFAULT_IDLE_LIMIT, DEFAULT_MAX_INPUTS_PER_SECOND, DEFAULT_MAX_SNAPSHOTS_PER_MINUTE,
     DEFAULT_MAX_SPECTATORS, MAX_CLIENT_MESSAGE_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION,
 };
+use retick_transport::quic::PortSettings;
 
 use crate::StartError;
 use crate::storage::DiskLimits;
@@ -67,8 +69,8 @@ impl Default for RelayLimits {
             exempt_loopback: true,
             spectators: DEFAULT_MAX_SPECTATORS,
             message_bytes: MAX_CLIENT_MESSAGE_BYTES,
-            inputs_per_second: 1000,
-            snapshots_per_minute: 30,
+            inputs_per_second: DEFAULT_MAX_INPUTS_PER_SECOND,
+            snapshots_per_minute: DEFAULT_MAX_SNAPSHOTS_PER_MINUTE,
             backlog_bytes: 32 << 20,
             total_backlog_bytes: 256 << 20,
             replay_bytes: MAX_REPLAY_FOLDER_BYTES,
@@ -77,7 +79,7 @@ impl Default for RelayLimits {
             delete_old_replays: false,
             resume_age: DiskLimits::default().resume_age,
             seat_reservation: SEAT_RESERVATION,
-            idle_limit: Duration::from_secs(30 * 60),
+            idle_limit: DEFAULT_IDLE_LIMIT,
             min_spectator_delay: Duration::ZERO,
         }
     }
@@ -120,6 +122,15 @@ impl RelayLimits {
         retick_transport::Limits::relay()
             .with_incoming_message_bytes(self.message_bytes)
             .with_backlog_bytes(self.backlog_bytes)
+    }
+
+    /// A whole LAN party may connect in the same second, but no address may fill the port.
+    pub(crate) fn for_port(&self) -> PortSettings {
+        let per_address = self.connections_per_address.clamp(32, MAX_PENDING_HANDSHAKES / 4);
+        PortSettings::default()
+            .with_handshakes(MAX_PENDING_HANDSHAKES)
+            .with_handshakes_per_address(per_address)
+            .with_loopback_limited(!self.exempt_loopback)
     }
 
     pub(crate) fn for_disk(&self) -> DiskLimits {

@@ -9,7 +9,7 @@ use std::{fmt, io, thread};
 use retick::{Game, Identity, SetupError};
 use retick_connection::DataDir;
 use retick_transport::memory::{self, MemoryConnector};
-use retick_transport::quic::{BindError, KeyError, QuicListener, RelayKey};
+use retick_transport::quic::{BindError, KeyError, PortCounters, QuicListener, RelayKey};
 use retick_transport::{Address, Fingerprint, Listener};
 
 use crate::admission::Gate;
@@ -57,10 +57,11 @@ impl Relay {
         let fingerprint = key.fingerprint();
         let (in_memory, connector) = memory::listen(fingerprint, options.limits.for_links());
         let mut listeners: Vec<Box<dyn Listener>> = vec![Box::new(in_memory)];
-        let mut local_address = None;
+        let (mut local_address, mut port) = (None, PortCounters::default());
         if let Some(address) = &options.bind {
-            let listener = QuicListener::bind(address, &key, options.limits.for_links())?;
-            local_address = Some(listener.local_address());
+            let (links, settings) = (options.limits.for_links(), options.limits.for_port());
+            let listener = QuicListener::bind_with(address, &key, links, settings)?;
+            (local_address, port) = (Some(listener.local_address()), listener.counters());
             listeners.push(Box::new(listener));
         }
 
@@ -73,7 +74,7 @@ impl Relay {
         }
         let writer = writer.map(Writer::spawn).transpose().map_err(StartError::Thread)?;
         let public_address = options.public_address.clone();
-        let parts = Parts { game, identity, options, listeners, gate, storage };
+        let parts = Parts { game, identity, options, listeners, port, gate, storage };
         let threads = Threads::start(parts, thread_count).map_err(StartError::Thread)?;
         Ok(Self { local_address, public_address, fingerprint, connector, threads, _writer: writer })
     }

@@ -2,6 +2,7 @@
 
 mod process;
 
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
+use retick_transport::quic::PortStats;
 
 pub(crate) use self::process::thread_time;
 use crate::RelayStatus;
@@ -85,7 +87,7 @@ impl Metrics {
             received_bytes: add(r, "received_bytes", "Datagrams and messages from rooms' clients"),
             sent_bytes: add(r, "sent_bytes", "Datagrams and messages to rooms' clients"),
             omitted_lines: add(r, "log_lines_omitted", "Events that came too fast to be logged"),
-            step_seconds: add(r, "game_step_seconds", "Time in the game's step and its bots"),
+            step_seconds: add(r, "game_step_seconds", "Time in the game's steps, bots and CRCs"),
             refusals: Reasons(add(r, "refusals", "Connections that were not admitted")),
             disconnects: Reasons(add(r, "disconnects", "Admitted connections that ended")),
             tick_lateness: histogram(r, "tick_lateness_seconds", "From due to sent", period),
@@ -95,13 +97,19 @@ impl Metrics {
     }
 
     /// OpenMetrics text.
-    pub(crate) fn encode(&self, status: RelayStatus, disk: StorageStats) -> String {
+    pub(crate) fn encode(
+        &self,
+        status: RelayStatus,
+        port: PortStats,
+        disk: StorageStats,
+    ) -> String {
         let mut sampled = Registry::default();
         process::sample(&mut sampled);
         let relay = sampled.sub_registry_with_prefix("retick");
         for (name, help, value) in [
             ("healthy", "Whether every thread is alive and moving", status.is_healthy.into()),
             ("draining", "Whether new rooms are refused", status.is_draining.into()),
+            ("handshakes", "QUIC handshakes under way", port.handshakes_under_way as u64),
             ("replay_bytes", "The folder of replays", disk.replay_bytes),
             ("report_bytes", "The folder of reports", disk.report_bytes),
             ("unwritten_bytes", "Waiting for the disk", disk.unwritten_bytes),
@@ -110,6 +118,9 @@ impl Metrics {
         }
         let failures = self.recording_failures.get() + disk.recordings_stopped;
         for (name, help, value) in [
+            ("handshakes_retried", "Senders asked to prove their address", port.retried_handshakes),
+            ("handshakes_refused", "QUIC handshakes past a limit", port.refused_handshakes),
+            ("handshakes_failed", "QUIC handshakes that broke off", port.failed_handshakes),
             ("recording_failures", "Replays cut short or never begun", failures),
             ("reports_refused", "Desync reports that were not saved", disk.reports_refused),
             ("replays_deleted", "Old replays deleted to make room", disk.replays_deleted),
@@ -132,7 +143,7 @@ fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &
 
 fn histogram(registry: &mut Registry, name: &str, help: &str, period: Duration) -> Histogram {
     let fixed = EDGES_MICROS.map(|micros| Duration::from_micros(micros.into()));
-    let edges: std::collections::BTreeSet<_> = fixed.into_iter().chain([period]).collect();
+    let edges: BTreeSet<_> = fixed.into_iter().chain([period]).collect();
     let histogram = Histogram::new(edges.iter().map(Duration::as_secs_f64));
     registry.register(name, help, histogram.clone());
     histogram

@@ -35,6 +35,7 @@ use std::time::Duration;
 use retick::{Game, Identity};
 use retick_protocol::{CloseKind, CloseReason, Name};
 use retick_transport::Listener;
+use retick_transport::quic::PortCounters;
 
 use self::founder::Founder;
 pub use self::handle::{RelayHandle, RelayStatus};
@@ -56,6 +57,7 @@ pub(crate) struct Parts<G> {
     pub(crate) identity: Identity,
     pub(crate) options: RelayOptions,
     pub(crate) listeners: Vec<Box<dyn Listener>>,
+    pub(crate) port: PortCounters,
     pub(crate) gate: Gate,
     pub(crate) storage: Option<Storage>,
 }
@@ -66,10 +68,11 @@ fn assemble<G: Game>(
     reception: Waker,
     workers: Vec<Waker>,
 ) -> (Reception<G>, Vec<Worker<G>>) {
-    let Parts { game, identity, options, listeners, gate, storage } = parts;
+    let Parts { game, identity, options, listeners, port, gate, storage } = parts;
     let notices = Arc::new(Mailbox::new(reception.clone()));
     let (limits, disk) = (options.limits.clone(), storage.as_ref().map(Storage::meter));
-    let shared = Shared::new(limits, identity.tick_rate(), gate, disk, (reception, workers));
+    let shared =
+        Shared::new(limits, identity.tick_rate(), gate, (port, disk), (reception, workers));
     let shared = Arc::new(shared);
     let worker = |pulse: &Arc<_>| Worker::new(shared.clone(), Arc::clone(pulse), notices.clone());
     let workers: Vec<_> = shared.workers.iter().map(worker).collect();

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::task::Waker;
 use std::time::Duration;
 
+use retick_transport::quic::PortCounters;
+
 use super::census::Census;
 use super::log::Log;
 use super::pulse::Pulse;
@@ -24,6 +26,7 @@ pub(super) struct Shared {
     pub(super) backlogged: AtomicUsize,
     pub(super) door: Arc<Pulse>,
     pub(super) workers: Vec<Arc<Pulse>>,
+    port: PortCounters,
     disk: Option<StorageMeter>,
     is_draining: AtomicBool,
 }
@@ -33,7 +36,7 @@ impl Shared {
         limits: RelayLimits,
         tick_rate: u32,
         gate: Gate,
-        disk: Option<StorageMeter>,
+        (port, disk): (PortCounters, Option<StorageMeter>),
         (door, workers): (Waker, Vec<Waker>),
     ) -> Self {
         let period = Duration::from_secs(1) / tick_rate;
@@ -49,6 +52,7 @@ impl Shared {
             period,
             gate,
             metrics,
+            port,
             disk,
         }
     }
@@ -79,6 +83,6 @@ impl Shared {
 
     pub(super) fn metrics_text(&self, now: Duration) -> String {
         let disk = self.disk.as_ref().map(StorageMeter::read).unwrap_or_default();
-        self.metrics.encode(self.status(now), disk)
+        self.metrics.encode(self.status(now), self.port.read(), disk)
     }
 }

@@ -1,9 +1,9 @@
 //! The service in real time.
 
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -28,7 +28,7 @@ struct Running {
     pulse: Arc<Pulse>,
     stop: Arc<AtomicBool>,
     /// Disconnects when the thread ends. In a mutex only so that a relay can be shared.
-    ended: std::sync::Mutex<Receiver<()>>,
+    ended: Mutex<Receiver<()>>,
 }
 
 /// What is left to do once every thread has stopped.

@@ -1,7 +1,7 @@
 //! The service and its clients in virtual time, on in-memory links.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::task::{Poll, Waker};
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use retick_protocol::admission::RelayInfo;
 use retick_protocol::{ClientOptions, CloseReason, RoomRequest, Status};
 use retick_transport::memory::{self, MemoryConnector};
 use retick_transport::{Connector, Link, Listener, Parker};
+use tracing::Dispatch;
 use tracing::subscriber::DefaultGuard;
 
 use super::faulty::{Faults, FaultyListener};
@@ -85,6 +86,9 @@ impl Bench {
     }
 
     pub(super) fn with(tick_rate: u32, options: RelayOptions, storage: Option<Storage>) -> Self {
+        // While `tracing` knows of one subscriber only, a thread without it can mute a line for all.
+        static SECOND: OnceLock<Dispatch> = OnceLock::new();
+        SECOND.get_or_init(|| Dispatch::new(tracing_subscriber::registry()));
         let log = Log::default();
         let writer = log.clone();
         let logger = tracing_subscriber::fmt().with_ansi(false).with_writer(move || writer.clone());
@@ -99,6 +103,7 @@ impl Bench {
             gate: Gate::new(options.admission.clone(), FINGERPRINT.into()),
             options: options.max_players(MAX_PLAYERS),
             listeners: vec![listener],
+            port: Default::default(),
             game,
             storage,
         };
