@@ -29,6 +29,9 @@ const RECEIVE_WINDOW_BYTES: u32 = 2 * SEND_WINDOW_BYTES as u32;
 
 /// With traffic each way on every tick, acknowledgements ride along and need no packets of their own.
 const ACK_ELICITING_THRESHOLD_PACKETS: u32 = 10;
+/// quinn asks for a round trip, up to this, and asks again when that changes. A fixed delay would be
+/// asked for only once, and a peer that lost that packet would acknowledge eagerly for ever.
+const MAX_ACK_DELAY: Duration = Duration::from_millis(200);
 /// Jitter reorders a burst by far more than QUIC's usual 3 packets, so time decides what is lost.
 const LOSS_THRESHOLD_PACKETS: u32 = 128;
 const LOSS_THRESHOLD_ROUND_TRIPS: f32 = 1.25;
@@ -66,6 +69,7 @@ pub(super) fn server(key: &RelayKey, limits: &Limits) -> ServerConfig {
 pub(super) fn transport(limits: &Limits) -> Arc<TransportConfig> {
     let mut acks = AckFrequencyConfig::default();
     acks.ack_eliciting_threshold(ACK_ELICITING_THRESHOLD_PACKETS.into())
+        .max_ack_delay(Some(MAX_ACK_DELAY))
         .reordering_threshold(VarInt::from_u32(0));
     let idle_timeout = limits.idle_timeout.try_into().expect("`Limits` caps the idle time-out");
 
