@@ -3,6 +3,7 @@
 mod desyncs;
 mod game;
 mod identity;
+mod loadouts;
 mod replays;
 mod snapshots;
 mod stepping;

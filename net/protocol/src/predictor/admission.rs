@@ -111,6 +111,7 @@ impl<G: Game> Predictor<G> {
             password: password.map(|password| password.proof(challenge.fingerprint, &room.name)),
             token: self.options.token.as_ref().map(|token| token.0.clone()),
         };
+        let latest_config = self.out.lobby.as_ref().and_then(|lobby| lobby.config.as_ref());
         let hello = Hello {
             identity: self.identity.to_bytes(),
             name: self.options.name.to_string(),
@@ -118,6 +119,7 @@ impl<G: Game> Predictor<G> {
             spectates: self.options.spectates,
             access,
             wishes: Wishes {
+                config: latest_config.map(State::to_bytes).or_else(|| room.wishes.config.clone()),
                 loadout: self.options.loadout.clone(),
                 stop_at: self.options.stop_at.filter(|_| self.session.is_some()),
                 ..self.options.room.wishes.clone()
@@ -167,6 +169,11 @@ impl<G: Game> Predictor<G> {
             self.out.lobby = None;
         }
         self.chooser.is_unsent = true;
+        if let Some(wishes) = welcome.wishes.clone() {
+            // If the relay loses the room, whoever is back first creates it as it was.
+            let own = &mut self.options.room.wishes;
+            *own = Wishes { seed: own.seed, ..wishes };
+        }
         self.out.entered_match = Some(match_id.id);
         self.out.stats.seat = seat;
         self.out.events.push(ClientEvent::Admitted { match_id, seat });

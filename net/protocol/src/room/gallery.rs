@@ -52,7 +52,7 @@ impl<G: Game> Gallery<G> {
             early: Vec::new(),
             crcs: Vec::new(),
         };
-        self.waiting.push_back(ticks.to_bytes(self.format()).into());
+        self.waiting.push_back(ticks.to_bytes(self.format())[..].into());
         self.waiting.len() as u64 > self.delay_ticks && self.release()
     }
 

@@ -12,7 +12,7 @@ use crate::limits::{
     CHOICE_INTERVAL, MAX_LOADOUT_BYTES, MAX_LOBBY_BYTES_PER_SECOND, MAX_LOBBY_CONFIG_BYTES,
 };
 use crate::output::round_number;
-use crate::wire::{Choices, LobbyView, Malformed, RelayMessage, SeatView};
+use crate::wire::{Choices, LobbyView, Malformed, RelayMessage, SeatView, Wishes};
 use crate::{ConnectionId, Name};
 
 impl<G: Game> Room<G> {
@@ -64,6 +64,12 @@ impl<G: Game> Room<G> {
         }
         self.revision += 1;
         Ok(())
+    }
+
+    /// The creator's wishes, as the leader has changed them.
+    pub(super) fn current_wishes(&self) -> Wishes {
+        let config = Some(self.rounds.config.to_bytes());
+        Wishes { config, bots_fill: self.seats.bots_fill, ..self.wishes.clone() }
     }
 
     fn rounds_begun(&self) -> u32 {

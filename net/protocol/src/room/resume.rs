@@ -101,11 +101,7 @@ impl<G: Game> Room<G> {
             match_id: self.match_id.id,
             epoch: self.match_id.epoch,
             origin: self.origin,
-            wishes: Wishes {
-                config: Some(self.rounds.config.to_bytes()),
-                bots_fill: self.seats.bots_fill,
-                ..self.wishes.clone()
-            },
+            wishes: self.current_wishes(),
             creator: self.creator.as_ref().map(|(name, key)| (name.to_string(), key.0)),
             owners: self.seats.save(),
             result: self.rounds.result.clone(),

@@ -8,7 +8,7 @@ use super::Room;
 use super::gallery::seen_from;
 use super::peer::Peer;
 use super::rations::Purpose;
-use crate::wire::{self, Mismatch, Pace, RelayMessage, Welcome};
+use crate::wire::{self, Mismatch, Pace, RelayMessage, Welcome, Wishes};
 use crate::{CloseReason, ConnectionId, Desync, RoomEvent, Transmit};
 
 impl<G: Game> Room<G> {
@@ -80,6 +80,8 @@ impl<G: Game> Room<G> {
             Pace::Waiting { present } => Some(present),
             _ => None,
         };
+        // The seed stays secret, since it foretells the bots and the later rounds.
+        let wishes = (!self.has_started()).then(|| Wishes { seed: None, ..self.current_wishes() });
         let peer = self.peers.get_mut(&connection).expect("it has joined");
         peer.note_welcome(now, seen_from(peer.seat, &self.ledger, &self.gallery).closed());
         let welcome = Welcome {
@@ -89,6 +91,7 @@ impl<G: Game> Room<G> {
             seats: peer.seat.into_iter().collect(),
             waiting,
             last_tick: self.wishes.last_tick,
+            wishes,
             snapshot,
         };
         self.transmits.push_back((connection, Transmit::Message(wire::admission(&welcome))));

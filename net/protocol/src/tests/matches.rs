@@ -178,13 +178,13 @@ fn entities_of_the_last_match_are_reported_as_touched_on_entering_a_smaller_one(
     assert!(!rig.room().unwrap().has_started());
     [creator, id].into_iter().for_each(|id| rig.break_link(id));
     rig[id].predictor_mut().drain_touched(&mut Default::default());
-    rig.run_for(ms(10));
+    join(&mut rig, player("next", &room(2, 50)), link(0));
 
     rig.reconnect(id);
     await_answer(&mut rig, id);
     let mut touched = retick::ecs::Touched::default();
     rig[id].predictor_mut().drain_touched(&mut touched);
-    assert_eq!(rig[id].predictor().simulation().unwrap().seats(), 1);
+    assert_eq!(rig[id].predictor().simulation().unwrap().seats(), 2);
     assert!(touched.reloaded() && touched.indices().eq(0..5));
     assert_eq!(snapshots(&rig, id), [SnapshotCause::Joined; 2]);
 }

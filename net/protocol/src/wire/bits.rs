@@ -7,25 +7,39 @@ use super::Malformed;
 /// A number is written in groups of this many bits, each followed by a "more" flag.
 const GROUP_BITS: u32 = 3;
 
-#[derive(Default)]
+/// Enough for the usual datagram, so that writing it allocates once.
+const USUAL_BYTES: usize = 96;
+
 pub(super) struct BitWriter {
     bytes: Vec<u8>,
-    length_bits: usize,
+    length_bits: u32,
+}
+
+impl Default for BitWriter {
+    fn default() -> Self {
+        Self { bytes: Vec::with_capacity(USUAL_BYTES), length_bits: 0 }
+    }
 }
 
 impl BitWriter {
     pub(super) fn flag(&mut self, flag: bool) {
-        if self.length_bits.is_multiple_of(8) {
-            self.bytes.push(0);
-        }
-        self.bytes[self.length_bits / 8] |= u8::from(flag) << (self.length_bits % 8);
-        self.length_bits += 1;
+        self.bits(flag, 1);
     }
 
     /// The low `count` bits of `value`.
-    pub(super) fn bits(&mut self, value: impl Into<u64>, count: u32) {
-        let value = value.into();
-        (0..count).for_each(|bit| self.flag(value >> bit & 1 == 1));
+    pub(super) fn bits(&mut self, value: impl Into<u64>, mut count: u32) {
+        let mut value = value.into();
+        while count > 0 {
+            let used = self.length_bits % 8;
+            if used == 0 {
+                self.bytes.push(0);
+            }
+            let taken = count.min(8 - used);
+            self.bytes[self.length_bits as usize / 8] |=
+                ((value & ((1 << taken) - 1)) << used) as u8;
+            (value, count, self.length_bits) =
+                (value >> taken, count - taken, self.length_bits + taken);
+        }
     }
 
     /// Small numbers take few bits: 4 below 8, 8 below 64, and so on.

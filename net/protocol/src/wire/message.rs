@@ -167,6 +167,8 @@ pub(crate) struct Welcome {
     /// How many seats are filled, if the clock has yet to start.
     pub(crate) waiting: Option<u8>,
     pub(crate) last_tick: Option<Tick>,
+    /// What it takes to create the room again, if its match has yet to start.
+    pub(crate) wishes: Option<Wishes>,
     pub(crate) snapshot: Vec<u8>,
 }
 
