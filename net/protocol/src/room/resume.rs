@@ -141,8 +141,7 @@ impl<G: Game> Room<G> {
             saved.creator.and_then(|(name, key)| Some((Name::new(&name).ok()?, PublicKey(key))));
         room.seats.restore(now, replay.last_tick(), saved.owners).ok_or(ResumeError::Damaged)?;
         if replay.last_tick() == replay.first_tick() {
-            // The world is as it was before the lobby had its say.
-            room.rounds.set_config(room.rounds.config.clone());
+            room.rounds.resume_opening(room.ledger.simulation());
         } else {
             room.rounds.resume(room.ledger.simulation(), saved.result);
         }

@@ -165,6 +165,15 @@ impl<G: Game> Rounds<G> {
         Some(RoomEvent::RoundEnded { round, tick, outcome })
     }
 
+    /// Goes on after a restart from the first set-up, which the lobby may have outdated.
+    pub(super) fn resume_opening(&mut self, simulation: &Simulation<G>) {
+        let builder = Simulation::builder(simulation.game().clone()).start_tick(simulation.tick());
+        let fresh = builder.build(Setup::new(simulation.seats(), self.seed, self.config.clone()));
+        if !fresh.is_ok_and(|fresh| fresh.checksum() == simulation.checksum()) {
+            self.set_config(self.config.clone());
+        }
+    }
+
     /// Goes on after a restart, from a tick that is not the first.
     pub(super) fn resume(&mut self, simulation: &Simulation<G>, result: Option<RoundResult>) {
         self.result = result.filter(|result| result.tick <= simulation.tick());

@@ -205,3 +205,16 @@ fn a_draining_room_ends_with_its_round_and_everyone_finishes_there() {
     host.finish();
     assert_eq!(host.closed(), 200);
 }
+
+#[test]
+fn a_match_killed_before_its_first_chunk_still_gets_the_config_chosen_in_the_lobby() {
+    let mut host = Host::new(Joust, [player("ada", &room(1, 50).lobby(true))]);
+    host.clients[0].predictor.set_config(&300).unwrap();
+    host.clients[0].predictor.set_ready(true);
+    host.run_until(|host| host.closed() == 10);
+    host.restart().unwrap();
+    assert_eq!(host.closed(), 0);
+    host.connect_all();
+    host.finish();
+    assert_eq!(lists(host.room().simulation()).round_ticks, 300);
+}
