@@ -14,7 +14,7 @@ use crate::cli::console::Console;
 use crate::cli::tick_count;
 
 #[derive(clap::Args)]
-#[command(mut_arg("server", |server| server.required(true)))]
+#[command(mut_arg("server", |server| server.required_unless_present("token")))]
 #[command(mut_arg("spectate", |spectate| spectate.hide(true)))]
 #[command(mut_arg("name", |name| name.help("This machine's name in the table. The default is its host name")))]
 #[command(mut_arg("players", |players| players.help("Seats in all. The relay's bots take those that no machine has")))]
@@ -75,7 +75,9 @@ fn compare<G: Game>(game: Arc<G>, args: &Args, console: &Console) -> Result<Exit
         timeout: Duration::from_secs(args.timeout),
     };
     plan.check(&*game)?;
-    let connector = client.connector()?.expect("the parser requires --server");
+    let connector = client
+        .connector()?
+        .ok_or_else(|| Error::Usage("give --server, or a --token".to_owned()))?;
     let connection =
         client.connection_with(game.clone(), connector, |options| plan.options(&*game, options))?;
 

@@ -9,7 +9,8 @@ use retick_relay::{Relay, RelayOptions};
 use crate::bench::{Bench, Client};
 
 fn bench(adjust: impl FnOnce(RelayOptions) -> RelayOptions) -> Bench {
-    let (folder, loopback) = (tempfile::tempdir().unwrap(), SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+    let (folder, loopback) =
+        (tempfile::tempdir().unwrap(), SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
     let options = RelayOptions::new().bind(loopback).data_dir(folder.path().join("relay"));
     let relay = Relay::start(Arena::default(), adjust(options)).unwrap();
     Bench { address: relay.local_address().unwrap(), relay: Some(relay), folder }
@@ -22,7 +23,8 @@ fn token(bench: &Bench, name: &str, alter: impl FnOnce(&mut Claims)) -> String {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
     let fingerprint = *bench.relay.as_ref().unwrap().fingerprint().as_bytes();
     let (name, room) = (name.parse().unwrap(), "cup".parse().unwrap());
-    let mut claims = Claims::new(id, name, room, fingerprint, now + 3600).with_address(bench.address);
+    let mut claims =
+        Claims::new(id, name, room, fingerprint, now + 3600).with_address(bench.address);
     alter(&mut claims);
     let signer = DataDir::new(bench.folder.path().join("relay")).token_signer().unwrap();
     signer.mint(&claims).unwrap().expose().to_owned()

@@ -1,6 +1,7 @@
 //! `retick-check play` and `across` as real processes, against a relay on loopback.
 
 mod across;
+mod admission;
 mod bench;
 mod matches;
 mod refusals;

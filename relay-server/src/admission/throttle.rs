@@ -1,7 +1,7 @@
 //! Slows down those who guess passwords.
 
 use std::collections::BTreeMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::time::Duration;
 
 use retick_transport::PeerAddress;
@@ -44,12 +44,9 @@ impl Throttle {
     }
 }
 
-/// One IPv6 subscriber has a whole /64. The relay's own process has no address, and no limit.
+/// The relay's own process has no address, and no limit.
 fn network(address: PeerAddress) -> Option<IpAddr> {
-    Some(match address.ip()?.to_canonical() {
-        IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
-        ip => ip,
-    })
+    address.ip().map(crate::addresses::network)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The relay in real time, on loopback: embedded, and as a program.
 
+mod admission;
 mod agones;
 mod client;
 #[cfg(unix)]
