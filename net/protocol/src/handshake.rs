@@ -36,6 +36,7 @@ enum Stage {
 
 /// What a [`Handshake`] wants next.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "it is matched at once, and never stored")]
 pub enum HandshakeStep {
     /// Send this on the ordered channel, and wait for the next message.
     Reply(Vec<u8>),
