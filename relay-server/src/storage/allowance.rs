@@ -1,11 +1,12 @@
 //! How many reports each address may have saved, so that one client cannot fill the folder at once.
 
 use std::collections::BTreeMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::time::Duration;
 
 use retick_transport::PeerAddress;
 
+use crate::addresses::network;
 use crate::limits::{MAX_REPORT_SOURCES, MAX_SOURCE_REPORTS, REPORT_ALLOWANCE_WINDOW};
 
 #[derive(Default)]
@@ -35,14 +36,6 @@ impl Allowance {
         }
         window.reports += 1;
         Ok(())
-    }
-}
-
-/// One IPv6 host can use every address of its /64.
-fn network(ip: IpAddr) -> IpAddr {
-    match ip.to_canonical() {
-        IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
-        ip @ IpAddr::V4(_) => ip,
     }
 }
 

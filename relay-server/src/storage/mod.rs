@@ -2,7 +2,6 @@
 //!
 //! A room's thread only queues its bytes. The [`Writer`] does the file operations on a thread of
 //! its own, so a slow, full or unwritable disk costs files, and never a tick.
-#![allow(dead_code, unused_imports)]
 
 mod allowance;
 mod chores;
@@ -30,7 +29,6 @@ use self::disk::{Disk, RealDisk};
 use self::room_files::Recording;
 pub(crate) use self::room_files::RoomFiles;
 pub(crate) use self::saved::SavedMatch;
-pub(crate) use self::tokens::SpentTokens;
 use self::writer::{Job, Task};
 pub(crate) use self::writer::{Writer, WriterThread};
 use crate::limits::{MAX_REPLAY_FOLDER_BYTES, MAX_UNWRITTEN_BYTES};
@@ -109,6 +107,7 @@ struct Shared {
 }
 
 impl Storage {
+    #[cfg(test)]
     pub(crate) fn new(data_dir: DataDir) -> (Self, Writer) {
         Self::with_limits(data_dir, DiskLimits::default())
     }
@@ -140,7 +139,8 @@ impl Storage {
         StorageMeter(self.shared.clone())
     }
 
-    pub(crate) fn stats(&self) -> StorageStats {
+    #[cfg(test)]
+    fn stats(&self) -> StorageStats {
         self.meter().read()
     }
 

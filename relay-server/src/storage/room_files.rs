@@ -10,10 +10,10 @@ use retick_protocol::Name;
 use retick_transport::PeerAddress;
 use tracing::{error, warn};
 
-use super::writer::{Ending, OpenReplay, Task};
+use super::writer::{OpenReplay, Task};
 use super::{Shared, Storage, lock, state};
 
-/// One room's replays, state and reports. Dropping it closes the replay as it stands, and the match
+/// One room's replay, state and reports. Dropping it closes the replay as it stands, and the match
 /// is not resumed.
 pub(crate) struct RoomFiles {
     storage: Storage,
@@ -135,21 +135,7 @@ impl RoomFiles {
         if let Stage::Open(recording) = std::mem::replace(&mut self.stage, Stage::Over) {
             recording.is_over.store(true, Ordering::SeqCst);
             let _ = self.storage.erasures.send(recording.clone());
-            let ending = if is_whole { Ending::Whole } else { Ending::CutShort };
-            self.storage.insist(Task::Close { recording, ending });
-        }
-    }
-
-    /// The next bytes begin another replay, with a state of its own and the same admission.
-    pub(crate) fn next_match(&mut self) {
-        self.close(false);
-        (self.stage, self.state) = (Stage::NotBegun, None);
-    }
-
-    /// Stops writing, and leaves the match for the next start to resume.
-    pub(crate) fn suspend(mut self) {
-        if let Stage::Open(recording) = std::mem::replace(&mut self.stage, Stage::Over) {
-            self.storage.insist(Task::Close { recording, ending: Ending::Suspended });
+            self.storage.insist(Task::Close { recording, is_whole });
         }
     }
 

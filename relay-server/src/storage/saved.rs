@@ -153,7 +153,7 @@ fn read_replay(path: &Path, max_age: Duration) -> Result<(File, Replay, u64), No
     if !replay.is_truncated() {
         return Err(NotResumed::Over("it has ended".to_owned()));
     }
-    let whole_bytes = whole_bytes(&bytes) as u64;
+    let whole_bytes = replay.whole_bytes() as u64;
     Ok((file, replay, whole_bytes))
 }
 
@@ -161,14 +161,4 @@ fn read_replay(path: &Path, max_age: Duration) -> Result<(File, Replay, u64), No
 fn age(path: &Path) -> Duration {
     let written = fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
     written.and_then(|time| SystemTime::now().duration_since(time).ok()).unwrap_or_default()
-}
-
-fn whole_bytes(bytes: &[u8]) -> usize {
-    let number = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
-    let next = |&at: &usize| {
-        let body = bytes.get(at + 12..)?.get(..number(at)? as usize)?;
-        (!body.is_empty() && crc32fast::hash(body) == number(at + 8)?)
-            .then_some(at + 12 + body.len())
-    };
-    std::iter::successors(Some(10), next).last().unwrap_or_default()
 }

@@ -40,7 +40,7 @@ pub(super) enum Task {
     },
     Close {
         recording: Arc<Recording>,
-        ending: Ending,
+        is_whole: bool,
     },
     Report {
         room: Name,
@@ -48,13 +48,6 @@ pub(super) enum Task {
         tick: Tick,
         bytes: Vec<u8>,
     },
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Ending {
-    Whole,
-    CutShort,
-    Suspended,
 }
 
 pub(super) struct OpenReplay {
@@ -122,7 +115,7 @@ impl Writer {
             Task::Append { recording, bytes } => self.append(&recording, &bytes),
             Task::Resume { recording, open } => self.resume(&recording, open),
             Task::State { recording, state, admission } => self.save(&recording, state, admission),
-            Task::Close { recording, ending } => self.close(&recording, ending),
+            Task::Close { recording, is_whole } => self.close(&recording, is_whole),
             Task::Report { room, player, tick, bytes } => self.report(&room, &player, tick, &bytes),
         }
         self.shared.unwritten_bytes.fetch_sub(cost_bytes, Ordering::Relaxed);
@@ -217,20 +210,18 @@ impl Writer {
         }
     }
 
-    fn close(&mut self, recording: &Recording, ending: Ending) {
+    fn close(&mut self, recording: &Recording, is_whole: bool) {
         let Some(OpenReplay { path, claim, .. }) = self.replays.remove(&recording.id).flatten()
         else {
             return;
         };
         self.folder.closed(&path);
-        if let Some(claim) = claim.filter(|_| !matches!(ending, Ending::Suspended)) {
-            claim.clear(&self.shared);
-        }
+        claim.into_iter().for_each(|claim| claim.clear(&self.shared));
         let (room, path) = (recording.room.as_str(), path.display());
-        match ending {
-            Ending::Whole => info!(room, "replay saved: {path}"),
-            Ending::CutShort => warn!(room, "replay saved, but cut short: {path}"),
-            Ending::Suspended => info!(room, "replay left for the next start to resume: {path}"),
+        if is_whole {
+            info!(room, "replay saved: {path}");
+        } else {
+            warn!(room, "replay saved, but cut short: {path}");
         }
     }
 

@@ -60,25 +60,10 @@ fn a_resumed_match_keeps_the_part_of_its_state_that_did_not_change() {
     let mut bench = Bench::new(folder.path());
     let mut room = saved(&bench).pop().unwrap().resume();
     room.save_state(b"new keys".to_vec());
-    room.suspend();
-    bench.writer.catch_up();
-    let found = saved(&bench).pop().unwrap();
-    assert_eq!([&found.state[..], &found.admission], [&b"new keys"[..], b"the password"]);
-}
-
-#[test]
-fn a_rematch_has_a_replay_and_a_state_of_its_own() {
-    let (folder, [first, second, _]) = (tempfile::tempdir().unwrap(), pieces());
-    let mut bench = Bench::new(folder.path());
-    let mut room = bench.begin("room", &first);
-    room.next_match();
-    room.append([first, second].concat());
-    room.save_state(b"new keys".to_vec());
     bench.writer.catch_up();
     drop(bench);
-    let [found] = &saved(&Bench::new(folder.path()))[..] else { panic!("one is resumed") };
-    assert_eq!((found.replay.last_tick(), &found.admission[..]), (Tick(120), &b"the password"[..]));
-    assert_eq!(files(folder.path(), ".replay").len(), 2);
+    let found = saved(&Bench::new(folder.path())).pop().unwrap();
+    assert_eq!([&found.state[..], &found.admission], [&b"new keys"[..], b"the password"]);
 }
 
 #[test]
