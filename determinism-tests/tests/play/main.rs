@@ -4,6 +4,8 @@ mod across;
 mod admission;
 mod bench;
 mod matches;
+mod process;
 mod refusals;
 mod reports;
 mod setups;
+mod survival;
