@@ -1,6 +1,8 @@
 //! A relay and its clients in virtual time, under faults that a seed draws.
 
 mod command;
+mod lobby;
+mod replay;
 mod scenario;
 mod summary;
 mod tally;
@@ -30,8 +32,9 @@ const DEFAULT_TICKS: u64 = 1200;
 const MAX_FAILURES: usize = 10;
 
 /// Plays one networked bot match for each seed, in virtual time. The seed draws the players, their
-/// links and clocks, and a series of faults, from lost packets to crashes. No client may desync,
-/// and once the faults stop, all must come back to steady play on the relay's CRC.
+/// links and clocks, and a series of faults, from lost packets to a killed relay. No client may
+/// desync. Once the faults stop, all must come back to steady play on the relay's CRC, and the
+/// relay's replay must verify.
 ///
 /// ```no_run
 /// # fn with(my_game: impl retick::Game) {

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use retick::math::Rng;
-use retick::{Game, Tick};
+use retick::replay::RecorderOptions;
+use retick::{Game, Seat, Tick};
 use retick_protocol::rig::{Conditions, Direction};
 use retick_protocol::{ClientOptions, InputDelay, Name, RoomOptions, RoomRequest};
 
@@ -19,6 +20,10 @@ const MAX_CALM_RTT_TICKS: u32 = 30;
 pub(super) struct Scenario {
     pub(super) rig_seed: u64,
     pub(super) room: RoomOptions,
+    pub(super) recording: RecorderOptions,
+    pub(super) has_lobby: bool,
+    /// Rounded down.
+    pub(super) spectator_delay_ticks: u64,
     pub(super) tick_rate: u32,
     /// The faults go on until this many ticks have closed.
     pub(super) ticks: u64,
@@ -60,6 +65,10 @@ pub(super) enum Trouble {
     },
     Stall,
     RelayStall,
+    /// The relay dies, perhaps with this much of a write done, and starts when the episode ends.
+    RelayKill {
+        torn_at_bytes: Option<usize>,
+    },
     /// The process dies, and a new one starts when the episode ends.
     Crash,
 }
@@ -72,7 +81,13 @@ impl Scenario {
         let most = (*allowed.end()).min(MAX_DRAWN_SEATS).max(fewest);
         let seats = between(rng, fewest.into(), most.into());
         let bots = if one_in(rng, 4) { rng.below(seats) } else { 0 };
+        let has_lobby = one_in(rng, 3);
+        let spectator_delay = millis(if one_in(rng, 2) { between(rng, 100, 4000) } else { 0 });
         let request = RoomRequest::default()
+            .lobby(has_lobby)
+            .fill_with_bots(one_in(rng, 6))
+            .stand_in_bots(one_in(rng, 3))
+            .spectator_delay(spectator_delay)
             .seats(seats as u8)
             .bots(bots as u8)
             .seed(rng.next_u64())
@@ -84,9 +99,12 @@ impl Scenario {
         let room = RoomOptions::new(std::array::from_fn(|_| rng.next_u32() as u8));
 
         let (players, spectators) = (seats - bots, u32::from(one_in(rng, 3)));
-        let machines: Vec<_> = (0..players + spectators)
+        let mut machines: Vec<_> = (0..players + spectators)
             .map(|number| Machine::draw(rng, &request, number, number >= players, tick_rate))
             .collect();
+        for (machine, seat) in machines.iter_mut().zip(Seat::all(players as u8)) {
+            machine.options = machine.options.clone().loadout::<G>(&game.bot_loadout(seat, rng));
+        }
 
         let span = Duration::from_secs(ticks) / tick_rate;
         let mut episodes = Vec::new();
@@ -103,7 +121,19 @@ impl Scenario {
             begins += gap(rng);
         }
         let (rig_seed, room) = (rng.next_u64(), room.start_tick(start));
-        Self { rig_seed, room, tick_rate, ticks, machines, episodes }
+        let recording = RecorderOptions::default().keyframe_interval(between(rng, 50, 600).into());
+        let spectator_delay_ticks = (spectator_delay * tick_rate).as_secs();
+        Self {
+            rig_seed,
+            room,
+            recording,
+            has_lobby,
+            spectator_delay_ticks,
+            tick_rate,
+            ticks,
+            machines,
+            episodes,
+        }
     }
 }
 
@@ -142,7 +172,7 @@ impl Machine {
 
 impl Episode {
     fn draw(rng: &mut Rng, begins: Duration, machines: usize) -> Self {
-        let trouble = match rng.below(12) {
+        let trouble = match rng.below(13) {
             0 | 1 => Trouble::DelaySpike { rtt_ms: between(rng, 400, 3000) },
             2 => Trouble::LossBurst { percent: between(rng, 30, 90) },
             3 => Trouble::Partition(Direction::Up),
@@ -152,6 +182,9 @@ impl Episode {
             7 => Trouble::SlowFrames { interval_ms: between(rng, 20, 300) },
             8 => Trouble::Stall,
             9 => Trouble::RelayStall,
+            10 => Trouble::RelayKill {
+                torn_at_bytes: one_in(rng, 2).then(|| rng.next_u32() as usize),
+            },
             _ => Trouble::Crash,
         };
         let longest_ms = [300, 1500, 5000, LONGEST_EPISODE_MS][rng.below(4) as usize];

@@ -46,6 +46,10 @@ pub enum SimFailureKind {
     Dropped,
     /// The faults stopped, and a client did not get back to steady play.
     NoConvergence,
+    /// The relay could not resume from its replay or lost over a second, or the replay does not verify.
+    Replay,
+    /// A spectator was sent a tick before its delay had passed.
+    Leak,
     /// The match stopped making progress.
     Hang,
     /// The game or the protocol panicked.
@@ -104,6 +108,8 @@ impl fmt::Display for SimFailureKind {
             Self::Desync => "desync",
             Self::Dropped => "dropped",
             Self::NoConvergence => "no convergence",
+            Self::Replay => "replay",
+            Self::Leak => "leak",
             Self::Hang => "hang",
             Self::Panic => "panic",
         })

@@ -16,6 +16,8 @@ pub(super) enum Count {
     SlowFrames,
     Stalls,
     RelayStalls,
+    RelayKills,
+    TornChunks,
     Crashes,
     Rejoins,
     CheckedTicks,
@@ -23,9 +25,15 @@ pub(super) enum Count {
     LateInputs,
     TimeOuts,
     CatchUpSnapshots,
+    ResumedMatches,
+    LostTicks,
+    StandIns,
+    LoadoutChoices,
+    Rematches,
+    DelayedTicks,
 }
 
-const FAULTS: [(Count, &str); 14] = [
+const FAULTS: [(Count, &str); 16] = [
     (Count::Lost, "lost_datagrams"),
     (Count::Duplicated, "duplicated_datagrams"),
     (Count::Reordered, "reordered_datagrams"),
@@ -38,16 +46,24 @@ const FAULTS: [(Count, &str); 14] = [
     (Count::SlowFrames, "slow_frame_spells"),
     (Count::Stalls, "client_stalls"),
     (Count::RelayStalls, "relay_stalls"),
+    (Count::RelayKills, "relay_kills"),
+    (Count::TornChunks, "torn_chunks"),
     (Count::Crashes, "crashes"),
     (Count::Rejoins, "rejoins"),
 ];
 
-const EFFECTS: [(Count, &str); 5] = [
+const EFFECTS: [(Count, &str); 11] = [
     (Count::CheckedTicks, "checked_ticks"),
     (Count::Rollbacks, "rollbacks"),
     (Count::LateInputs, "late_inputs"),
     (Count::TimeOuts, "time_outs"),
     (Count::CatchUpSnapshots, "catch_up_snapshots"),
+    (Count::ResumedMatches, "resumed_matches"),
+    (Count::LostTicks, "ticks_lost_in_kills"),
+    (Count::StandIns, "stand_ins"),
+    (Count::LoadoutChoices, "loadout_choices"),
+    (Count::Rematches, "rematches"),
+    (Count::DelayedTicks, "delayed_ticks"),
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

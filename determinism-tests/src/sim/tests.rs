@@ -1,10 +1,15 @@
 //! Faults that no seed draws, since they never stop.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use retick::prelude::*;
+use retick::replay::RecorderOptions;
+use retick_protocol::rig::{Conditions, Rig};
+use retick_protocol::{ClientOptions, RoomRequest};
 
 use super::SimFailureKind as Kind;
+use super::replay;
 use super::scenario::Scenario;
 use super::trial::{self, Verdict};
 
@@ -74,10 +79,52 @@ fn a_client_that_stays_connected_but_never_catches_up_fails_the_seed() {
 #[test]
 fn a_match_that_never_starts_is_a_hang() {
     let (kind, detail) = verdict_with(|scenario| {
-        let machine = &mut scenario.machines[0];
-        machine.options = machine.options.clone().spectate(true);
+        for machine in &mut scenario.machines {
+            machine.options = machine.options.clone().spectate(true);
+        }
     })
     .unwrap_err();
     assert_eq!(kind, Kind::Hang, "{detail}");
     assert!(detail.contains("closed 0 of 300 ticks"), "{detail}");
+}
+
+#[test]
+fn a_spectator_that_is_ahead_of_its_delay_fails_the_seed() {
+    let (kind, detail) = verdict_with(|scenario| {
+        let room = RoomRequest::default().seats(1).bots(1);
+        scenario.machines.truncate(1);
+        scenario.machines[0].options =
+            ClientOptions::new("eve".parse().unwrap()).room(room).spectate(true);
+        (scenario.episodes, scenario.spectator_delay_ticks) = (Vec::new(), 100);
+    })
+    .unwrap_err();
+    assert_eq!(kind, Kind::Leak, "{detail}");
+}
+
+fn two_seconds_in(recording: Option<RecorderOptions>) -> Rig<Blank> {
+    let mut rig = Rig::new(Blank, 1).unwrap();
+    recording.into_iter().for_each(|options| rig.record(options));
+    let ann = ClientOptions::new("ann".parse().unwrap()).room(RoomRequest::default().bots(1));
+    rig.add(ann, Conditions::default());
+    rig.run_until(Duration::from_secs(60), |rig| rig.closed_ticks() == 125).unwrap();
+    rig
+}
+
+#[test]
+fn a_restart_that_loses_the_match_or_over_a_second_fails_the_seed() {
+    let recorded = || two_seconds_in(Some(RecorderOptions::default()));
+    assert!(matches!(replay::restart(&mut recorded(), 60), Ok(Some(2..=60))));
+    let (_, detail) = replay::restart(&mut recorded(), 1).unwrap_err();
+    assert!(detail.contains("a kill lost"), "{detail}");
+    let (_, detail) = replay::restart(&mut two_seconds_in(None), 60).unwrap_err();
+    assert!(detail.contains("did not resume"), "{detail}");
+}
+
+#[test]
+fn a_replay_that_is_cut_short_or_of_other_ticks_fails_the_seed() {
+    let (mut rig, game) = (two_seconds_in(Some(RecorderOptions::default())), Arc::new(Blank));
+    let crc = rig.room().unwrap().simulation().checksum();
+    assert!(replay::check(rig.replay(), &game, (125, crc)).unwrap_err().contains("cut short"));
+    assert_eq!(replay::verify(&mut rig, &game), Ok(()));
+    assert!(replay::check(rig.replay(), &game, (125, !crc)).unwrap_err().contains("match had"));
 }

@@ -8,6 +8,8 @@ use retick_protocol::rig::{ClientId, Rig};
 use retick_protocol::{ClientEvent, ClientStats, CloseKind, MatchId, RoomEvent, Status};
 
 use super::SimFailureKind as Kind;
+use super::lobby::{self, People};
+use super::replay;
 use super::scenario::Scenario;
 use super::tally::Tally;
 use super::weather::{Weather, is_accident};
@@ -36,20 +38,27 @@ pub(super) struct Outcome {
 }
 
 pub(super) fn play<G: Game>(game: Arc<G>, scenario: &Scenario) -> Outcome {
-    let mut rig = Rig::sharing(game, scenario.rig_seed).expect("the game has been set up before");
+    let mut rig =
+        Rig::sharing(game.clone(), scenario.rig_seed).expect("the game has been set up before");
     rig.set_room_options(scenario.room.clone());
+    rig.record(scenario.recording);
     let (weather, seats) = (Weather::new(scenario), vec![None; scenario.machines.len()]);
-    let mut trial = Trial { rig, weather, scenario, seats, match_id: None };
+    let people = People::new(game.clone(), scenario);
+    let mut trial = Trial { rig, weather, people, scenario, seats, match_id: None };
     let verdict = trial.storm().and_then(|()| trial.converge());
+    let verdict = verdict.and_then(|()| replay::verify(&mut trial.rig, &game));
     let (ticks, time) = (trial.closed_ticks(), trial.rig.now());
-    Outcome { verdict, tally: trial.weather.into_tally(&trial.rig), ticks, time }
+    let mut tally = trial.weather.into_tally(&trial.rig);
+    tally += &trial.people.tally;
+    Outcome { verdict, tally, ticks, time }
 }
 
 struct Trial<'a, G: Game> {
     rig: Rig<G>,
     weather: Weather<'a>,
+    people: People<G>,
     scenario: &'a Scenario,
-    /// Once the match runs, neither it nor anyone's seat may change.
+    /// Once the match runs, neither it nor anyone's seat may change, but for its epoch.
     match_id: Option<MatchId>,
     seats: Vec<Option<Seat>>,
 }
@@ -74,6 +83,7 @@ impl<G: Game> Trial<'_, G> {
 
     fn converge(&mut self) -> Verdict {
         self.weather.calm_down();
+        self.people.stop_dawdling();
         let limit = self.rig.now() + CONVERGENCE_LIMIT;
         loop {
             let began = self.rig.now();
@@ -87,7 +97,9 @@ impl<G: Game> Trial<'_, G> {
 
     /// Plays one stretch, and says what keeps it from being a steady one.
     fn play_steadily(&mut self) -> Result<Option<String>, (Kind, String)> {
-        let stats = |(machine, id): (usize, ClientId)| (machine, id, self.stats(id));
+        let stats = |(machine, id): (usize, ClientId)| {
+            (machine, id, self.stats(id), lobby::finished_round(&self.rig, id))
+        };
         let before: Vec<_> = self.weather.running().map(stats).collect();
         let late_before = self.late_inputs();
         let tick = self.rig.room().map(|room| room.simulation().tick()).unwrap_or_default();
@@ -96,16 +108,20 @@ impl<G: Game> Trial<'_, G> {
         while self.rig.now() < ends {
             self.advance()?;
         }
-        for (machine, id, before) in before {
+        for (machine, id, before, finished_round) in before {
             let (status, now) = (self.rig[id].predictor().status(), self.stats(id));
             let complaint = if *status != Status::Playing {
                 format!("is not playing: {status:?}")
             } else if now.snapshots != before.snapshots {
                 "still needs snapshots".to_owned()
-            } else if now.last_tick <= tick {
+            } else if now.last_tick + self.delay_ticks(&now) <= tick {
                 format!("has checked tick {}, and the relay is past {}", now.last_tick.0, tick.0)
             } else if now.seat.is_some_and(|seat| !self.is_occupied(seat)) {
                 "is not in its seat".to_owned()
+            } else if finished_round.is_some()
+                && lobby::finished_round(&self.rig, id) == finished_round
+            {
+                "still waits for the next round".to_owned()
             } else {
                 self.compare_from_scratch(machine, id)?;
                 continue;
@@ -117,7 +133,10 @@ impl<G: Game> Trial<'_, G> {
 
     /// Runs to the next watch or change of weather, and checks what must always hold.
     fn advance(&mut self) -> Verdict {
-        self.weather.update(&mut self.rig);
+        self.weather.update(&mut self.rig)?;
+        self.weather
+            .running()
+            .for_each(|(machine, id)| self.people.act(&mut self.rig, machine, id));
         let change = self.weather.next_change().map(|at| at.saturating_sub(self.rig.now()));
         let interval = change.map_or(WATCH_INTERVAL, |change| change.min(WATCH_INTERVAL));
         let mut steps = 0;
@@ -135,7 +154,7 @@ impl<G: Game> Trial<'_, G> {
 
     fn watch_room(&mut self) -> Verdict {
         let Some(room) = self.rig.room() else { return Ok(()) };
-        if self.match_id.is_some_and(|running| running != room.match_id()) {
+        if self.match_id.is_some_and(|running| running.id != room.match_id().id) {
             return Err((Kind::Dropped, "the relay gave up the match for a new one".to_owned()));
         }
         self.match_id = (self.closed_ticks() > 0).then(|| room.match_id());
@@ -169,6 +188,17 @@ impl<G: Game> Trial<'_, G> {
             && self.seats[machine].replace(seat).is_some_and(|earlier| earlier != seat)
         {
             return Err((Kind::Dropped, format!("{name} came back to another seat")));
+        }
+        if let Some(room) = self.rig.room() {
+            let closed = room.simulation().tick();
+            let allowed = closed - self.delay_ticks(&stats).min(self.closed_ticks());
+            if stats.last_tick > allowed {
+                let (seen, closed) = (stats.last_tick.0, closed.0);
+                return Err((
+                    Kind::Leak,
+                    format!("{name} has tick {seen}, and the relay is at {closed}"),
+                ));
+            }
         }
         match self.rig.relay_crc(stats.last_tick) {
             Some(crc) if crc != stats.crc => {
@@ -219,8 +249,12 @@ impl<G: Game> Trial<'_, G> {
         self.rig[id].predictor().stats()
     }
 
+    fn delay_ticks(&self, client: &ClientStats) -> u64 {
+        client.seat.map_or(self.scenario.spectator_delay_ticks, |_| 0)
+    }
+
     fn closed_ticks(&self) -> u64 {
-        self.rig.room().map_or(0, |room| room.stats().closed_ticks)
+        self.rig.closed_ticks()
     }
 
     fn late_inputs(&self) -> u64 {

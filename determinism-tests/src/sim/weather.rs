@@ -6,8 +6,10 @@ use retick::Game;
 use retick_protocol::rig::{ClientId, Conditions, Direction, Rig};
 use retick_protocol::{ClientEvent, CloseKind, CloseReason, RoomEvent, SnapshotCause, Status};
 
+use super::replay;
 use super::scenario::{Episode, Scenario, Trouble, millis};
 use super::tally::{Count, Tally};
+use super::trial::Verdict;
 
 const DIRECTIONS: [Direction; 2] = [Direction::Up, Direction::Down];
 
@@ -18,6 +20,7 @@ pub(super) struct Weather<'a> {
     /// Each with how many datagrams its links had been given when it began.
     active: Vec<(&'a Episode, u64)>,
     is_calm: bool,
+    is_relay_dead: bool,
     /// Each machine's process, while it has one.
     running: Vec<Option<ClientId>>,
     /// Every process so far, with its machine.
@@ -34,6 +37,7 @@ impl<'a> Weather<'a> {
             coming,
             active: Vec::new(),
             is_calm: false,
+            is_relay_dead: false,
             running: vec![None; scenario.machines.len()],
             started: Vec::new(),
             tally: Tally::default(),
@@ -56,11 +60,18 @@ impl<'a> Weather<'a> {
         self.running.iter().enumerate().filter_map(|(machine, id)| Some((machine, (*id)?)))
     }
 
-    pub(super) fn update<G: Game>(&mut self, rig: &mut Rig<G>) {
+    pub(super) fn update<G: Game>(&mut self, rig: &mut Rig<G>) -> Verdict {
         let now = rig.now();
         let ended = self.active.extract_if(.., |(episode, _)| episode.during.end <= now);
         for (episode, sent_before) in ended.collect::<Vec<_>>() {
             self.end(rig, episode, sent_before);
+        }
+        let kills = |(it, _): &(&Episode, u64)| matches!(it.trouble, Trouble::RelayKill { .. });
+        if self.is_relay_dead && !self.active.iter().any(kills) {
+            self.is_relay_dead = false;
+            let lost_ticks = replay::restart(rig, self.scenario.tick_rate)?;
+            self.tally[Count::ResumedMatches] += u64::from(lost_ticks.is_some());
+            self.tally[Count::LostTicks] += lost_ticks.unwrap_or(0);
         }
         while let Some(episode) = self.coming.pop_if(|episode| episode.during.start <= now) {
             self.begin(rig, episode);
@@ -70,6 +81,7 @@ impl<'a> Weather<'a> {
             rig.pause_relay(wakes.saturating_sub(now));
         }
         (0..self.running.len()).for_each(|machine| self.update_machine(rig, machine));
+        Ok(())
     }
 
     fn begin<G: Game>(&mut self, rig: &mut Rig<G>, episode: &'a Episode) {
@@ -77,6 +89,9 @@ impl<'a> Weather<'a> {
         self.active.push((episode, self.datagrams_sent(rig, episode)));
         if episode.trouble == Trouble::RelayStall {
             self.tally[Count::RelayStalls] += u64::from(rig.room().is_some());
+        }
+        if let Trouble::RelayKill { torn_at_bytes } = episode.trouble {
+            return self.kill_relay(rig, torn_at_bytes);
         }
         for machine in (0..self.running.len()).filter(|&machine| episode.strikes(machine)) {
             let Some(id) = self.running[machine] else { continue };
@@ -95,6 +110,20 @@ impl<'a> Weather<'a> {
                 _ => continue,
             };
             self.tally[count] += 1;
+        }
+    }
+
+    fn kill_relay<G: Game>(&mut self, rig: &mut Rig<G>, torn_at_bytes: Option<usize>) {
+        if std::mem::replace(&mut self.is_relay_dead, true) {
+            return;
+        }
+        self.tally[Count::RelayKills] += u64::from(rig.room().is_some());
+        self.tally[Count::LateInputs] += rig.room().map_or(0, |room| room.stats().late_inputs);
+        match torn_at_bytes {
+            Some(bytes) => {
+                self.tally[Count::TornChunks] += u64::from(rig.kill_relay_in_a_write(bytes))
+            }
+            None => rig.kill_relay(),
         }
     }
 
@@ -165,6 +194,9 @@ impl<'a> Weather<'a> {
             let drifts = self.scenario.machines[machine].drift_ppm != 0;
             tally[Count::DriftingClocks] += u64::from(drifts && stats.checked_ticks > 0);
             tally[Count::CheckedTicks] += stats.checked_ticks;
+            if stats.seat.is_none() && self.scenario.spectator_delay_ticks > 0 {
+                tally[Count::DelayedTicks] += stats.checked_ticks;
+            }
             tally[Count::Rollbacks] += stats.rollbacks;
             for event in rig[id].events() {
                 match event {
@@ -182,6 +214,8 @@ impl<'a> Weather<'a> {
         for event in rig.room_events() {
             let is_rejoin = matches!(event, RoomEvent::Connected { returning: true, .. });
             tally[Count::Rejoins] += u64::from(is_rejoin);
+            let is_later_round = matches!(event, RoomEvent::RoundEnded { round: 2.., .. });
+            tally[Count::Rematches] += u64::from(is_later_round && self.scenario.has_lobby);
         }
         tally
     }

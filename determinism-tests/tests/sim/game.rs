@@ -66,7 +66,7 @@ impl Game for Tale {
     const NAME: &'static str = "tale";
     type Input = Word;
     type Config = Flaw;
-    type Loadout = ();
+    type Loadout = u8;
     type Event = ();
     type Outcome = u64;
 
@@ -84,6 +84,10 @@ impl Game for Tale {
 
     fn tick_rate(&self) -> u32 {
         self.tick_rate
+    }
+
+    fn bot_loadout(&self, _: Seat, rng: &mut Rng) -> u8 {
+        rng.next_u32() as u8
     }
 
     /// Now and then a word is longer than a datagram.
