@@ -146,8 +146,8 @@ impl<G: Game> HostedRoom<G> {
     }
 
     /// Dropping a world runs the game's code too.
-    pub(super) fn discard(self: Box<Self>, now: Duration) {
-        let Self { shared, name, room, files, .. } = *self;
+    pub(super) fn discard(self, now: Duration) {
+        let Self { shared, name, room, files, .. } = self;
         drop(files);
         let _ = contain(&shared, now, &name, || drop(room));
     }
