@@ -10,7 +10,7 @@ use retick_arena::Arena;
 use retick_protocol::RoomRequest;
 
 use crate::client::{Client, over_udp};
-use crate::process::{Process, eventually};
+use crate::process::{Process, command, eventually};
 
 fn replays(relay: &Process) -> Vec<PathBuf> {
     let entries = fs::read_dir(relay.folder.path().join("data/replays")).into_iter().flatten();
@@ -78,4 +78,16 @@ fn a_folder_that_cannot_be_written_is_logged_once_and_the_match_goes_on() {
     assert_eq!(Client::join(&over_udp(relay.address), "ann", room).finished().last_tick, Tick(150));
     relay.await_log("room closed");
     assert_eq!(relay.log().matches("the match is not recorded: cannot write in").count(), 1);
+}
+
+#[test]
+fn the_next_start_resumes_a_killed_relays_match_and_smoke_leaves_it_alone() {
+    let mut relay = Process::start(|_, _| ());
+    let _client = under_way(&relay);
+    relay.kill();
+    let smoke = command(relay.folder.path()).arg("--smoke").output().unwrap();
+    assert!(smoke.status.success());
+    assert!(!String::from_utf8(smoke.stderr).unwrap().contains("match resumed"));
+    let data_dir = relay.folder.path().join("data");
+    Process::with(&["--data-dir", data_dir.to_str().unwrap()]).await_log("match resumed");
 }
