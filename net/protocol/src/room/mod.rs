@@ -68,6 +68,7 @@ pub struct Room<G: Game> {
     is_start_ordered: bool,
     is_draining: bool,
     idle_since: Option<Duration>,
+    deserted_since: Option<Duration>,
     /// The first tick and its CRC.
     origin: (Tick, u32),
     ledger: Ledger<G>,
@@ -159,6 +160,7 @@ impl<G: Game> Room<G> {
             is_start_ordered: false,
             is_draining: false,
             idle_since: None,
+            deserted_since: None,
             origin: (simulation.tick(), simulation.checksum()),
             rounds: Rounds::new(simulation, &wishes, wishes.seed.unwrap_or_default(), config),
             revision: 1,

@@ -111,8 +111,8 @@ impl RoomOptions {
         self
     }
 
-    /// How long the room waits for its match or for a rematch, before it closes everyone with
-    /// [`Idle`](crate::CloseKind::Idle).
+    /// How long the room waits for its match or for a rematch, or shows its creator a match with
+    /// no players, before it closes everyone with [`Idle`](crate::CloseKind::Idle).
     pub fn idle_limit(mut self, time: Duration) -> Self {
         self.idle_limit = time;
         self

@@ -104,18 +104,40 @@ impl<G: Game> Room<G> {
     }
 
     pub(super) fn close_if_idle(&mut self, now: Duration) {
-        let what = match (self.phase, self.rounds.stage) {
-            (Phase::Waiting { .. }, _) => "its match",
-            (Phase::Running(_), Stage::Results { .. }) if self.wishes.has_lobby => "a rematch",
-            _ => return,
-        };
-        let limit = self.options.idle_limit;
-        if now.saturating_sub(*self.idle_since.get_or_insert(now)) >= limit {
-            let detail = format!("{what} did not start in {limit:?}");
+        if let Some(detail) = self.waited_too_long(now).or_else(|| self.deserted_too_long(now)) {
             self.close(now, &CloseReason::with_detail(CloseKind::Idle, detail));
             let schedule = Schedule::new(self.ledger.closed(), now, self.tick_rate());
             (self.phase, self.gallery) = (Phase::Ended { since: now, schedule }, None);
         }
+    }
+
+    fn waited_too_long(&mut self, now: Duration) -> Option<String> {
+        let what = match (self.phase, self.rounds.stage) {
+            (Phase::Waiting { .. }, _) => "its match",
+            (Phase::Running(_), Stage::Results { .. }) if self.wishes.has_lobby => "a rematch",
+            _ => return None,
+        };
+        let limit = self.options.idle_limit;
+        (now.saturating_sub(*self.idle_since.get_or_insert(now)) >= limit)
+            .then(|| format!("{what} did not start in {limit:?}"))
+    }
+
+    /// Spectators must not keep a match ticking and recording for ever.
+    fn deserted_too_long(&mut self, now: Duration) -> Option<String> {
+        let is_deserted =
+            matches!(self.phase, Phase::Running(_)) && self.seats.connected().next().is_none();
+        self.deserted_since = is_deserted.then(|| self.deserted_since.unwrap_or(now));
+        let time = now.saturating_sub(self.deserted_since?);
+        let creator_watches = self.creator.as_ref().is_some_and(|(name, key)| {
+            self.peers.values().any(|peer| peer.name == *name && peer.key == *key)
+        });
+        let limit = match creator_watches || self.wishes.bots == self.wishes.seats {
+            true => self.options.idle_limit,
+            false => self.options.seat_reservation.max(END_LINGER),
+        };
+        // Delayed spectators still get to see all that was played.
+        (time >= limit.saturating_add(self.options.delay(&self.wishes)))
+            .then(|| format!("no player was connected for {limit:?}"))
     }
 
     pub(super) fn dismiss_after_end(&mut self, now: Duration) {

@@ -129,3 +129,27 @@ fn a_client_that_has_played_enters_no_other_match() {
     rig.reconnect(ada);
     assert_closed(&mut rig, ada, CloseKind::NoSuchRoom, "is gone");
 }
+
+#[test]
+fn a_spectator_does_not_keep_a_match_without_players_going() {
+    for (bots, seconds) in [(1, 12), (2, 20)] {
+        let mut rig =
+            limited(|options| options.seat_reservation(ms(12_000)).idle_limit(ms(20_000)));
+        let room = RoomRequest::default().bots(bots);
+        let ada = (bots == 1).then(|| join(&mut rig, player("ada", &room), link(40)));
+        let fan = join(&mut rig, player("fan", &room).spectate(true), link(40));
+        if let Some(ada) = ada {
+            rig.run_for(ms(25_000));
+            rig[ada].predictor_mut().leave();
+        }
+        let deserted = rig.now();
+        assert_closed(
+            &mut rig,
+            fan,
+            CloseKind::Idle,
+            &format!("no player was connected for {seconds}s"),
+        );
+        assert!((rig.now() - deserted).abs_diff(Duration::from_secs(seconds)) < ms(200));
+        assert!(rig.room().unwrap().is_abandoned(rig.now()));
+    }
+}
