@@ -15,7 +15,8 @@ use crate::storage::DiskLimits;
 
 /// The limits that an operator can set. Change the fields of [`RelayLimits::default`].
 ///
-/// An *address* is an IPv4 address or an IPv6 /64 network.
+/// An *address* is an IPv4 address or an IPv6 /64 network. A /48 network has [`SITE_SHARES`] times
+/// each limit per address.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RelayLimits {
@@ -27,6 +28,8 @@ pub struct RelayLimits {
     pub rooms: usize,
     /// Open rooms that were created from one address. The default is 32.
     pub rooms_per_address: usize,
+    /// How fast one address creates rooms, after a burst of `rooms_per_address`. The default is 6.
+    pub new_rooms_per_minute: u32,
     /// Whether the limits per address leave out this machine's own clients, as they do by default.
     pub exempt_loopback: bool,
     /// Spectators in one room. The default is 32.
@@ -66,6 +69,7 @@ impl Default for RelayLimits {
             connections_per_address: 128,
             rooms: 256,
             rooms_per_address: 32,
+            new_rooms_per_minute: 6,
             exempt_loopback: true,
             spectators: DEFAULT_MAX_SPECTATORS,
             message_bytes: MAX_CLIENT_MESSAGE_BYTES,
@@ -95,6 +99,7 @@ impl RelayLimits {
             ("max_connections_per_address", most(self.connections_per_address), 1, u64::MAX),
             ("max_rooms", most(self.rooms), 1, u64::MAX),
             ("max_rooms_per_address", most(self.rooms_per_address), 1, u64::MAX),
+            ("max_new_rooms_per_minute", self.new_rooms_per_minute.into(), 1, u64::MAX),
             ("max_spectators", most(self.spectators), 0, MAX_SPECTATORS),
             (
                 "max_message_bytes",
@@ -159,6 +164,8 @@ fn check_range<T: Ord + Debug>(
 const MAX_SPECTATORS: u64 = 65_535;
 /// The longest that any of the times in [`RelayLimits`] can be.
 const MAX_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
+/// How many addresses' worth of connections and rooms an IPv6 /48 network gets.
+pub const SITE_SHARES: usize = 4;
 /// The most threads that run rooms.
 pub const MAX_THREADS: usize = 1024;
 

@@ -19,6 +19,7 @@ pub struct RelayOptions {
     pub(crate) max_players: u8,
     pub(crate) limits: RelayLimits,
     pub(crate) threads: usize,
+    pub(crate) network_threads: usize,
     pub(crate) public_address: Option<Address>,
     pub(crate) admission: Policy,
     pub(crate) records: bool,
@@ -36,6 +37,7 @@ impl RelayOptions {
             max_players: MAX_SEATS,
             limits: RelayLimits::default(),
             threads: 0,
+            network_threads: 0,
             public_address: None,
             admission: Policy::default(),
             records: true,
@@ -73,6 +75,12 @@ impl RelayOptions {
     /// [in memory](Self::in_memory) has one.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// How many threads encrypt and send, of which at most 64 are used. The default, 0, means one
+    /// for every four cores.
+    pub fn network_threads(self, threads: usize) -> Self {
+        Self { network_threads: threads, ..self }
     }
 
     /// Where players reach the relay from outside, if that is not where it listens.

@@ -60,6 +60,7 @@ impl Relay {
         let (mut local_address, mut port) = (None, PortCounters::default());
         if let Some(address) = &options.bind {
             let (links, settings) = (options.limits.for_links(), options.limits.for_port());
+            let settings = settings.with_threads(options.network_threads);
             let listener = QuicListener::bind_with(address, &key, links, settings)?;
             (local_address, port) = (Some(listener.local_address()), listener.counters());
             listeners.push(Box::new(listener));

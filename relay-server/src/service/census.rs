@@ -1,6 +1,7 @@
 //! Counting connections, in all and for each address.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 
@@ -8,10 +9,49 @@ use retick_transport::PeerAddress;
 
 use super::lock;
 use super::parting::Parting;
+use crate::limits::SITE_SHARES;
 use crate::{RelayLimits, addresses};
 
 /// What the limits per address count by. `None` is exempt from them.
 pub(super) type Source = Option<IpAddr>;
+
+/// A set of clients that share a limit.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Scope {
+    Address(IpAddr),
+    /// An IPv6 /48, since one household can have hundreds of /64 networks.
+    Site(u64),
+}
+
+impl Scope {
+    /// How many times an address's limit it has.
+    pub(super) fn shares(self) -> usize {
+        if matches!(self, Self::Site(_)) { SITE_SHARES } else { 1 }
+    }
+
+    pub(super) fn limit(self, per_address: usize) -> usize {
+        per_address.saturating_mul(self.shares())
+    }
+
+    pub(super) fn holds(self, source: Source) -> bool {
+        scopes(source).any(|scope| scope == self)
+    }
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if matches!(self, Self::Site(_)) { "one /48 network" } else { "one address" })
+    }
+}
+
+/// Narrowest first.
+pub(super) fn scopes(source: Source) -> impl Iterator<Item = Scope> {
+    let site = match source {
+        Some(IpAddr::V6(ip)) => Some(Scope::Site((ip.to_bits() >> 80) as u64)),
+        _ => None,
+    };
+    source.map(Scope::Address).into_iter().chain(site)
+}
 
 pub(super) struct Census {
     limits: RelayLimits,
@@ -21,7 +61,7 @@ pub(super) struct Census {
 #[derive(Default)]
 struct Counts {
     all: usize,
-    by_source: BTreeMap<IpAddr, usize>,
+    by_scope: BTreeMap<Scope, usize>,
 }
 
 /// One connection's place within the limits. Dropping it frees the place.
@@ -43,8 +83,9 @@ impl Census {
     pub(super) fn enter(self: &Arc<Self>, source: Source) -> Result<Slot, Parting> {
         let RelayLimits { connections, connections_per_address, .. } = self.limits;
         let mut counts = lock(&self.counts);
-        if counts.of(source) >= connections_per_address {
-            let detail = format!("it takes {connections_per_address} connections from one address");
+        if let Some(scope) = counts.full_scope(source, connections_per_address) {
+            let limit = scope.limit(connections_per_address);
+            let detail = format!("it takes {limit} connections from {scope}");
             return Err(Parting::full("max_connections_per_address", detail));
         }
         if counts.all >= connections {
@@ -55,8 +96,8 @@ impl Census {
         Ok(Slot { census: self.clone(), source })
     }
 
-    pub(super) fn is_full_for(&self, source: Source) -> bool {
-        lock(&self.counts).of(source) >= self.limits.connections_per_address
+    pub(super) fn full_scope(&self, source: Source) -> Option<Scope> {
+        lock(&self.counts).full_scope(source, self.limits.connections_per_address)
     }
 }
 
@@ -67,10 +108,11 @@ impl Slot {
         let source = self.census.source(address);
         if source != self.source {
             let mut counts = lock(&self.census.counts);
-            if counts.of(source) < self.census.limits.connections_per_address {
-                counts.remove(std::mem::replace(&mut self.source, source));
-                counts.add(source);
+            counts.remove(self.source);
+            if counts.full_scope(source, self.census.limits.connections_per_address).is_none() {
+                self.source = source;
             }
+            counts.add(self.source);
         }
     }
 }
@@ -82,21 +124,22 @@ impl Drop for Slot {
 }
 
 impl Counts {
-    fn of(&self, source: Source) -> usize {
-        source.and_then(|ip| self.by_source.get(&ip).copied()).unwrap_or(0)
+    fn full_scope(&self, source: Source, per_address: usize) -> Option<Scope> {
+        let count = |scope| self.by_scope.get(&scope).copied().unwrap_or(0);
+        scopes(source).find(|&scope| count(scope) >= scope.limit(per_address))
     }
 
     fn add(&mut self, source: Source) {
         self.all += 1;
-        source.into_iter().for_each(|ip| *self.by_source.entry(ip).or_default() += 1);
+        scopes(source).for_each(|scope| *self.by_scope.entry(scope).or_default() += 1);
     }
 
     fn remove(&mut self, source: Source) {
         self.all -= 1;
-        if let Some(ip) = source
-            && let Some(others @ 1..) = self.by_source.remove(&ip).map(|count| count - 1)
-        {
-            self.by_source.insert(ip, others);
+        for scope in scopes(source) {
+            if let Some(others @ 1..) = self.by_scope.remove(&scope).map(|count| count - 1) {
+                self.by_scope.insert(scope, others);
+            }
         }
     }
 }

@@ -94,11 +94,11 @@ impl Door {
             guest.slot = census.enter(source);
         }
         if let Err(parting) = &guest.slot {
-            let any_will_do = !census.is_full_for(source);
+            let full = census.full_scope(source);
             let is_in_the_way = |other: &Pending| {
                 other.guest.slot.is_ok()
                     && other.guest.id < guest.id
-                    && (any_will_do || other.source == source)
+                    && full.is_none_or(|scope| scope.holds(other.source))
             };
             self.push_out(now, 1, is_in_the_way, parting);
             guest.slot = census.enter(source);

@@ -16,6 +16,7 @@ mod hosted;
 mod log;
 mod mailbox;
 mod meter;
+mod pace;
 mod parting;
 mod pulse;
 mod reception;

@@ -10,13 +10,14 @@ use retick_protocol::{CloseKind, CloseReason, Name};
 use retick_transport::{CloseCode, Listener};
 
 use super::Clock;
-use super::census::Source;
+use super::census::{Source, scopes};
 use super::directory::{Directory, Entry, RoomId, Visit};
 use super::door::{Door, Errand};
 use super::founder::Founder;
 use super::guest::Guest;
 use super::hosted::HostedRoom;
 use super::mailbox::Mailbox;
+use super::pace::Pace;
 use super::parting::Parting;
 use super::shared::Shared;
 use super::worker::{Mail, Notice};
@@ -34,6 +35,7 @@ pub(super) struct Reception<G: Game> {
     listeners: Vec<Box<dyn Listener>>,
     door: Door,
     directory: Directory,
+    pace: Pace,
     founder: Founder<G>,
     workers: Vec<Arc<Mailbox<Mail<G>>>>,
     /// Whether each was moving at the last review.
@@ -56,6 +58,7 @@ impl<G: Game> Reception<G> {
         Self {
             door: Door::new(shared.clone(), identity),
             directory: Directory::default(),
+            pace: Pace::default(),
             were_moving: vec![true; workers.len()],
             next_review: Duration::ZERO,
             next_report: REPORT_INTERVAL,
@@ -195,7 +198,11 @@ impl<G: Game> Reception<G> {
         }
     }
 
-    fn create_room(&self, now: Duration, visit: &Visit) -> Result<(HostedRoom<G>, usize), Parting> {
+    fn create_room(
+        &mut self,
+        now: Duration,
+        visit: &Visit,
+    ) -> Result<(HostedRoom<G>, usize), Parting> {
         let Visit { guest, applicant, .. } = visit;
         guest.slot.as_ref().map_err(Parting::clone)?;
         let lock = self.shared.gate.open(SystemTime::now(), guest.address(), applicant)?;
@@ -208,15 +215,18 @@ impl<G: Game> Reception<G> {
         }
         self.check_space(guest.source())?;
         let worker = self.choose_worker(now)?;
+        self.pace.spend(now, guest.source(), &self.shared.limits)?;
         Ok((self.founder.create(now, applicant, lock)?, worker))
     }
 
     fn check_space(&self, creator: Source) -> Result<(), Parting> {
         let RelayLimits { rooms, rooms_per_address, .. } = self.shared.limits;
-        let is_own = |entry: &Entry| creator.is_some() && entry.creator == creator;
-        if self.directory.count(is_own) >= rooms_per_address {
-            let detail = format!("it takes {rooms_per_address} rooms from one address");
-            return Err(Parting::full("max_rooms_per_address", detail));
+        for scope in scopes(creator) {
+            let limit = scope.limit(rooms_per_address);
+            if self.directory.count(|entry| scope.holds(entry.creator)) >= limit {
+                let detail = format!("it takes {limit} rooms from {scope}");
+                return Err(Parting::full("max_rooms_per_address", detail));
+            }
         }
         if self.directory.len() >= rooms {
             return Err(Parting::full("max_rooms", format!("all of its {rooms} rooms are in use")));

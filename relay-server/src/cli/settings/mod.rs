@@ -32,6 +32,7 @@ pub(super) struct Settings {
     pub(super) public_addr: Option<Address>,
     pub(super) metrics: Option<Address>,
     threads: usize,
+    network_threads: usize,
     pub(super) grace_period: Duration,
     record: bool,
     pub(super) resume: bool,
@@ -64,6 +65,7 @@ impl Default for Settings {
             public_addr: None,
             metrics: None,
             threads: 0,
+            network_threads: 0,
             grace_period: Duration::from_secs(60),
             record: true,
             resume: true,
@@ -141,6 +143,7 @@ impl Settings {
             .max_players(self.max_players)
             .limits(self.limits.clone())
             .threads(self.threads)
+            .network_threads(self.network_threads)
             .record(self.record)
             .resume(self.resume)
             .require_token(self.require_token);

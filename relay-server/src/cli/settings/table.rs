@@ -56,6 +56,8 @@ const SERVICE: &[Setting] = settings! {
         "A TCP address on which to serve /metrics, /healthz and /readyz"
     threads: Count(threads)
         "How many threads step rooms; 0 is one for each core"
+    network_threads: Count(network_threads)
+        "How many threads encrypt and send, up to 64; 0 is one for every four cores"
     grace_period: Time(grace_period)
         "How long running matches may go on after SIGTERM or Ctrl-C"
     record: Switch(record)
@@ -88,6 +90,8 @@ const LIMITS: &[Setting] = settings! {
         "Rooms in all"
     max_rooms_per_address: Limit(limits.rooms_per_address)
         "Open rooms that one address has created"
+    max_new_rooms_per_minute: Rate(limits.new_rooms_per_minute)
+        "How fast one address creates rooms, after a burst of max_rooms_per_address"
     max_connections: Limit(limits.connections)
         "Connections in all"
     max_connections_per_address: Limit(limits.connections_per_address)

@@ -36,8 +36,53 @@ fn an_address_creates_only_so_many_rooms_and_may_still_join_others() {
     bench.admits("cat", room("blue"));
     bench.faults.come_from("192.0.2.1");
     bench.admits("bob", room("blue"));
+    bench.run_for(Duration::from_secs(10));
     bench.players[0].predictor.leave();
     bench.admits("dan", room("green"));
+}
+
+#[test]
+fn an_address_that_keeps_creating_and_leaving_rooms_must_wait() {
+    let mut bench = Bench::limited(|limits| limits.rooms_per_address = 2);
+    let create_and_leave = |bench: &mut Bench| {
+        let ann = bench.admits("ann", room("red"));
+        bench.players[ann].predictor.leave();
+        bench.run_until(|bench| bench.relay().rooms == 0);
+    };
+    bench.faults.come_from("192.0.2.1");
+    (0..2).for_each(|_| create_and_leave(&mut bench));
+    for _ in 0..2 {
+        let reason = bench.refuses(client("ann").room(room("red")), "max_new_rooms_per_minute");
+        assert!(reason.text().ends_with("try again in 10 s"), "{reason}");
+        bench.run_for(Duration::from_secs(10));
+        create_and_leave(&mut bench);
+    }
+    bench.faults.come_from("192.0.2.2");
+    create_and_leave(&mut bench);
+}
+
+#[test]
+fn the_networks_of_one_ipv6_site_share_wider_limits() {
+    type Set = fn(&mut RelayLimits);
+    let cases: [(Set, bool, &str); 3] = [
+        (|limits| limits.connections_per_address = 1, false, "max_connections_per_address"),
+        (|limits| limits.rooms_per_address = 1, false, "max_rooms_per_address"),
+        (|limits| limits.rooms_per_address = 1, true, "max_new_rooms_per_minute"),
+    ];
+    for (set, leaves, label) in cases {
+        let mut bench = Bench::limited(set);
+        for network in 0..crate::limits::SITE_SHARES {
+            bench.faults.come_from(&format!("2001:db8:1:{network}00::1"));
+            let ann = bench.admits("ann", room(&network.to_string()));
+            if leaves {
+                bench.players[ann].predictor.leave();
+            }
+        }
+        bench.faults.come_from("2001:db8:1:ffff::1");
+        assert!(bench.refuses(client("bob").room(room("red")), label).text().contains("/48"));
+        bench.faults.come_from("2001:db8:2::1");
+        bench.admits("bob", room("red"));
+    }
 }
 
 #[test]
