@@ -15,6 +15,8 @@ services:
       # From the shell or a .env file. An empty one is unset.
       RETICK_PUBLIC_ADDR: ${RETICK_PUBLIC_ADDR:-}
       RETICK_PASSWORD: ${RETICK_PASSWORD:-}
+      # Otherwise recording stops at 4 GiB, and matches no longer survive a crash.
+      RETICK_DELETE_OLD_REPLAYS: "true"
       RETICK_GRACE_PERIOD: 60s
     # The grace period, and 30 s to tell the clients and finish the replays.
     stop_grace_period: 90s

@@ -98,7 +98,13 @@ impl<G: Game> Program<G> {
         }
         match arguments.task {
             Some(Task::Token(flags)) => {
-                token::run(&flags, settings.data_dir.as_deref(), settings.public_addr.as_ref())
+                let public = settings.public_address();
+                if public.is_none() && settings.public_addr.is_some() {
+                    return Err(Failure::usage(
+                        "--public-addr needs a port, since --bind has none",
+                    ));
+                }
+                token::run(&flags, settings.data_dir.as_deref(), public.as_ref())
                     .map_err(Failure::usage)
             }
             Some(Task::Settings) => {
@@ -126,7 +132,10 @@ impl<G: Game> Program<G> {
             None => None,
         };
         let relay = self.start(settings)?;
-        token::remember_public_addr(settings.data_dir.as_deref(), settings.public_addr.as_ref());
+        // Under Agones, players do not use the bound port.
+        let port = relay.local_address().filter(|_| !settings.agones).map_or(0, |own| own.port());
+        let public = settings.public_addr.as_ref().and_then(|public| public.or_port(port));
+        token::remember_public_addr(settings.data_dir.as_deref(), public.as_ref());
         if let Some((listener, address)) = monitor {
             info!("metrics at http://{address}/metrics");
             tokio::spawn(monitor::serve(listener, relay.handle()));
@@ -135,7 +144,7 @@ impl<G: Game> Program<G> {
             info!("the relay's password comes from {origin}");
         }
         let invitation = Invitation::new(self.client_command, relay.fingerprint(), settings);
-        match &settings.public_addr {
+        match &public {
             Some(address) => invitation.log(address),
             // A pod's own addresses reach no player. The sidecar knows one that does.
             None if settings.agones => {}

@@ -57,7 +57,7 @@ fn a_relay_is_allocated_while_it_has_a_room_and_ready_again_afterwards() {
 #[test]
 fn an_allocation_keeps_its_place_until_its_player_comes_and_is_counted_once() {
     let sidecar = Sidecar::start(true, Some((0, 5)));
-    let relay = beside(&sidecar, &["--agones-reservation=1h", "--public-addr=relay.example:7"]);
+    let relay = beside(&sidecar, &["--agones-reservation=1h", "--public-addr=relay.example"]);
     sidecar.await_that(|server| server.state == "Ready");
     let pings = {
         let mut server = sidecar.server();
@@ -71,7 +71,7 @@ fn an_allocation_keeps_its_place_until_its_player_comes_and_is_counted_once() {
     sidecar.await_that(|server| label(server, "rooms") == "1");
     let server = sidecar.server();
     assert_eq!((server.state, server.counter), ("Allocated", Some((1, 5))));
-    assert_eq!(server.annotations["agones.dev/sdk-address"], "relay.example:7");
+    assert_eq!(server.annotations["agones.dev/sdk-address"], "relay.example:7777");
 }
 
 #[test]

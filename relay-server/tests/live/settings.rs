@@ -54,7 +54,8 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
 #[test]
 fn the_public_address_is_only_told_to_players() {
     let relay = Process::with(&["--public-addr", "relay.example"]);
-    relay.await_log("friends join with: retick-client --server relay.example:40000 --fingerprint ");
+    let port = relay.address.port();
+    relay.await_log(&format!("friends join with: retick-client --server relay.example:{port} --"));
     let room = RoomRequest::default().bots(1).last_tick(Tick(10));
     Client::join(&over_udp(relay.address), "ann", room).finished();
 }
@@ -126,6 +127,6 @@ fn token_takes_the_data_folder_and_public_address_from_the_settings() {
         format!("{:?}", token.claims())
     };
     assert!(mint(&[]).contains("relay.example:7"));
-    assert!(mint(&["--public-addr", "other.example"]).contains("other.example:40000"));
+    assert!(mint(&["--public-addr", "other.example:9"]).contains("other.example:9"));
     assert!(!mint(&["--data-dir", "elsewhere"]).contains("example"));
 }

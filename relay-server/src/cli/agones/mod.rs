@@ -18,7 +18,7 @@ use self::ledger::Ledger;
 use self::sidecar::GameServer;
 pub(super) use self::sidecar::Sidecar;
 use super::invitation::Invitation;
-use super::settings::Settings;
+use super::settings::{PublicAddress, Settings};
 use crate::{Relay, RelayHandle};
 
 const ROUND_INTERVAL: Duration = Duration::from_millis(500);
@@ -43,7 +43,8 @@ impl Agones {
             sidecar: sidecar.clone(),
             relay: relay.handle(),
             fingerprint: relay.fingerprint(),
-            address: settings.public_addr.clone(),
+            address: settings.public_addr.as_ref().and_then(|public| public.or_port(0)),
+            public: settings.public_addr.clone(),
             invitation,
             capacity: settings.limits.rooms,
             ledger: Ledger::new(settings.agones_reservation, settings.limits.rooms),
@@ -85,6 +86,8 @@ struct Reporter {
     relay: RelayHandle,
     fingerprint: Fingerprint,
     address: Option<Address>,
+    /// Without a port of its own, it takes the GameServer's.
+    public: Option<PublicAddress>,
     invitation: Invitation,
     capacity: usize,
     ledger: Ledger,
@@ -108,7 +111,10 @@ impl Reporter {
         let server = self.sidecar.game_server().await?;
         self.ledger.note_last_allocated(now, &server.last_allocated);
         if self.address.is_none() {
-            self.address = server.address.clone().inspect(|address| self.invitation.log(address));
+            let placed = server.address.clone();
+            let renamed = self.public.as_ref().zip(placed.as_ref());
+            let renamed = renamed.and_then(|(public, placed)| public.or_port(placed.port()));
+            self.address = renamed.or(placed).inspect(|address| self.invitation.log(address));
         }
         // All that a back end reads from an allocation goes out before the relay is ready.
         let status = self.relay.status();

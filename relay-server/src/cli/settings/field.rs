@@ -1,7 +1,6 @@
 //! Values as people write them.
 
 use std::fmt::Display;
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -12,13 +11,15 @@ use retick_protocol::admission::{Password, TokenVerifier};
 use retick_transport::Address;
 use toml::Value;
 
+use super::PublicAddress;
+
 /// Keeps sums of times far from overflow.
 const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Where a setting's value goes, and so how it is read.
 pub(super) enum Field<'a> {
     Listen(&'a mut Option<Address>),
-    Public(&'a mut Option<Address>),
+    Public(&'a mut Option<PublicAddress>),
     Folder(&'a mut Option<PathBuf>),
     File(&'a mut Option<PathBuf>),
     Secret(&'a mut Option<Password>),
@@ -41,7 +42,7 @@ impl Field<'_> {
         let word = text.trim();
         match self {
             Self::Listen(field) => *field = Some(listen_address(word)?),
-            Self::Public(field) => *field = Some(public_address(word)?),
+            Self::Public(field) => *field = Some(word.parse()?),
             Self::Folder(field) | Self::File(field) => *field = Some(path(text)?),
             Self::Secret(field) => *field = Some(password(text)?),
             Self::Keys(field) => *field = keys(word)?,
@@ -61,7 +62,8 @@ impl Field<'_> {
     pub(super) fn show(&self) -> Option<Value> {
         let text = |value: &dyn Display| Value::String(value.to_string());
         Some(match self {
-            Self::Listen(field) | Self::Public(field) => text(field.as_ref()?),
+            Self::Listen(field) => text(field.as_ref()?),
+            Self::Public(field) => text(field.as_ref()?),
             Self::Folder(field) | Self::File(field) => text(&field.as_ref()?.display()),
             Self::Secret(_) => return None,
             Self::Keys(field) if field.is_empty() => return None,
@@ -99,15 +101,6 @@ fn listen_address(text: &str) -> Result<Address, String> {
         )),
         Err(_) => text.parse::<Address>().map_err(|error| error.to_string()),
     }
-}
-
-fn public_address(text: &str) -> Result<Address, String> {
-    let address = text.parse::<Address>().map_err(|error| error.to_string())?;
-    let socket = address.to_string().parse::<SocketAddr>();
-    if address.port() == 0 || socket.is_ok_and(|socket| socket.ip().is_unspecified()) {
-        return Err("nobody can connect to that; give the host and port that players type".into());
-    }
-    Ok(address)
 }
 
 /// Perhaps no shell has seen this text, so `~` is still to be expanded.

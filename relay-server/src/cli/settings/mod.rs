@@ -3,6 +3,7 @@
 mod field;
 mod file;
 pub(super) mod flags;
+mod public;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -17,8 +18,9 @@ use std::time::Duration;
 use clap::ArgMatches;
 use retick::MAX_SEATS;
 use retick_protocol::admission::{Password, TokenVerifier};
-use retick_transport::Address;
+use retick_transport::{Address, DEFAULT_PORT};
 
+pub(super) use self::public::PublicAddress;
 use self::table::Setting;
 use crate::{RelayLimits, RelayOptions};
 
@@ -29,7 +31,7 @@ const MAX_TYPO_EDITS: usize = 2;
 pub(super) struct Settings {
     pub(super) bind: Option<Address>,
     pub(super) data_dir: Option<PathBuf>,
-    pub(super) public_addr: Option<Address>,
+    pub(super) public_addr: Option<PublicAddress>,
     pub(super) metrics: Option<Address>,
     threads: usize,
     network_threads: usize,
@@ -138,6 +140,11 @@ impl Settings {
         })
     }
 
+    /// As far as it is known before a port is bound.
+    pub(super) fn public_address(&self) -> Option<Address> {
+        self.public_addr.as_ref()?.or_port(self.bind.as_ref().map_or(DEFAULT_PORT, Address::port))
+    }
+
     pub(super) fn options(&self) -> RelayOptions {
         let mut options = RelayOptions::new()
             .max_players(self.max_players)
@@ -153,7 +160,7 @@ impl Settings {
         if let Some(folder) = &self.data_dir {
             options = options.data_dir(folder);
         }
-        if let Some(address) = self.public_addr.clone() {
+        if let Some(address) = self.public_address() {
             options = options.public_address(address);
         }
         if let Some(password) = self.password.clone() {

@@ -51,7 +51,7 @@ const SERVICE: &[Setting] = settings! {
     data_dir: Folder(data_dir)
         "The folder for keys, replays and reports [default: the platform's data folder]"
     public_addr: Public(public_addr)
-        "Where players reach the relay, for tokens and the logged join command"
+        "Where players reach the relay, for tokens and the join command; its port defaults to the bound one"
     metrics: Listen(metrics)
         "A TCP address on which to serve /metrics, /healthz and /readyz"
     threads: Count(threads)

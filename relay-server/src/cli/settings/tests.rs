@@ -63,9 +63,13 @@ fn each_setting_has_a_field_of_its_own_that_a_flag_a_variable_and_a_key_set_alik
 
 #[test]
 fn the_example_and_the_manual_have_every_setting_and_the_example_has_the_defaults() {
-    assert_eq!(values(&file(EXAMPLE).unwrap()), values(&Settings::default()));
+    let untended = gather(&["--delete-old-replays"], &[]).unwrap();
+    assert_eq!(values(&file(EXAMPLE).unwrap()), values(&untended));
     for setting in Setting::all() {
         assert!(MANUAL.contains(&format!("`{}`", setting.key)), "{}", setting.key);
+        if setting.key == "delete_old_replays" {
+            continue;
+        }
         let start = format!("#{} = ", setting.key);
         let line = EXAMPLE.lines().find(|line| line.starts_with(&start)).expect(setting.key);
         if let Some(default) = (setting.field)(&mut Settings::default()).show() {
