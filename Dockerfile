@@ -3,12 +3,12 @@
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /src
 COPY . .
-RUN cargo build --release --locked -p retick-relay
+RUN cargo build --profile server --locked -p retick-relay
 
 FROM debian:bookworm-slim
 # A new volume takes its owner and mode from this folder.
 RUN install -d -o 10001 -g 10001 -m 0700 /data
-COPY --from=build /src/target/release/retick-relay /usr/local/bin/retick-relay
+COPY --from=build /src/target/server/retick-relay /usr/local/bin/retick-relay
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
 ENV RETICK_DATA_DIR=/data

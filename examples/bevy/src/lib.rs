@@ -1,0 +1,1 @@
+//! The small game that the examples draw.
