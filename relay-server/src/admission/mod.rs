@@ -3,6 +3,7 @@
 //! The relay has one [`Gate`], which all of its threads share, and each room has a [`RoomLock`].
 //! The time is passed in. Whose a name or a seat is, is the room's own business.
 
+mod journal;
 mod lock;
 mod refusal;
 mod spent;
@@ -21,6 +22,7 @@ use retick_protocol::admission::{
 use retick_protocol::{Applicant, CloseReason};
 use retick_transport::{Fingerprint, PeerAddress};
 
+use self::journal::{Journal, Line};
 pub(crate) use self::lock::RoomLock;
 use self::refusal::Refusal;
 use self::spent::{Spent, Use};
@@ -47,6 +49,7 @@ pub(crate) struct Gate {
     policy: Policy,
     fingerprint: Fingerprint,
     spent: Mutex<Spent>,
+    journal: Option<Journal>,
     throttle: Mutex<Throttle>,
     last_lock_id: Mutex<u64>,
 }
@@ -54,7 +57,7 @@ pub(crate) struct Gate {
 impl Gate {
     pub(crate) fn new(policy: Policy, fingerprint: Fingerprint) -> Self {
         let (spent, throttle, last_lock_id) = Default::default();
-        Self { policy, fingerprint, spent, throttle, last_lock_id }
+        Self { policy, fingerprint, spent, journal: None, throttle, last_lock_id }
     }
 
     /// A gate that also trusts the tokens which `retick-relay token` mints in `data_dir`.
@@ -74,16 +77,17 @@ impl Gate {
         Ok(Self::new(policy, fingerprint))
     }
 
-    /// Makes spent tokens outlast a restart. `record(now, keep_until, entry)` must have stored the
-    /// entry when it returns, and `entries` are those stored before, in any order. Times are in
-    /// seconds since 1970.
+    /// Makes spent tokens outlast a restart. `record(now, keep_until, entry)` runs on a thread of
+    /// its own, and must have stored the entry when it returns. `entries` are those stored before,
+    /// in any order. Times are in seconds since 1970.
     pub(crate) fn with_journal(
         self,
         entries: &[Vec<u8>],
         record: impl FnMut(u64, u64, &[u8]) -> io::Result<()> + Send + 'static,
-    ) -> Result<Self, Unreadable> {
-        let spent = Spent::restore(entries, Box::new(record))?;
-        Ok(Self { last_lock_id: spent.last_lock_id().into(), spent: spent.into(), ..self })
+    ) -> io::Result<Self> {
+        let spent = Spent::restore(entries).map_err(io::Error::other)?;
+        let (last_lock_id, journal) = (spent.last_lock_id().into(), Some(Journal::start(record)?));
+        Ok(Self { last_lock_id, journal, spent: spent.into(), ..self })
     }
 
     /// The lock for a room that `creator` wants to create, if it may. This spends nothing: the
@@ -112,8 +116,8 @@ impl Gate {
         Ok(lock)
     }
 
-    /// Runs `join` if the applicant may enter. Its token is spent only if that succeeds, so send
-    /// the welcome after this returns.
+    /// Runs `join` if the applicant may enter. Its token is recorded as spent first, and is given
+    /// back if that fails.
     pub(crate) fn admit(
         &self,
         now: SystemTime,
@@ -133,16 +137,19 @@ impl Gate {
         if lock.has_admitted(applicant, Some(claims.id)) {
             return join();
         }
-        // Held back first, since another thread may have a room of the same name. The mutex is not
-        // held over `join`, which runs the game's code.
-        let held = hold(&self.spent).reserve(now.as_secs(), &claims, &Use::of(applicant, lock))?;
-        let joined = join();
+        if self.journal.as_ref().is_some_and(Journal::is_stalled) {
+            return Err(Refusal::CannotRecord.into());
+        }
+        // The mutex is held neither over the write nor over `join`, which runs the game's code.
+        let (held, line) =
+            hold(&self.spent).reserve(now.as_secs(), &claims, &Use::of(applicant, lock))?;
+        let joined = match self.journal.as_ref().is_none_or(|journal| journal.write(Some(line))) {
+            true => join(),
+            false => Err(Refusal::CannotRecord.into()),
+        };
         match joined {
-            Ok(()) => {
-                hold(&self.spent).commit(now.as_secs(), held);
-                lock.remember(applicant, Some(claims.id));
-            }
-            Err(_) => hold(&self.spent).release(held),
+            Ok(()) => lock.remember(applicant, Some(claims.id)),
+            Err(_) => self.write_later([hold(&self.spent).release(now.as_secs(), held)]),
         }
         joined
     }
@@ -150,7 +157,7 @@ impl Gate {
     /// Takes note that the room has left its lobby, which binds its tokens to it for good.
     pub(crate) fn note_started(&self, now: SystemTime, lock: &mut RoomLock) {
         if lock.start() {
-            hold(&self.spent).bind(since_1970(now).as_secs(), lock.id());
+            self.write_later(hold(&self.spent).bind(since_1970(now).as_secs(), lock.id()));
         }
     }
 
@@ -238,6 +245,12 @@ impl Gate {
         let proof =
             |password: &Password| password.proof(*self.fingerprint.as_bytes(), applicant.room());
         lock.password().or_else(|| self.policy.password.as_ref().map(proof))
+    }
+
+    fn write_later(&self, lines: impl IntoIterator<Item = Line>) {
+        if let Some(journal) = &self.journal {
+            lines.into_iter().for_each(|line| journal.write_later(line));
+        }
     }
 
     /// Rises within a run and from one run to the next.

@@ -6,7 +6,7 @@ use retick_protocol::admission::{MAX_TOKEN_LIFETIME, TokenError, TokenVerifier};
 use retick_protocol::{CloseKind, CloseReason, Name};
 use retick_transport::Fingerprint;
 
-use super::spent::MAX_SPENT_TOKENS;
+use super::spent::{MAX_SPENT_TOKENS, MAX_TOKEN_ATTEMPTS};
 
 const DAY_SECONDS: u64 = 24 * 60 * 60;
 
@@ -60,12 +60,16 @@ pub(super) enum Refusal {
     SpentByAnother,
     #[error("it was already used, for an earlier match. Ask for a new token")]
     SpentEarlier,
+    #[error("it has been tried {MAX_TOKEN_ATTEMPTS} times or more. Ask for a new token")]
+    TriedTooOften,
     #[error(
         "it remembers {MAX_SPENT_TOKENS} spent tokens, and takes no more until some expire. Try \
          again later"
     )]
     TooManyTokens,
-    #[error("the relay cannot record spent tokens, so it takes no new one. Tell its host")]
+    #[error(
+        "the relay cannot record tokens, as its disk is full or slow. Try again, or tell its host"
+    )]
     CannotRecord,
 }
 

@@ -1,35 +1,40 @@
 //! The tokens that have been used, each kept until it expires.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io;
+use std::collections::BTreeMap;
 
 use retick::ecs::State;
 use retick_protocol::Applicant;
 use retick_protocol::admission::Claims;
 
+use super::journal::Line;
 use super::{Refusal, RoomLock, Unreadable};
 
 const FORMAT_VERSION: u8 = 1;
 /// With this many spent tokens yet to expire, new ones are refused.
 pub(super) const MAX_SPENT_TOKENS: usize = 65_536;
+/// Each attempt takes room in the journal, and a refused one twice, so one token gets only so many.
+pub(super) const MAX_TOKEN_ATTEMPTS: u8 = 32;
 
-type Journal = Box<dyn FnMut(u64, u64, &[u8]) -> io::Result<()> + Send>;
 /// A token's expiry and id. In this order, the next to expire comes first.
 type TokenKey = (u64, [u8; 16]);
 
 #[derive(Default)]
 pub(super) struct Spent {
-    tokens: BTreeMap<TokenKey, Spending>,
+    tokens: BTreeMap<TokenKey, Record>,
     /// The latest expiry among the tokens that have been dropped. A clock that is set back must
     /// not revive them.
     forgotten_until: u64,
-    journal: Option<Journal>,
-    /// What the journal has failed to take. Until it has, no new token is accepted.
-    unrecorded: BTreeSet<TokenKey>,
 }
 
-/// Of two records of one token, the greater is the later.
-#[derive(State, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(State, Clone, Copy, Default)]
+struct Record {
+    /// Of two records of one token, the one with the higher revision holds.
+    revision: u8,
+    /// Without one, every attempt so far was refused.
+    spending: Option<Spending>,
+}
+
+#[derive(State, Clone, Copy, PartialEq)]
 struct Spending {
     has_played: bool,
     lock_id: u64,
@@ -40,7 +45,7 @@ struct Spending {
 struct Entry {
     expires_at: u64,
     id: [u8; 16],
-    spending: Spending,
+    record: Record,
 }
 
 /// One attempt to use a token.
@@ -60,12 +65,11 @@ impl Use {
     /// Nothing was played in it, so that is still the one match which the token pays for.
     fn continues(&self, earlier: &Spending) -> bool {
         let is_same_room = earlier.lock_id == self.spending.lock_id;
-        earlier.key == self.spending.key
-            && (is_same_room || self.is_returning && !earlier.has_played)
+        is_same_room || self.is_returning && !earlier.has_played
     }
 }
 
-/// A token that nobody else can use until it is committed or released.
+/// A token that nobody else can use unless it is released.
 #[must_use]
 pub(super) struct Reservation {
     token: TokenKey,
@@ -73,20 +77,23 @@ pub(super) struct Reservation {
 }
 
 impl Spent {
-    pub(super) fn restore(entries: &[Vec<u8>], journal: Journal) -> Result<Self, Unreadable> {
+    pub(super) fn restore(entries: &[Vec<u8>]) -> Result<Self, Unreadable> {
         let mut tokens = BTreeMap::new();
         for bytes in entries {
             let body = bytes.strip_prefix(&[FORMAT_VERSION]).ok_or(Unreadable)?;
-            let Entry { expires_at, id, spending } =
+            let Entry { expires_at, id, record } =
                 Entry::from_bytes(body).map_err(|_| Unreadable)?;
-            let latest = tokens.entry((expires_at, id)).or_insert(spending);
-            *latest = spending.max(*latest);
+            let latest = tokens.entry((expires_at, id)).or_insert(record);
+            if record.revision > latest.revision {
+                *latest = record;
+            }
         }
-        Ok(Self { tokens, journal: Some(journal), ..Self::default() })
+        Ok(Self { tokens, forgotten_until: 0 })
     }
 
     pub(super) fn last_lock_id(&self) -> u64 {
-        self.tokens.values().map(|spending| spending.lock_id).max().unwrap_or_default()
+        let spendings = self.tokens.values().filter_map(|record| record.spending);
+        spendings.map(|spending| spending.lock_id).max().unwrap_or_default()
     }
 
     pub(super) fn check(
@@ -101,68 +108,57 @@ impl Spent {
         if claims.expires_at <= now.max(self.forgotten_until) {
             return Err(Refusal::Expired { seconds_ago: now.saturating_sub(claims.expires_at) });
         }
-        self.record(now);
-        match self.tokens.get(&(claims.expires_at, claims.id)) {
-            Some(earlier) if attempt.continues(earlier) => Ok(()),
-            Some(earlier) if earlier.key == attempt.spending.key => Err(Refusal::SpentEarlier),
-            Some(_) => Err(Refusal::SpentByAnother),
-            None if self.tokens.len() >= MAX_SPENT_TOKENS => Err(Refusal::TooManyTokens),
-            None if !self.unrecorded.is_empty() => Err(Refusal::CannotRecord),
-            None => Ok(()),
+        let Some(record) = self.tokens.get(&(claims.expires_at, claims.id)) else {
+            let has_space = self.tokens.len() < MAX_SPENT_TOKENS;
+            return has_space.then_some(()).ok_or(Refusal::TooManyTokens);
+        };
+        match record.spending {
+            Some(earlier) if earlier.key != attempt.spending.key => Err(Refusal::SpentByAnother),
+            Some(earlier) if !attempt.continues(&earlier) => Err(Refusal::SpentEarlier),
+            _ if record.revision >= 2 * MAX_TOKEN_ATTEMPTS => Err(Refusal::TriedTooOften),
+            _ => Ok(()),
         }
     }
 
+    /// Spends the token. The line must be stored before its holder is let in.
     pub(super) fn reserve(
         &mut self,
         now: u64,
         claims: &Claims,
         attempt: &Use,
-    ) -> Result<Reservation, Refusal> {
+    ) -> Result<(Reservation, Line), Refusal> {
         self.check(now, claims, attempt)?;
         let token = (claims.expires_at, claims.id);
-        Ok(Reservation { token, earlier: self.tokens.insert(token, attempt.spending) })
+        let earlier = self.tokens.get(&token).and_then(|record| record.spending);
+        Ok((Reservation { token, earlier }, self.revise(now, token, Some(attempt.spending))))
     }
 
-    pub(super) fn commit(&mut self, now: u64, reservation: Reservation) {
-        self.record_all(now, [reservation.token]);
-    }
-
-    pub(super) fn release(&mut self, Reservation { token, earlier }: Reservation) {
-        match earlier {
-            Some(earlier) => self.tokens.insert(token, earlier),
-            None => self.tokens.remove(&token),
-        };
+    pub(super) fn release(
+        &mut self,
+        now: u64,
+        Reservation { token, earlier }: Reservation,
+    ) -> Line {
+        self.revise(now, token, earlier)
     }
 
     /// The tokens that were spent in this room's lobby open no other from now on.
-    pub(super) fn bind(&mut self, now: u64, lock_id: u64) {
-        let mut bound = Vec::new();
-        for (&token, spending) in self.tokens.iter_mut().filter(|(_, it)| it.lock_id == lock_id) {
-            spending.has_played = true;
-            bound.push(token);
-        }
-        self.record_all(now, bound);
+    pub(super) fn bind(&mut self, now: u64, lock_id: u64) -> Vec<Line> {
+        let spent = self.tokens.iter().filter_map(|(&token, it)| Some((token, it.spending?)));
+        let here: Vec<_> = spent.filter(|(_, spending)| spending.lock_id == lock_id).collect();
+        let bind = |(token, it): (_, Spending)| {
+            self.revise(now, token, Some(Spending { has_played: true, ..it }))
+        };
+        here.into_iter().map(bind).collect()
     }
 
-    fn record_all(&mut self, now: u64, tokens: impl IntoIterator<Item = TokenKey>) {
-        let was_failing = !self.unrecorded.is_empty();
-        self.unrecorded.extend(tokens);
-        if let Some(error) = self.record(now).filter(|_| !was_failing) {
-            tracing::error!("cannot record a spent token, so new ones are refused: {error}");
+    fn revise(&mut self, now: u64, (expires_at, id): TokenKey, spending: Option<Spending>) -> Line {
+        let record = self.tokens.entry((expires_at, id)).or_default();
+        *record = Record { revision: record.revision.saturating_add(1), spending };
+        let entry = Entry { expires_at, id, record: *record };
+        Line {
+            now,
+            keep_until: expires_at,
+            bytes: [vec![FORMAT_VERSION], entry.to_bytes()].concat(),
         }
-    }
-
-    /// Returns what stopped it, if anything did.
-    fn record(&mut self, now: u64) -> Option<io::Error> {
-        while let Some(&token @ (expires_at, id)) = self.unrecorded.first() {
-            if let (Some(journal), Some(&spending)) = (&mut self.journal, self.tokens.get(&token)) {
-                let entry = [vec![FORMAT_VERSION], Entry { expires_at, id, spending }.to_bytes()];
-                if let Err(error) = journal(now, expires_at, &entry.concat()) {
-                    return Some(error);
-                }
-            }
-            self.unrecorded.remove(&token);
-        }
-        None
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use retick_protocol::CloseKind::{BadToken, Internal, RelayFull, RoomFull};
 use retick_protocol::admission::{MAX_TOKEN_LIFETIME, Password};
 
-use super::super::spent::{MAX_SPENT_TOKENS, Use};
-use super::super::{Unreadable, hold};
+use super::super::hold;
+use super::super::spent::{MAX_SPENT_TOKENS, MAX_TOKEN_ATTEMPTS, Use};
 use super::*;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -38,6 +38,11 @@ fn started_on(disk: &Arc<Disk>) -> Bench {
         Ok(())
     };
     Bench { gate: bench.gate.with_journal(&newest_first, record).unwrap(), ..bench }
+}
+
+/// Waits until the journal has nothing left to write.
+fn settle(bench: &Bench) {
+    while !bench.gate.journal.as_ref().unwrap().write(None) {}
 }
 
 #[test]
@@ -107,6 +112,7 @@ fn an_attempt_that_the_room_refuses_spends_nothing() {
     let mut lock = bench.gate.open(bench.now, bench.from, &holder(1, 1)).unwrap();
     let full = || Err(CloseReason::new(RoomFull));
     refused(bench.gate.admit(bench.now, bench.from, &holder(1, 1), &mut lock, full), RoomFull, "");
+    settle(&bench);
     started_on(&disk).create(&holder(2, 1)).unwrap();
     bench.create(&holder(3, 1)).unwrap();
 }
@@ -141,7 +147,7 @@ fn a_restart_revives_no_token_and_shuts_out_no_player() {
     after.enter(&mut lock, &holder(2, 2)).unwrap();
     after.now += 2 * MINUTE;
     after.enter(&mut lock, &holder(1, 1)).unwrap();
-    assert_eq!(strict().gate.with_journal(&[vec![1, 2]], |_, _, _| Ok(())).err(), Some(Unreadable));
+    assert!(strict().gate.with_journal(&[vec![1, 2]], |_, _, _| Ok(())).is_err());
 }
 
 #[test]
@@ -168,15 +174,46 @@ fn a_clock_that_is_set_back_revives_no_token() {
 }
 
 #[test]
-fn while_the_journal_fails_new_tokens_are_refused_and_none_is_forgotten() {
-    let disk = Arc::new(Disk { is_full: true.into(), ..Disk::default() });
+fn a_token_that_cannot_be_recorded_is_refused_and_not_spent() {
+    let disk = Arc::new(Disk::default());
     let bench = started_on(&disk);
     let mut lock = bench.create(&holder(1, 1)).unwrap();
+    disk.is_full.store(true, Ordering::SeqCst);
     refused(bench.enter(&mut lock, &holder(2, 2)), Internal, "cannot record");
     bench.enter(&mut lock, &holder(1, 1)).unwrap();
     disk.is_full.store(false, Ordering::SeqCst);
-    bench.enter(&mut lock, &holder(2, 2)).unwrap();
-    refused(started_on(&disk).create(&holder(3, 1)), BadToken, "already used");
+    bench.enter(&mut lock, &holder(3, 2)).unwrap();
+    refused(started_on(&disk).create(&holder(2, 2)), BadToken, "already used");
+}
+
+#[test]
+fn a_stalled_disk_holds_up_one_admission_for_a_while_and_nothing_else() {
+    let disk = Arc::new(Disk::default());
+    let bench = started_on(&disk);
+    let mut lock = bench.create(&holder(1, 1)).unwrap();
+    let stall = hold(&disk.entries);
+    for id in [2, 3] {
+        refused(bench.enter(&mut lock, &holder(id, id)), Internal, "cannot record");
+    }
+    bench.gate.note_started(bench.now, &mut lock);
+    bench.enter(&mut lock, &holder(1, 1)).unwrap();
+    drop(stall);
+    settle(&bench);
+    // The first token was spent and bound, the second spent and given back, the third never queued.
+    assert_eq!(hold(&disk.entries).len(), 4);
+    bench.enter(&mut lock, &holder(3, 3)).unwrap();
+    started_on(&disk).create(&holder(4, 2)).unwrap();
+}
+
+#[test]
+fn one_token_cannot_fill_the_journal_with_refused_attempts() {
+    let (bench, holder) = (strict(), holder(1, 1));
+    let mut lock = bench.gate.open(bench.now, bench.from, &holder).unwrap();
+    let full = || Err(CloseReason::new(RoomFull));
+    for _ in 0..MAX_TOKEN_ATTEMPTS {
+        refused(bench.gate.admit(bench.now, bench.from, &holder, &mut lock, full), RoomFull, "");
+    }
+    refused(bench.enter(&mut lock, &holder), BadToken, "tried 32 times");
 }
 
 #[test]
