@@ -30,10 +30,6 @@ struct Member {
 }
 
 impl Company {
-    pub(super) fn is_empty(&self) -> bool {
-        self.members.is_empty()
-    }
-
     pub(super) fn address(&self, id: ConnectionId) -> Option<PeerAddress> {
         self.addresses.get(&id).copied()
     }

@@ -4,7 +4,7 @@
 //! that name in turn, and creates one if none answers. The applicants for one name go one at a
 //! time. So two of them never both create it, and one who meets a closing room simply goes on.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ use super::parting::Parting;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct RoomId(u64);
 
-/// A room's line in the list, which its own thread keeps current. `None` if no newcomer can enter.
+/// A room's line in the list, which its own thread keeps current. `None` once it has ended.
 pub(super) type Listing = Arc<Mutex<Option<RoomSummary>>>;
 
 pub(super) struct Entry {
@@ -92,8 +92,13 @@ impl Directory {
         self.rooms.values().filter(|entry| is_counted(entry)).count()
     }
 
+    /// Each name once. An empty room gives way to a namesake that has people in it.
     pub(super) fn list(&self) -> Vec<RoomSummary> {
-        self.rooms.values().filter_map(|entry| lock(&entry.listing).clone()).collect()
+        let lines = self.rooms.values().filter_map(|entry| lock(&entry.listing).clone());
+        let (mut lines, mut names) = (Vec::from_iter(lines), BTreeSet::new());
+        lines.sort_by_key(|room| room.players == 0 && room.spectators == 0);
+        lines.retain(|room| names.insert(room.name.clone()));
+        lines
     }
 
     pub(super) fn is_idle(&self) -> bool {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use retick::Game;
+use retick_protocol::admission::RoomPhase;
 use retick_protocol::{Applicant, CloseKind, CloseReason, Name, Room, RoomEvent, SavedState};
 
 use super::bell::Bell;
@@ -243,8 +244,8 @@ impl<G: Game> HostedRoom<G> {
         summary.needs_password = self.lock.needs_password();
         let is_running = self.room.has_started() && !self.room.has_ended();
         self.tally.set_present(is_running, summary.players, summary.spectators);
-        let is_open = !self.room.has_ended() && !self.company.is_empty();
-        *lock(&self.listing) = is_open.then_some(summary);
+        // The summary's phase lags by the spectator delay, so the list gives no ending away.
+        *lock(&self.listing) = Some(summary).filter(|summary| summary.phase != RoomPhase::Ended);
     }
 
     fn close_replay(&mut self, is_whole: bool) {

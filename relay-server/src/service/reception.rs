@@ -294,6 +294,7 @@ impl<G: Game> Reception<G> {
     }
 }
 
+/// Of a kind that a reconnecting client tries again, since a restart resumes its match.
 fn stuck(detail: &str) -> Parting {
-    Parting::new(CloseKind::Internal, detail).at("stuck")
+    Parting::new(CloseKind::NoAnswer, detail).at("stuck")
 }

@@ -4,6 +4,7 @@ mod directory;
 mod faulty;
 pub(crate) mod game;
 mod limits;
+mod lobbies;
 mod matches;
 mod metrics;
 mod reports;

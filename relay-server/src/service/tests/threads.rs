@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use retick::Tick;
+use retick_protocol::CloseKind;
 use retick_transport::Connector;
 
 use super::bench::{Bench, client, room};
@@ -24,6 +25,7 @@ fn a_stuck_thread_turns_health_false_and_strands_nobody_until_it_recovers() {
     assert!(bench.relay().is_healthy);
 
     assert!(bench.close_of(joiner).text().ends_with("stopped responding in this room"));
+    assert_eq!(bench.close_of(joiner).kind(), CloseKind::NoAnswer, "which clients retry");
     assert!(!bench.relay().is_healthy && bench.metric("healthy") == 0.0);
     bench.admits("dan", room("pink"));
     assert!(bench.players[creator].predictor.match_id().is_some());
