@@ -14,7 +14,7 @@ pub struct PortStats {
     pub retried_handshakes: u64,
     /// First packets that were past a limit, or came after the listener had stopped.
     pub refused_handshakes: u64,
-    /// Handshakes that broke off or ran out of time.
+    /// Handshakes that broke off, were displaced or ran out of time.
     pub failed_handshakes: u64,
 }
 

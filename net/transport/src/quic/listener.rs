@@ -1,5 +1,6 @@
 //! The relay's UDP port.
 
+use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::task::Waker;
@@ -91,6 +92,7 @@ impl QuicListener {
             screen: Screen::new(settings),
             counters: counters.clone(),
             handshakes: JoinSet::new(),
+            aborts: HashMap::new(),
             links: JoinSet::new(),
             thread,
         };

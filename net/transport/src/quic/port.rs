@@ -1,11 +1,12 @@
 //! The listener's background half, which turns first packets into links.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quinn::{Connection, Endpoint, Incoming};
 use tokio::sync::oneshot;
-use tokio::task::{JoinSet, consume_budget, yield_now};
+use tokio::task::{AbortHandle, JoinSet, consume_budget, yield_now};
 use tokio::time::timeout;
 
 use super::io_thread::IoThread;
@@ -28,6 +29,7 @@ pub(super) struct Port {
     pub(super) screen: Screen,
     pub(super) counters: PortCounters,
     pub(super) handshakes: JoinSet<(Ticket, Option<Connection>)>,
+    pub(super) aborts: HashMap<Ticket, AbortHandle>,
     pub(super) links: JoinSet<()>,
     pub(super) thread: IoThread,
 }
@@ -42,13 +44,7 @@ impl Port {
                 biased;
                 _ = &mut stopped, if listening => listening = false,
                 Some(_) = self.links.join_next() => {}
-                Some(Ok((ticket, outcome))) = self.handshakes.join_next() => {
-                    self.screen.end(Instant::now(), ticket);
-                    match outcome {
-                        Some(connection) => self.admit(connection),
-                        None => self.counters.update(|stats| stats.failed_handshakes += 1),
-                    }
-                }
+                Some(ended) = self.handshakes.join_next() => self.conclude(ended.ok()),
                 Some(incoming) = self.endpoint.accept() => self.answer(incoming).await,
             }
             self.counters.update(|stats| stats.handshakes_under_way = self.screen.under_way());
@@ -65,14 +61,18 @@ impl Port {
             self.screen.judge(Instant::now(), peer.ip(), incoming.remote_address_validated())
         };
         match verdict {
-            Verdict::Begin(ticket) => {
-                self.handshakes.spawn(async move {
+            Verdict::Begin { ticket, displaced } => {
+                if let Some(displaced) = displaced.and_then(|ticket| self.aborts.remove(&ticket)) {
+                    displaced.abort();
+                }
+                let abort = self.handshakes.spawn(async move {
                     let outcome = timeout(HANDSHAKE_TIMEOUT, incoming.into_future()).await;
                     if let Ok(Err(error)) = &outcome {
                         tracing::debug!(%peer, ?error, "handshake failed");
                     }
                     (ticket, outcome.ok().and_then(Result::ok))
                 });
+                self.aborts.insert(ticket, abort);
                 // Signing costs as much as dozens of packets, so live links get a turn after each.
                 yield_now().await;
             }
@@ -87,6 +87,19 @@ impl Port {
             }
         }
         consume_budget().await;
+    }
+
+    /// A displaced handshake ends with `None`.
+    fn conclude(&mut self, ended: Option<(Ticket, Option<Connection>)>) {
+        let connection = ended.and_then(|(ticket, connection)| {
+            self.screen.end(ticket);
+            self.aborts.remove(&ticket);
+            connection
+        });
+        match connection {
+            Some(connection) => self.admit(connection),
+            None => self.counters.update(|stats| stats.failed_handshakes += 1),
+        }
     }
 
     fn admit(&mut self, connection: Connection) {

@@ -1,6 +1,6 @@
 //! Which first packets may start a handshake.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::net::{IpAddr, Ipv6Addr};
 use std::time::{Duration, Instant};
 
@@ -12,91 +12,130 @@ const RETRY_THRESHOLD_HANDSHAKES: usize = 32;
 /// Without this, one address could keep the relay signing by finishing each handshake at once.
 const MIN_HOLD: Duration = Duration::from_secs(1);
 
+/// One customer of a provider can have a whole /48, so its /64 networks share this many limits.
+const SOURCES_PER_SITE: usize = 4;
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
-    Begin(Ticket),
+    /// The handshake that is `displaced` has lost its place, and must be broken off.
+    Begin {
+        ticket: Ticket,
+        displaced: Option<Ticket>,
+    },
     Retry,
     Refuse,
 }
 
-/// A handshake's place, to be given back with [`Screen::end`].
-#[derive(Debug, PartialEq, Eq)]
-pub(super) struct Ticket {
-    /// `None` if exempt.
-    source: Option<IpAddr>,
-    begun: Instant,
+/// A handshake's place, to be given back with [`Screen::end`]. Older ones are lower.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Ticket(u64);
+
+/// An IPv4 address is both a source and a site.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Share {
+    Source(IpAddr),
+    Site(IpAddr),
 }
 
 pub(super) struct Screen {
     settings: PortSettings,
-    under_way: usize,
-    by_source: HashMap<IpAddr, usize>,
-    /// Handshakes that ended early and still count for their source, by when they stop counting.
+    next_ticket: u64,
+    under_way: HashMap<Ticket, (IpAddr, Instant)>,
+    by_site: HashMap<IpAddr, BTreeSet<Ticket>>,
+    /// Handshakes under way or held.
+    counts: HashMap<Share, usize>,
+    /// Handshakes that have ended and still count for their address, by when they stop counting.
     held: VecDeque<(Instant, IpAddr)>,
 }
 
 impl Screen {
     pub(super) fn new(settings: PortSettings) -> Self {
-        Self { settings, under_way: 0, by_source: HashMap::new(), held: VecDeque::new() }
+        let (under_way, by_site, counts, held) = Default::default();
+        Self { settings, next_ticket: 0, under_way, by_site, counts, held }
     }
 
     pub(super) fn under_way(&self) -> usize {
-        self.under_way
+        self.under_way.len()
     }
 
     pub(super) fn judge(&mut self, now: Instant, ip: IpAddr, is_proven: bool) -> Verdict {
-        while let Some((_, source)) = self.held.pop_front_if(|(until, _)| *until <= now) {
-            self.release(source);
+        while let Some((_, ip)) = self.held.pop_front_if(|(until, _)| *until <= now) {
+            self.release(ip);
         }
-        let source = self.source_of(ip);
-        let own = source.map(|source| self.by_source.get(&source).copied().unwrap_or(0));
-        let PortSettings { handshakes, handshakes_per_address, .. } = self.settings;
-        let is_past = |in_all, per_source| {
-            self.under_way >= in_all || own.is_some_and(|own| own >= per_source)
-        };
+        let ip = ip.to_canonical();
         // Unproven addresses get half of a limit at most, so forging one cannot shut its owner out.
-        let unproven = RETRY_THRESHOLD_HANDSHAKES.min(handshakes / 2);
-        if !is_proven && is_past(unproven, handshakes_per_address / 2) {
+        let unproven = RETRY_THRESHOLD_HANDSHAKES.min(self.settings.handshakes / 2);
+        let per_address = self.settings.handshakes_per_address;
+        if !is_proven && (self.under_way() >= unproven || self.has_used(ip, per_address / 2)) {
             return Verdict::Retry;
         }
-        if is_past(handshakes, handshakes_per_address) {
+        if self.has_used(ip, per_address) {
             return Verdict::Refuse;
         }
-        self.under_way += 1;
-        if let Some(source) = source {
-            *self.by_source.entry(source).or_default() += 1;
+        let mut displaced = None;
+        if self.under_way() >= self.settings.handshakes {
+            displaced = self.oldest_of_a_heavier_site(ip);
+            let Some(displaced) = displaced else { return Verdict::Refuse };
+            self.end(displaced);
         }
-        Verdict::Begin(Ticket { source, begun: now })
+        let ticket = Ticket(self.next_ticket);
+        self.next_ticket += 1;
+        self.under_way.insert(ticket, (ip, now));
+        self.by_site.entry(site(ip)).or_default().insert(ticket);
+        shares(ip).into_iter().for_each(|share| *self.counts.entry(share).or_default() += 1);
+        Verdict::Begin { ticket, displaced }
     }
 
-    pub(super) fn end(&mut self, now: Instant, ticket: Ticket) {
-        self.under_way -= 1;
-        let until = ticket.begun + MIN_HOLD;
-        match ticket.source {
-            Some(source) if until > now => {
-                let place = self.held.partition_point(|(other, _)| *other <= until);
-                self.held.insert(place, (until, source));
+    /// Does nothing for a handshake that was displaced.
+    pub(super) fn end(&mut self, ticket: Ticket) {
+        let Some((ip, begun)) = self.under_way.remove(&ticket) else { return };
+        let tickets = self.by_site.get_mut(&site(ip)).expect("a ticket was counted");
+        tickets.remove(&ticket);
+        if tickets.is_empty() {
+            self.by_site.remove(&site(ip));
+        }
+        let until = begun + MIN_HOLD;
+        let place = self.held.partition_point(|(other, _)| *other <= until);
+        self.held.insert(place, (until, ip));
+    }
+
+    fn has_used(&self, ip: IpAddr, per_source: usize) -> bool {
+        let [source, site] = shares(ip).map(|share| self.counts.get(&share).copied().unwrap_or(0));
+        let is_exempt = ip.is_loopback() && !self.settings.loopback_limited;
+        !is_exempt && (source >= per_source || site >= per_source.saturating_mul(SOURCES_PER_SITE))
+    }
+
+    /// So a few addresses cannot keep everyone out. Equals never displace each other, or in a rush
+    /// none would finish.
+    fn oldest_of_a_heavier_site(&self, ip: IpAddr) -> Option<Ticket> {
+        let own = self.by_site.get(&site(ip)).map_or(0, BTreeSet::len);
+        let heaviest = self.by_site.values().max_by_key(|tickets| tickets.len())?;
+        heaviest.first().copied().filter(|_| heaviest.len() > own + 1)
+    }
+
+    fn release(&mut self, ip: IpAddr) {
+        for share in shares(ip) {
+            let count = self.counts.get_mut(&share).expect("a ticket was counted");
+            *count -= 1;
+            if *count == 0 {
+                self.counts.remove(&share);
             }
-            Some(source) => self.release(source),
-            None => {}
         }
     }
+}
 
-    fn release(&mut self, source: IpAddr) {
-        let count = self.by_source.get_mut(&source).expect("a ticket was counted");
-        *count -= 1;
-        if *count == 0 {
-            self.by_source.remove(&source);
-        }
-    }
+fn shares(ip: IpAddr) -> [Share; 2] {
+    [Share::Source(network(ip, 64)), Share::Site(site(ip))]
+}
 
-    /// One subscriber has a whole /64.
-    fn source_of(&self, ip: IpAddr) -> Option<IpAddr> {
-        match ip.to_canonical() {
-            ip if ip.is_loopback() && !self.settings.loopback_limited => None,
-            IpAddr::V6(ip) => Some(Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into()),
-            ip => Some(ip),
-        }
+fn site(ip: IpAddr) -> IpAddr {
+    network(ip, 48)
+}
+
+fn network(ip: IpAddr, v6_prefix_bits: u32) -> IpAddr {
+    match ip {
+        IpAddr::V4(_) => ip,
+        IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() & !(u128::MAX >> v6_prefix_bits)).into(),
     }
 }
 
@@ -109,7 +148,7 @@ mod tests {
         let mut tickets = Vec::new();
         loop {
             match screen.judge(now, ip.parse().unwrap(), proven) {
-                Verdict::Begin(ticket) => tickets.push(ticket),
+                Verdict::Begin { ticket, .. } => tickets.push(ticket),
                 verdict => return (tickets, verdict),
             }
         }
@@ -125,8 +164,10 @@ mod tests {
             ("2001:db8::1", true, 32, Verdict::Refuse),
             ("2001:db8::2", true, 0, Verdict::Refuse),
             ("2001:db8:0:1::1", true, 32, Verdict::Refuse),
-            ("127.0.0.1", true, 512 - 96, Verdict::Refuse),
-            ("192.0.2.3", true, 0, Verdict::Refuse),
+            ("2001:db8:0:2::1", true, 32, Verdict::Refuse),
+            ("2001:db8:0:3::1", true, 32, Verdict::Refuse),
+            ("2001:db8:0:4::1", true, 0, Verdict::Refuse),
+            ("127.0.0.1", true, 512 - 160, Verdict::Refuse),
         ] {
             let (tickets, last) = fill(&mut screen, now, ip, proven);
             assert_eq!((tickets.len(), last), (admitted, verdict), "{ip}");
@@ -137,12 +178,26 @@ mod tests {
     fn a_quick_handshake_counts_for_a_second_and_then_leaves_nothing_behind() {
         let (mut screen, start) = (Screen::new(PortSettings::default()), Instant::now());
         for ticket in fill(&mut screen, start, "192.0.2.1", true).0 {
-            screen.end(start, ticket);
+            screen.end(ticket);
         }
         assert!(fill(&mut screen, start + MIN_HOLD / 2, "192.0.2.1", true).0.is_empty());
         let tickets = fill(&mut screen, start + MIN_HOLD, "192.0.2.1", true).0;
         assert_eq!(tickets.len(), 32);
-        tickets.into_iter().for_each(|ticket| screen.end(start + 2 * MIN_HOLD, ticket));
-        assert_eq!((screen.under_way, screen.by_source.len(), screen.held.len()), (0, 0, 0));
+        tickets.into_iter().for_each(|ticket| screen.end(ticket));
+        screen.judge(start + 2 * MIN_HOLD, "192.0.2.2".parse().unwrap(), true);
+        assert_eq!((screen.by_site.len(), screen.counts.len(), screen.held.len()), (1, 2, 0));
+    }
+
+    #[test]
+    fn at_a_full_port_a_newcomer_displaces_the_oldest_of_the_heaviest_until_they_are_even() {
+        let settings = PortSettings::default().with_handshakes(8);
+        let (mut screen, now) = (Screen::new(settings), Instant::now());
+        let oldest = fill(&mut screen, now, "192.0.2.1", true).0[0];
+        let verdict = screen.judge(now, "192.0.2.2".parse().unwrap(), true);
+        assert_eq!(verdict, Verdict::Begin { ticket: Ticket(8), displaced: Some(oldest) });
+        screen.end(oldest);
+        assert_eq!(fill(&mut screen, now, "192.0.2.2", true).0.len(), 3);
+        assert!(fill(&mut screen, now, "192.0.2.1", true).0.is_empty());
+        assert_eq!(screen.under_way(), 8);
     }
 }

@@ -27,12 +27,14 @@ impl Default for PortSettings {
 
 impl PortSettings {
     /// How many handshakes may be under way, at least 1. The default is 512. Each has 5 seconds.
+    ///
+    /// When all places are taken, a newcomer gets the oldest of the address that has the most.
     #[must_use]
     pub fn with_handshakes(self, count: usize) -> Self {
         Self { handshakes: count.max(1), ..self }
     }
 
-    /// The same for one IPv4 address or IPv6 /64 network. The default is 32.
+    /// The same for one IPv4 address or IPv6 /64 network. The default is 32. A /48 gets four times this.
     ///
     /// A handshake counts here for a second at least, so this is also a rate.
     #[must_use]

@@ -16,6 +16,8 @@ pub(crate) struct Cable {
 #[derive(Default)]
 struct State {
     relay: Option<SocketAddr>,
+    /// Where new sockets toward the relay are bound, if not at 127.0.0.1.
+    ip: Option<&'static str>,
     /// Each client's own socket toward the relay.
     outer: HashMap<SocketAddr, UdpSocket>,
     /// How many packets a client may receive. `None` is any number.
@@ -62,6 +64,11 @@ impl Cable {
         Ok(address)
     }
 
+    /// Makes the clients that come next seem to be at `ip`.
+    pub(crate) fn open_from(&self, ip: &'static str) -> io::Result<()> {
+        open(ip).map(|_| self.state.lock().unwrap().ip = Some(ip))
+    }
+
     pub(crate) fn pass_answers(&self, to_each_client: usize) {
         self.state.lock().unwrap().max_answers = Some(to_each_client);
     }
@@ -76,7 +83,10 @@ impl State {
         let mut packet = [0; 2048];
         while let Ok((length, client)) = inner.recv_from(&mut packet) {
             self.packets_from_clients += 1;
-            let outer = self.outer.entry(client).or_insert_with(|| open("127.0.0.1").unwrap());
+            let outer = self
+                .outer
+                .entry(client)
+                .or_insert_with(|| open(self.ip.unwrap_or("127.0.0.1")).unwrap());
             if let Some(relay) = self.relay {
                 let _ = outer.send_to(&packet[..length], relay);
             }

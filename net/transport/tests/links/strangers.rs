@@ -77,3 +77,27 @@ fn several_threads_carry_enough_links_to_batch_and_free_the_port_at_the_end() {
     assert!(listener.wait_finished(PATIENCE));
     std::net::UdpSocket::bind(listener.local_address()).unwrap();
 }
+
+#[test]
+fn one_address_that_fills_the_port_with_stalled_handshakes_does_not_keep_another_out() {
+    let (mut listener, connector) = listen_with(PortSettings::default().with_handshakes(2));
+    let counters = listener.counters();
+    // The first is let in unproven and hears nothing. The second hears enough to prove its address.
+    let _stalled = [0, 1].map(|answers| {
+        let cable = Cable::to(listener.local_address());
+        cable.pass_answers(answers);
+        let attempt = QuicConnector::new(cable.address.into(), Trust::AnyKey).connect();
+        wait_until(|| counters.read().handshakes_under_way == answers + 1);
+        cable.cut();
+        attempt
+    });
+    assert!(matches!(connector.connect().wait(), Err(ConnectError::Refused)));
+
+    let other = Cable::to(listener.local_address());
+    if other.open_from("127.0.0.2").is_err() {
+        return eprintln!("skipped: this machine has no 127.0.0.2");
+    }
+    let _client = QuicConnector::new(other.address.into(), Trust::AnyKey).connect().wait().unwrap();
+    assert_eq!(accept(&mut listener).peer_address().ip(), "127.0.0.2".parse().ok());
+    wait_until(|| counters.read().failed_handshakes > 0);
+}
