@@ -60,6 +60,16 @@ impl Drop for Process {
 }
 
 impl CpuReading {
+    /// Of every process, with interrupts and what a hypervisor took.
+    pub fn of_machine() -> Outcome<Self> {
+        const IDLE_COLUMNS: [usize; 2] = [3, 4];
+        let stat = fs::read_to_string("/proc/stat")?;
+        let columns = stat.split_whitespace().skip(1).take(8).enumerate();
+        let busy = columns.filter(|(at, _)| !IDLE_COLUMNS.contains(at));
+        let ticks = busy.map(|(_, ticks)| ticks.parse::<f64>()).sum::<Result<f64, _>>()?;
+        Ok(Self { at: Instant::now(), seconds: ticks / CLOCK_TICKS_PER_SECOND })
+    }
+
     pub fn cores_since(&self, earlier: &Self) -> f64 {
         (self.seconds - earlier.seconds) / (self.at - earlier.at).as_secs_f64()
     }

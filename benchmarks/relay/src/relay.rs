@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::metrics::{Histogram, Metrics};
-use crate::process::Process;
+use crate::process::{CpuReading, Process};
 use crate::traffic::{Flow, Traffic};
 use crate::{Arguments, Outcome, PLAYERS};
 
@@ -20,9 +20,11 @@ const MEMORY_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct RelayRun {
     pub rooms: u32,
+    pub seconds: f64,
     pub cores: f64,
     pub step_cores: f64,
     pub load_cores: f64,
+    pub machine_cores: f64,
     pub idle_bytes: f64,
     /// Resident memory, at even intervals.
     pub bytes: Vec<f64>,
@@ -48,8 +50,10 @@ pub fn measure(arguments: &Arguments, rooms: u32) -> Outcome<RelayRun> {
     let results = thread::spawn(|| read_to_string(stdout));
     wait_for(&log, "rooms are playing", || Ok(()))?;
     let (first, relay_first, load_first) = (Metrics::fetch(metrics)?, relay.cpu()?, load.cpu()?);
+    let machine_first = CpuReading::of_machine()?;
     let mut bytes = Vec::new();
     wait_for(&log, "the time is up", || relay.resident_bytes().map(|now| bytes.push(now)))?;
+    let machine_cores = CpuReading::of_machine()?.cores_since(&machine_first);
     let (relay_last, load_last, last) = (relay.cpu()?, load.cpu()?, Metrics::fetch(metrics)?);
 
     log.iter().for_each(|line| eprintln!("{line}"));
@@ -67,9 +71,11 @@ pub fn measure(arguments: &Arguments, rooms: u32) -> Outcome<RelayRun> {
     let (gain, seconds) = (last.since(&first), (relay_last.at - relay_first.at).as_secs_f64());
     Ok(RelayRun {
         rooms,
+        seconds,
         cores: relay_last.cores_since(&relay_first),
         step_cores: gain.get("retick_game_step_seconds_total")? / seconds,
         load_cores: load_last.cores_since(&load_first),
+        machine_cores,
         idle_bytes,
         bytes,
         tick_duration: gain.histogram("retick_tick_duration_seconds")?,
