@@ -153,6 +153,9 @@ impl<G: Game> Predictor<G> {
             Some(earlier) if earlier.id == match_id.id => SnapshotCause::Resumed,
             _ => SnapshotCause::Joined,
         };
+        let announced = self.session.as_ref().and_then(|earlier| earlier.recovery.announced);
+        let announced = announced
+            .filter(|&(_, tick)| cause != SnapshotCause::Joined && tick <= simulation.tick());
         if let Some(earlier) = self.session.take() {
             if cause == SnapshotCause::Resumed {
                 let (stats, lost) =
@@ -182,7 +185,8 @@ impl<G: Game> Predictor<G> {
             Some(present) => self.out.status = Status::Waiting { present, seats },
             None => self.out.note_running(),
         }
-        let session = Session::new(now, simulation, seat, welcome, &self.options);
+        let mut session = Session::new(now, simulation, seat, welcome, &self.options);
+        session.recovery.announced = announced;
         if let Some(label) = self.options.label.clone() {
             let machine = WireMachine { label, build: Build::of(session.timeline.simulation()) };
             let message = ClientMessage::Introduce(Box::new(machine));

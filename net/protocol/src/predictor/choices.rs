@@ -47,6 +47,8 @@ impl<G: Game> Predictor<G> {
     /// Chooses the next round's config. The relay sanitizes it, and heeds only the
     /// [leader](Lobby::leader).
     pub fn set_config(&mut self, config: &G::Config) -> Result<(), ChoiceError> {
+        // As the lobby will show it, which confirms that it has arrived.
+        let config = self.game.sanitize_config(config.clone());
         let bytes = ChoiceError::check("config", config.to_bytes(), MAX_LOBBY_CONFIG_BYTES)?;
         (self.chooser.made.config, self.chooser.is_unsent) = (Some(bytes), true);
         Ok(())
@@ -71,6 +73,12 @@ impl<G: Game> Predictor<G> {
 
     /// Choices that follow each other closely go as one message.
     pub(super) fn send_choices(&mut self, now: Duration) {
+        if let Some(lobby) = self.out.lobby.as_ref().filter(|_| !self.chooser.is_unsent) {
+            let leads = lobby.leader.as_ref() == Some(&self.options.name);
+            let is_shown =
+                |bytes: &[u8]| lobby.config.as_ref().is_some_and(|shown| shown.to_bytes() == bytes);
+            self.chooser.made.config.take_if(|config| !leads || is_shown(config));
+        }
         if !self.chooser.is_unsent || now < self.chooser.next_send || self.out.lobby.is_none() {
             return;
         }
@@ -81,8 +89,8 @@ impl<G: Game> Predictor<G> {
         if chooser.made != Choices::default() {
             let message = ClientMessage::Choose(Box::new(chooser.made.clone()));
             self.out.transmits.push_back(session.exchange.message(&message));
-            // These are orders, which must not take effect later on.
-            (chooser.made.config, chooser.made.start) = (None, None);
+            // An order must not take effect later on.
+            chooser.made.start = None;
         }
     }
 }

@@ -16,7 +16,8 @@ pub(super) struct Recovery {
     request: Option<Request>,
     /// A snapshot may be older than the last check. The ticks that are checked again count once.
     counted: Tick,
-    announced_round: Option<u32>,
+    /// The latest round whose outcome was announced, and at which tick.
+    pub(super) announced: Option<(u32, Tick)>,
 }
 
 struct Request {
@@ -28,7 +29,7 @@ struct Request {
 
 impl Recovery {
     pub(super) fn new(tick: Tick) -> Self {
-        Self { request: None, counted: tick, announced_round: None }
+        Self { request: None, counted: tick, announced: None }
     }
 
     /// How many of the ticks that were counted as checked come after `tick`.
@@ -75,8 +76,9 @@ impl<G: Game> Session<G> {
             let untracked = self.timeline.simulation().audit().is_some();
             if client_crc == relay_crc
                 && let Some((round, outcome)) = result
-                && self.recovery.announced_round.replace(round) != Some(round)
+                && self.recovery.announced.is_none_or(|(known, _)| known != round)
             {
+                self.recovery.announced = Some((round, tick));
                 out.events.push(ClientEvent::RoundEnded { round, tick, outcome });
             }
             if (client_crc != relay_crc || untracked) && !self.recovery.is_waiting() {

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use retick::Game;
 
-use super::Room;
 use super::gallery::seen_from;
 use super::peer::Peer;
 use super::rations::Purpose;
 use super::throttle::Throttle;
+use super::{Phase, Room};
+use crate::limits::END_LINGER;
 use crate::{Applicant, CloseKind, CloseReason, ConnectionId, RoomEvent, Transmit};
 
 impl<G: Game> Room<G> {
@@ -32,7 +33,7 @@ impl<G: Game> Room<G> {
             let detail = format!("the match that was played in \"{}\" is gone", applicant.room);
             return Err(CloseReason::with_detail(CloseKind::NoSuchRoom, detail));
         }
-        if self.has_ended_for(&applicant) {
+        if self.has_ended_for(now, &applicant) {
             return Err(self.ended_reason());
         }
         let older = self.check_name(now, &applicant)?;
@@ -67,13 +68,16 @@ impl<G: Game> Room<G> {
     }
 
     /// Whether an applicant who names this room belongs here. If not, the name can go to a new
-    /// room: this one has ended, or it is empty and waits only for those who lost their links. A
+    /// room: this one has ended, or its match runs on empty, only for those who lost their links. A
     /// spectator waits for them there, since it may have lost its own link in the same outage.
+    /// Whoever gives the name of a kept seat belongs here too, if only to be refused.
     pub fn answers(&self, now: Duration, applicant: &Applicant) -> bool {
-        let waits_too = applicant.spectates && self.awaits_someone(now);
-        !self.has_ended_for(applicant)
+        let is_gathering = matches!(self.phase, Phase::Waiting { .. } | Phase::Holding { .. });
+        let waits_too = (applicant.spectates || is_gathering) && self.awaits_someone(now);
+        let names_seat = self.seats.key_of(now, &applicant.name).is_some();
+        !self.has_ended_for(now, applicant)
             && !self.is_other_match(applicant)
-            && (self.is_returning(now, applicant) || waits_too || !self.peers.is_empty())
+            && (names_seat || waits_too || !self.peers.is_empty())
     }
 
     /// Whether the applicant's name and key hold a seat here, or are connected to watch.
@@ -89,9 +93,14 @@ impl<G: Game> Room<G> {
         applicant.access.played_match.is_some_and(|id| id != self.match_id.id)
     }
 
-    fn has_ended_for(&self, applicant: &Applicant) -> bool {
+    /// Those who lost their links across the last tick may still come for it.
+    fn has_ended_for(&self, now: Duration, applicant: &Applicant) -> bool {
+        let Phase::Ended { since, .. } = self.phase else { return false };
         let gallery = self.gallery.as_ref().filter(|_| applicant.spectates);
-        self.has_ended() && gallery.is_none_or(|gallery| gallery.has_caught_up())
+        let missed_end = applicant.access.played_match.is_some()
+            && now < since + END_LINGER
+            && (applicant.spectates || self.is_returning(now, applicant));
+        !missed_end && gallery.is_none_or(|gallery| gallery.has_caught_up())
     }
 
     /// Refuses a name that is another key's. Returns the connection that the applicant displaces.
@@ -136,6 +145,9 @@ impl<G: Game> Room<G> {
             } else {
                 self.seats.release(seat);
             }
+        }
+        if peer.seat.is_none() && !on_purpose {
+            self.spectator_awaited_until = now + END_LINGER;
         }
         self.creator.take_if(|(name, key)| on_purpose && *name == peer.name && *key == peer.key);
         self.revision += 1;

@@ -99,14 +99,16 @@ impl<G: Game> Room<G> {
             return self.has_started() || self.seats.unfilled() == 0 && has_player;
         }
         let mut players = self.seats.connected();
-        let are_enough = self.present() >= *self.simulation().game().seats().start();
+        let is_played =
+            |&seat: &Seat| self.seats.connection(seat).is_some() || self.seats.has_bot(seat);
+        let played = Seat::all(self.simulation().seats()).filter(is_played).count();
+        let are_enough = played >= usize::from(*self.simulation().game().seats().start());
         self.is_start_ordered
             || players.clone().next().is_some() && players.all(|owner| owner.is_ready) && are_enough
     }
 
-    /// Readiness is for one round.
     pub(super) fn note_round_begun(&mut self) {
-        self.seats.clear_readiness();
+        self.seats.begin_round();
         (self.is_start_ordered, self.idle_since) = (false, None);
         self.revision += 1;
     }

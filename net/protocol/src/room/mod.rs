@@ -46,7 +46,9 @@ pub use self::resume::{ResumeError, SavedState};
 use self::rounds::Rounds;
 use self::seats::Seats;
 use crate::admission::RoomSummary;
-use crate::limits::{MAX_LOBBY_CONFIG_BYTES, MAX_START_TICK, RETAINED_STATE_TICKS, STAND_IN_DELAY};
+use crate::limits::{
+    END_LINGER, MAX_LOBBY_CONFIG_BYTES, MAX_START_TICK, RETAINED_STATE_TICKS, STAND_IN_DELAY,
+};
 use crate::output::Events;
 use crate::wire::{Tag, Wishes};
 use crate::{Applicant, ChoiceError, CloseKind, CloseReason, MatchId, Name, PublicKey, Transmit};
@@ -69,6 +71,7 @@ pub struct Room<G: Game> {
     is_draining: bool,
     idle_since: Option<Duration>,
     deserted_since: Option<Duration>,
+    spectator_awaited_until: Duration,
     /// The first tick and its CRC.
     origin: (Tick, u32),
     ledger: Ledger<G>,
@@ -138,7 +141,9 @@ impl<G: Game> Room<G> {
         let last_tick = wishes.last_tick.map(|last| last.max(options.start_tick));
         let wishes = Wishes { seed: Some(seed), last_tick, ..wishes.clone() };
         let room = Self::assemble(Ledger::new(simulation), gallery, wishes, config, options);
-        Ok(Self { creator: Some((creator.name.clone(), creator.key)), ..room })
+        // One who only brings back a lost room gains no right to lead it.
+        let creator = (!creator.access.was_admitted).then(|| (creator.name.clone(), creator.key));
+        Ok(Self { creator, ..room })
     }
 
     fn assemble(
@@ -161,6 +166,7 @@ impl<G: Game> Room<G> {
             is_draining: false,
             idle_since: None,
             deserted_since: None,
+            spectator_awaited_until: Duration::ZERO,
             origin: (simulation.tick(), simulation.checksum()),
             rounds: Rounds::new(simulation, &wishes, wishes.seed.unwrap_or_default(), config),
             revision: 1,
@@ -207,12 +213,16 @@ impl<G: Game> Room<G> {
     /// is still to come. Then [`close`](Self::close) the room, take its last transmits, events and
     /// replay, and drop it.
     pub fn is_abandoned(&self, now: Duration) -> bool {
-        self.peers.is_empty()
-            && self.inquiries.is_empty()
-            && (self.has_ended() || !self.awaits_someone(now))
+        self.peers.is_empty() && self.inquiries.is_empty() && !self.awaits_someone(now)
     }
 
     fn awaits_someone(&self, now: Duration) -> bool {
+        if let Phase::Ended { since, .. } = self.phase {
+            let has_more_to_show =
+                self.gallery.as_ref().is_some_and(|gallery| !gallery.has_caught_up());
+            return now < since + END_LINGER && self.seats.any_held(now)
+                || has_more_to_show && now < self.spectator_awaited_until;
+        }
         // A resumed match of bots alone has no seat to keep, and waits for its spectators.
         let is_all_bots = self.wishes.bots == self.wishes.seats;
         self.seats.any_held(now)

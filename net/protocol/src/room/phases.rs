@@ -106,6 +106,7 @@ impl<G: Game> Room<G> {
     pub(super) fn close_if_idle(&mut self, now: Duration) {
         if let Some(detail) = self.waited_too_long(now).or_else(|| self.deserted_too_long(now)) {
             self.close(now, &CloseReason::with_detail(CloseKind::Idle, detail));
+            self.seats.release_all();
             let schedule = Schedule::new(self.ledger.closed(), now, self.tick_rate());
             (self.phase, self.gallery) = (Phase::Ended { since: now, schedule }, None);
         }

@@ -173,8 +173,18 @@ impl Seats {
         self.owners.iter_mut().flatten().for_each(Owner::start);
     }
 
-    pub(super) fn clear_readiness(&mut self) {
-        self.owners.iter_mut().flatten().for_each(|owner| owner.is_ready = false);
+    pub(super) fn release_all(&mut self) {
+        self.owners.fill_with(|| None);
+    }
+
+    /// Readiness is for one round, and someone who has left comes to the next as a newcomer.
+    pub(super) fn begin_round(&mut self) {
+        for owner in self.owners.iter_mut().flatten() {
+            owner.is_ready = false;
+            if owner.presence == Presence::Gone {
+                owner.first_tick = None;
+            }
+        }
     }
 
     pub(super) fn store<I: Input>(&mut self, closed: Tick, run: InputRun) -> Result<(), Malformed> {

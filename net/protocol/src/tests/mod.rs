@@ -20,6 +20,7 @@ mod prediction;
 mod recording;
 mod restarts;
 mod resuming;
+mod returns;
 mod roster;
 mod seats;
 mod timing;
