@@ -14,7 +14,7 @@ use super::writer::{OpenReplay, Task};
 use super::{Shared, Storage, lock, state};
 
 /// One room's replay, state and reports. Dropping it closes the replay as it stands, and the match
-/// is not resumed.
+/// is not resumed, unless its whole thread is dying.
 pub(crate) struct RoomFiles {
     storage: Storage,
     room: Name,
@@ -168,6 +168,9 @@ impl RoomFiles {
 
 impl Drop for RoomFiles {
     fn drop(&mut self) {
-        self.close(false);
+        // A game's panic is caught, so this one is the relay's own, and a restart is the cure.
+        if !std::thread::panicking() {
+            self.close(false);
+        }
     }
 }

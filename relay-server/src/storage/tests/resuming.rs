@@ -84,6 +84,21 @@ fn a_match_that_ended_panicked_or_is_too_old_is_not_resumed_and_keeps_only_its_r
 }
 
 #[test]
+fn a_match_whose_thread_dies_is_resumed() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bench = Bench::new(folder.path());
+    let room = bench.begin("room", &pieces()[0]);
+    let thread = std::thread::spawn(move || {
+        let _room = room;
+        panic!("planted");
+    });
+    assert!(thread.join().is_err());
+    bench.writer.catch_up();
+    drop(bench);
+    assert_eq!(saved(&Bench::new(folder.path())).len(), 1);
+}
+
+#[test]
 fn a_second_relay_leaves_a_live_match_alone() {
     let (folder, [first, second, _]) = (tempfile::tempdir().unwrap(), pieces());
     let mut owner = Bench::new(folder.path());
