@@ -1,5 +1,6 @@
 //! Running a replay again.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use rollback_ecs::{Difference, Tick};
@@ -64,20 +65,40 @@ pub struct Verification {
 
 /// A simulation that follows a replay, and checks each tick that it runs.
 pub struct Playback<'r, G: Game> {
-    replay: &'r Replay,
+    replay: Held<'r>,
     simulation: Simulation<G>,
     /// How many of the replay's records lead up to the simulation's tick.
     position: usize,
 }
 
+enum Held<'r> {
+    Borrowed(&'r Replay),
+    Shared(Arc<Replay>),
+}
+
+impl Deref for Held<'_> {
+    type Target = Replay;
+
+    fn deref(&self) -> &Replay {
+        match self {
+            Self::Borrowed(replay) => replay,
+            Self::Shared(replay) => replay,
+        }
+    }
+}
+
 impl Replay {
     /// Starts at the first tick, with the replay's own tuning data if the game can take it.
     pub fn play<G: Game>(&self, game: &Arc<G>) -> Result<Playback<'_, G>, PlayError> {
-        let simulation =
-            Simulation::builder(self.identity().tune(game)?).empty().map_err(LoadError::from)?;
-        let mut playback = Playback { replay: self, simulation, position: 0 };
-        playback.load_keyframe_before(0)?;
-        Ok(playback)
+        Playback::start(Held::Borrowed(self), game)
+    }
+
+    /// As [`play`](Self::play), for a playback that keeps its replay alive.
+    pub fn play_shared<G: Game>(
+        self: Arc<Self>,
+        game: &Arc<G>,
+    ) -> Result<Playback<'static, G>, PlayError> {
+        Playback::start(Held::Shared(self), game)
     }
 
     /// What `tick` ran with. The first tick did not run, and has none.
@@ -114,7 +135,20 @@ impl Replay {
     }
 }
 
-impl<G: Game> Playback<'_, G> {
+impl<'r, G: Game> Playback<'r, G> {
+    fn start(replay: Held<'r>, game: &Arc<G>) -> Result<Self, PlayError> {
+        let simulation =
+            Simulation::builder(replay.identity().tune(game)?).empty().map_err(LoadError::from)?;
+        let mut playback = Self { replay, simulation, position: 0 };
+        playback.load_keyframe_before(0)?;
+        Ok(playback)
+    }
+
+    /// What it plays.
+    pub fn replay(&self) -> &Replay {
+        &self.replay
+    }
+
     /// The match at the current tick.
     pub fn simulation(&self) -> &Simulation<G> {
         &self.simulation
