@@ -3,13 +3,50 @@
 //! Both ends keep and compare inputs in this form. `PartialEq` would not do: `0.0 == -0.0` hides a
 //! wrong guess, and `NaN != NaN` makes every guess wrong.
 
+use std::ops::{Deref, DerefMut};
+
 use retick::ecs::State;
 use retick::{Game, Input, Simulation, TickInputs};
 use smallvec::SmallVec;
 
 use crate::wire::{Entry, Frame, Malformed};
 
-pub(crate) type InputBytes = SmallVec<[u8; 16]>;
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct InputBytes(SmallVec<[u8; 16]>);
+
+impl InputBytes {
+    pub(crate) fn from_slice(bytes: &[u8]) -> Self {
+        Self(SmallVec::from_slice(bytes))
+    }
+
+    /// Cuts it, or pads it with zeros.
+    pub(crate) fn resize(&mut self, length: usize) {
+        if length != self.len() {
+            self.0.resize(length, 0);
+        }
+    }
+}
+
+// `SmallVec` clones a byte at a time, and each packet clones dozens of these.
+impl Clone for InputBytes {
+    fn clone(&self) -> Self {
+        Self::from_slice(self)
+    }
+}
+
+impl Deref for InputBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl DerefMut for InputBytes {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+}
 
 /// Sanitizes and encodes. An input that is too long to send becomes neutral.
 pub(crate) fn encode<I: Input>(input: I) -> InputBytes {
@@ -56,7 +93,7 @@ impl Row {
     /// The row that the simulation's current tick ran with.
     pub(crate) fn of<G: Game>(simulation: &Simulation<G>) -> Self {
         let inputs = simulation.inputs();
-        let bytes = |input: &G::Input| InputBytes::from_vec(input.to_bytes());
+        let bytes = |input: &G::Input| InputBytes::from_slice(&input.to_bytes());
         let mut seats: Vec<_> =
             inputs.seats().iter().map(|seat| seat.as_ref().map(bytes)).collect();
         seats.resize(simulation.seats().into(), None);

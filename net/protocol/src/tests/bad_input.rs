@@ -8,7 +8,7 @@ use crate::limits::{MAX_CLIENT_MESSAGE_BYTES, MAX_INPUT_LEAD_TICKS};
 use crate::wire::InputRun;
 
 fn bytes(pad: Pad) -> InputBytes {
-    InputBytes::from_vec(pad.to_bytes())
+    InputBytes::from_slice(&pad.to_bytes())
 }
 
 #[test]

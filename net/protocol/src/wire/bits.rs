@@ -23,7 +23,12 @@ impl Default for BitWriter {
 
 impl BitWriter {
     pub(super) fn flag(&mut self, flag: bool) {
-        self.bits(flag, 1);
+        let used = self.length_bits % 8;
+        match self.bytes.last_mut() {
+            Some(last) if used > 0 => *last |= u8::from(flag) << used,
+            _ => self.bytes.push(flag.into()),
+        }
+        self.length_bits += 1;
     }
 
     /// The low `count` bits of `value`.
@@ -90,7 +95,12 @@ impl<'a> BitReader<'a> {
     }
 
     pub(super) fn bits(&mut self, count: u32) -> Result<u64, Malformed> {
-        (0..count).try_fold(0, |value, bit| Ok(value | u64::from(self.flag()?) << bit))
+        let (start, end) = (self.position_bits, self.position_bits + count as usize);
+        let bytes =
+            self.bytes.get(start / 8..end.div_ceil(8)).ok_or(Malformed("it is cut short"))?;
+        let word = bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte));
+        self.position_bits = end;
+        Ok((word >> (start % 8) & ((1 << count) - 1)) as u64)
     }
 
     pub(super) fn number(&mut self, max: u64) -> Result<u64, Malformed> {

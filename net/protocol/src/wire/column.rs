@@ -50,7 +50,7 @@ pub(super) struct Column {
 
 impl Column {
     pub(super) fn new(format: Format) -> Self {
-        Self { format, previous: Entry::Empty, last_given: InputBytes::new() }
+        Self { format, previous: Entry::Empty, last_given: InputBytes::default() }
     }
 
     pub(super) fn write(&mut self, out: &mut BitWriter, entry: &Entry) {
@@ -87,7 +87,7 @@ impl Column {
             out.count(bytes.len());
         }
         let is_first = self.last_given.is_empty();
-        self.last_given.resize(bytes.len(), 0);
+        self.last_given.resize(bytes.len());
         for (known, &byte) in self.last_given.iter_mut().zip(bytes) {
             out.flag(*known != byte);
             match std::mem::replace(known, byte) {
@@ -132,8 +132,8 @@ impl Column {
             None => from.number(self.format.max_bytes as u64)? as usize,
         };
         let is_first = self.last_given.is_empty();
-        self.last_given.resize(length, 0);
-        for known in &mut self.last_given {
+        self.last_given.resize(length);
+        for known in self.last_given.iter_mut() {
             if from.flag()? {
                 let step = if is_first { from.bits(8)? as i8 } else { read_step(from)? };
                 *known = known.wrapping_add_signed(step);
