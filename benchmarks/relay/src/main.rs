@@ -39,7 +39,7 @@ struct Arguments {
         long,
         value_name = "DIR",
         env = "RELAY_BENCH_PROGRAMS",
-        default_value = "target/release"
+        default_value = "target/server"
     )]
     programs: PathBuf,
     /// Be the echo server
