@@ -4,6 +4,11 @@ use std::process::ExitCode;
 
 use retick_arena::Arena;
 
+// `load` with many rooms takes about a tenth less CPU than with glibc's allocator.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     retick_check::run(Arena::default())
 }

@@ -5,6 +5,11 @@ use std::process::ExitCode;
 use retick_arena::Arena;
 use retick_relay::Program;
 
+// A relay with many rooms takes about a tenth less CPU than with glibc's allocator.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     Program::new(Arena::default()).client_command("retick-client").run()
 }
