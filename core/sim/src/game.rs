@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use retick_math::Rng;
 use rollback_ecs::{Resource, State, Tick, World};
 
-use crate::{Input, MAX_SEATS, Seat, Tuning, sample};
+use crate::{EventKey, Input, MAX_SEATS, Seat, Tuning, sample};
 
 /// A game's rules. A value of this type holds tuning data at most: whatever changes during a match
 /// lives in the [`World`].
@@ -73,6 +73,20 @@ pub trait Game: Send + Sync + Sized + 'static {
     /// Brings any loadout into the range that the rules accept. Doing so twice must change nothing.
     fn sanitize_loadout(&self, loadout: Self::Loadout) -> Self::Loadout {
         loadout
+    }
+
+    /// What makes `event` the same event after a correction, so that a hit whose damage changes is
+    /// still one hit. Variants of an enum never match one another, so the key need not name the
+    /// variant. Without a key, only an equal event is the same.
+    fn event_key(&self, event: &Self::Event) -> Option<EventKey> {
+        let _ = event;
+        None
+    }
+
+    /// Whether the presentation must not hear of `event` until its tick is confirmed.
+    fn is_confirmed_only(&self, event: &Self::Event) -> bool {
+        let _ = event;
+        false
     }
 
     /// The loadout that a bot in `seat` brings to a round.

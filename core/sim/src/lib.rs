@@ -62,6 +62,7 @@ pub mod desync;
 mod game;
 mod identity;
 mod input;
+mod key;
 mod loadout;
 pub mod replay;
 mod sample;
@@ -74,6 +75,7 @@ pub use build_info::Build;
 pub use game::{Game, Round, Setup};
 pub use identity::{Identity, IdentityDifference, Tuning};
 pub use input::{Input, Inputs, TickInputs};
+pub use key::{EventKey, SpawnKey};
 pub use loadout::Loadouts;
 pub use retick_math as math;
 pub use rollback_ecs::Tick;
@@ -97,5 +99,5 @@ pub mod prelude {
         Tick, View, ViewMut, World, group, query, system,
     };
     pub use crate::math::{Fixed, Rng, Vec2, Vec3};
-    pub use crate::{Game, Input, Inputs, Loadouts, Round, Seat, Setup};
+    pub use crate::{EventKey, Game, Input, Inputs, Loadouts, Round, Seat, Setup, SpawnKey};
 }
