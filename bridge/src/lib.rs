@@ -34,9 +34,9 @@ mod timeline;
 
 pub use desync::DesyncReported;
 pub use driver::{Driver, Frame, LocalDriver, RelayDriver};
-pub use events::GameEvent;
+pub use events::{EventCancelled, EventConfirmed, EventId, GameEvent};
 pub use input::LocalInput;
-pub use mirror::{Blend, EntityMap, MirrorApp, Sim, SimEntity, SimRes, Vanished};
+pub use mirror::{Blend, EntityMap, Links, MirrorApp, Sim, SimEntity, SimRes, Vanished};
 pub use plugin::{BridgePlugin, BridgeSystems, Session};
 #[cfg(feature = "host")]
 pub use retick_relay::{Relay, RelayOptions, StartError};

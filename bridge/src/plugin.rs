@@ -6,7 +6,7 @@ use retick::Game;
 
 use crate::events::EventLedger;
 use crate::mirror::Mirror;
-use crate::{DesyncReported, Driver, GameEvent, LocalInput, Timeline};
+use crate::{DesyncReported, Driver, LocalInput, Timeline};
 
 /// Shows the [`Session`] of game `G` in the Bevy world. An app has one, after Bevy's `TimePlugin`.
 pub struct BridgePlugin<G>(PhantomData<fn() -> G>);
@@ -30,9 +30,8 @@ pub enum BridgeSystems {
 impl<G: Game> Plugin for BridgePlugin<G> {
     fn build(&self, app: &mut App) {
         let order = (BridgeSystems::Input, BridgeSystems::Mirror).chain().after(InputSystems);
-        app.init_resource::<Mirror>()
+        app.add_plugins((crate::mirror::plugin, crate::events::plugin::<G>))
             .init_resource::<LocalInput<G>>()
-            .add_message::<GameEvent<G>>()
             .add_message::<DesyncReported>()
             .configure_sets(PreUpdate, order)
             .add_systems(PreUpdate, show_frame::<G>.in_set(BridgeSystems::Mirror));
@@ -44,14 +43,13 @@ impl<G: Game> Plugin for BridgePlugin<G> {
 #[derive(Resource)]
 pub struct Session<G: Game> {
     driver: Box<dyn Driver<G>>,
-    events: EventLedger<G>,
     is_new: bool,
 }
 
 impl<G: Game> Session<G> {
     /// A match run by `driver`.
     pub fn new(driver: impl Driver<G>) -> Self {
-        Self { driver: Box::new(driver), events: EventLedger::default(), is_new: true }
+        Self { driver: Box::new(driver), is_new: true }
     }
 
     /// The driver, if it is a `D`.
@@ -69,29 +67,34 @@ fn show_frame<G: Game>(world: &mut World) {
     let input = world.resource_mut::<LocalInput<G>>().take();
     let elapsed = world.resource::<Time<Real>>().delta();
     world.resource_scope(|world, mut mirror: Mut<Mirror>| {
-        if world.get_resource::<Session<G>>().is_none_or(|session| session.is_new) {
-            mirror.clear(world);
-            world.remove_resource::<Timeline>();
-        }
-        let Some(mut session) = world.get_resource_mut::<Session<G>>() else { return };
-        let Session { driver, events, is_new } = &mut *session;
-        *is_new = false;
-        if let Some(input) = input {
-            driver.submit(input);
-        }
+        world.resource_scope(|world, mut events: Mut<EventLedger<G>>| {
+            if world.get_resource::<Session<G>>().is_none_or(|session| session.is_new) {
+                events.clear(world);
+                mirror.clear(world);
+                world.remove_resource::<Timeline>();
+            }
+            mirror.prepare(world);
+            let Some(mut session) = world.get_resource_mut::<Session<G>>() else { return };
+            let Session { driver, is_new } = &mut *session;
+            *is_new = false;
+            if let Some(input) = input {
+                driver.submit(input);
+            }
 
-        // A driver may hold up its network thread while it lends the simulation. So this only
-        // copies, and the Bevy world, with the user's hooks and observers, is written afterwards.
-        let mut shown = None;
-        driver.frame(elapsed, &mut |frame| {
-            mirror.read(frame.simulation.world(), frame.touched, frame.confirmed);
-            shown = Some((Timeline::of(&frame), events.news(frame.simulation, frame.confirmed)));
-        });
-        let reports: Vec<_> = std::iter::from_fn(|| driver.poll_report()).collect();
-        world.write_message_batch(reports.into_iter().map(DesyncReported));
-        let Some((timeline, news)) = shown else { return };
-        world.insert_resource(timeline);
-        mirror.write(world, &timeline);
-        world.write_message_batch(news);
+            // A driver may hold up its network thread while it lends the simulation. So this only
+            // copies, and the Bevy world, with the user's hooks and observers, is written afterwards.
+            let mut shown = None;
+            driver.frame(elapsed, &mut |frame| {
+                mirror.read(&frame);
+                events.read(&frame);
+                shown = Some(Timeline::of(&frame));
+            });
+            let reports: Vec<_> = std::iter::from_fn(|| driver.poll_report()).collect();
+            world.write_message_batch(reports.into_iter().map(DesyncReported));
+            let Some(timeline) = shown else { return };
+            world.insert_resource(timeline);
+            mirror.write(world, &timeline);
+            events.write(world);
+        })
     });
 }

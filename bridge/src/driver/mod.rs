@@ -4,6 +4,7 @@ mod local;
 mod relay;
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use local::LocalDriver;
@@ -29,19 +30,29 @@ pub trait Driver<G: Game>: Any + Send + Sync {
 }
 
 /// A driver's simulation, lent to the bridge for a moment.
-pub struct Frame<'a, G> {
+pub struct Frame<'a, G: Game> {
     pub(crate) simulation: &'a Simulation<G>,
     pub(crate) touched: &'a Touched,
     pub(crate) confirmed: Tick,
     pub(crate) overstep: f32,
     pub(crate) seat: Option<Seat>,
+    pub(crate) backlog: Option<&'a BTreeMap<Tick, Vec<G::Event>>>,
+    pub(crate) reset: Option<Tick>,
 }
 
 impl<'a, G: Game> Frame<'a, G> {
     /// `touched` is all that was drained from `simulation` since the last frame. Unless changed,
     /// every tick is confirmed, the last one is shown as it is, and no seat is local.
     pub fn new(simulation: &'a Simulation<G>, touched: &'a Touched) -> Self {
-        Self { simulation, touched, confirmed: simulation.tick(), overstep: 1.0, seat: None }
+        Self {
+            simulation,
+            touched,
+            confirmed: simulation.tick(),
+            overstep: 1.0,
+            seat: None,
+            backlog: None,
+            reset: None,
+        }
     }
 
     /// The last tick that will not be run again.
@@ -54,6 +65,18 @@ impl<'a, G: Game> Frame<'a, G> {
     #[must_use]
     pub fn overstep(self, fraction: f32) -> Self {
         Self { overstep: fraction.clamp(0.0, 1.0), ..self }
+    }
+
+    /// The events of the ticks that were confirmed since the last frame.
+    #[must_use]
+    pub fn backlog(self, events: &'a BTreeMap<Tick, Vec<G::Event>>) -> Self {
+        Self { backlog: Some(events), ..self }
+    }
+
+    /// The tick to which the match has jumped since the last frame, if it has.
+    #[must_use]
+    pub fn reset(self, tick: Option<Tick>) -> Self {
+        Self { reset: tick, ..self }
     }
 
     /// The seat that submitted inputs go to.

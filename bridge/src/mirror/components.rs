@@ -4,8 +4,8 @@ use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 use retick::ecs as sim;
 
-use super::entities::mirror_of;
-use super::{Changes, Convert, Mapping};
+use super::links::{Convert, References, resolve};
+use super::{Changes, Mapping};
 use crate::Timeline;
 
 /// A read-only copy of the simulated component `T`.
@@ -14,7 +14,8 @@ pub struct Sim<T: sim::Component>(pub(super) T);
 
 pub(super) struct Converted<S, B> {
     convert: Convert<S, B>,
-    values: Vec<(sim::Entity, Option<B>)>,
+    references: References,
+    values: Vec<(Entity, Option<B>)>,
 }
 
 /// Marks the entities whose `B` came from `S`. Only they lose it with `S`, so that several
@@ -24,7 +25,7 @@ struct GivenBy<S: sim::Component, B: Component>(PhantomData<fn(S) -> B>);
 
 impl<S, B> Converted<S, B> {
     pub(super) fn new(convert: Convert<S, B>) -> Self {
-        Self { convert, values: Vec::new() }
+        Self { convert, references: References::default(), values: Vec::new() }
     }
 }
 
@@ -32,26 +33,47 @@ impl<S: sim::Component, B: Component<Mutability = Mutable> + PartialEq> Mapping
     for Converted<S, B>
 {
     fn read(&mut self, changes: &Changes<'_>) {
-        let value = |entity| changes.world.get::<S>(entity).map(&self.convert);
-        self.values.extend(changes.entities.iter().map(|&entity| (entity, value(entity))));
+        let stored = changes.world.storage::<S>();
+        let touched = changes.entities.iter().map(|mirrored| (mirrored.id, mirrored.entity));
+        for (id, entity) in touched.chain(self.references.outdated(changes)) {
+            let (value, targets) = resolve(&self.convert, stored.get(id), changes);
+            self.references.set(entity, id, targets);
+            self.values.push((entity, value));
+        }
     }
 
-    fn write(&mut self, world: &mut World, _: &Timeline) {
-        for (entity, value) in self.values.drain(..) {
-            let Some(mut mirrored) = mirror_of(world, entity) else { continue };
-            match (value, mirrored.contains::<GivenBy<S, B>>()) {
-                (Some(value), true) => set_if_different(&mut mirrored, value),
-                (Some(value), false) => _ = mirrored.insert((value, GivenBy::<S, B>(PhantomData))),
-                (None, true) => _ = mirrored.remove::<(B, GivenBy<S, B>)>(),
-                (None, false) => {}
+    fn write_removals(&mut self, world: &mut World) {
+        for (entity, _) in self.values.iter().filter(|(_, value)| value.is_none()) {
+            if let Ok(mut mirrored) = world.get_entity_mut(*entity)
+                && mirrored.contains::<GivenBy<S, B>>()
+            {
+                mirrored.remove::<(B, GivenBy<S, B>)>();
             }
         }
     }
 
-    fn clear(&mut self, _: &mut World) {}
+    fn write(&mut self, world: &mut World, _: &Timeline) {
+        for (entity, value) in self.values.drain(..) {
+            let Some(value) = value else { continue };
+            let Ok(mut mirrored) = world.get_entity_mut(entity) else { continue };
+            if mirrored.contains::<GivenBy<S, B>>() {
+                set_if_different(&mut mirrored, value);
+            } else {
+                mirrored.insert((value, GivenBy::<S, B>(PhantomData)));
+            }
+        }
+    }
+
+    fn forget(&mut self, entity: Entity) {
+        self.references.remove(entity);
+    }
+
+    fn clear(&mut self, _: &mut World) {
+        self.references = References::default();
+    }
 }
 
-pub(super) fn set_if_different<B: Component<Mutability = Mutable> + PartialEq>(
+pub(crate) fn set_if_different<B: Component<Mutability = Mutable> + PartialEq>(
     entity: &mut EntityWorldMut<'_>,
     value: B,
 ) {

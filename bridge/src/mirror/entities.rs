@@ -1,142 +1,75 @@
-//! A Bevy entity for each simulated one.
+//! The Bevy entities, and the map between them and the simulated ones.
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use retick::{Tick, ecs as sim};
+use retick::ecs as sim;
 
-/// On each Bevy entity that mirrors a simulated one. Add children and components of your own to it,
-/// and leave despawning it to the bridge.
+use super::{Arrival, Mirrored, Presence, Roster, presence};
+
+/// On each Bevy entity that mirrors a simulated one, with that one's present id. A correction can
+/// change the id of an entity that has a [`SpawnKey`](retick::SpawnKey).
+///
+/// Add children and components of your own to it, and leave despawning it to the bridge.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Deref)]
 #[require(Visibility, Transform)]
 pub struct SimEntity(sim::Entity);
 
-/// On a mirrored entity that is gone in the prediction. It is hidden and keeps all its components,
-/// until a correction brings it back or the despawn is confirmed.
-#[derive(Component, Debug)]
-pub struct Vanished {
-    visibility: Visibility,
-}
-
-/// Finds the Bevy entity for a handle that the simulation stores or emits.
+/// Finds the Bevy entity for a handle that the simulation stores or emits. [`SimEntity`] goes the
+/// other way.
 #[derive(Resource, Default)]
-pub struct EntityMap(HashMap<sim::Entity, Entity>);
+pub struct EntityMap {
+    entities: HashMap<sim::Entity, Entity>,
+    /// The inverse of `entities`, which still answers when a user has despawned the entity.
+    ids: HashMap<Entity, sim::Entity>,
+}
 
 impl EntityMap {
-    /// The entity that mirrors `entity`, which may have [`Vanished`].
+    /// The entity that mirrors `entity`, which may have [`Vanished`](crate::Vanished).
     pub fn get(&self, entity: sim::Entity) -> Option<Entity> {
-        self.0.get(&entity).copied()
-    }
-}
-
-pub(super) fn mirror_of(world: &mut World, entity: sim::Entity) -> Option<EntityWorldMut<'_>> {
-    let mirrored = world.resource::<EntityMap>().get(entity)?;
-    world.get_entity_mut(mirrored).ok()
-}
-
-enum Step {
-    Show,
-    Hide,
-    Despawn,
-}
-
-#[derive(Default)]
-pub(super) struct Roster {
-    /// By index.
-    shown: HashMap<u32, sim::Entity>,
-    /// With the tick at which each was first missed.
-    hidden: HashMap<sim::Entity, Tick>,
-    touched: Vec<sim::Entity>,
-    steps: Vec<(sim::Entity, Step)>,
-}
-
-impl Roster {
-    /// The living entities that the last read looked at.
-    pub(super) fn touched(&self) -> &[sim::Entity] {
-        &self.touched
+        self.entities.get(&entity).copied()
     }
 
-    pub(super) fn read_all(&mut self, world: &sim::World, confirmed: Tick) {
-        let mut indices: Vec<u32> = world.entities().map(sim::Entity::index).collect();
-        indices.extend(self.shown.keys());
-        indices.sort_unstable();
-        indices.dedup();
-        // A snapshot may be of an earlier tick than those that were shown.
-        self.hidden.values_mut().for_each(|missed| *missed = world.tick().min(*missed));
-        self.read(world, indices.into_iter(), confirmed);
-    }
-
-    pub(super) fn read(
-        &mut self,
-        world: &sim::World,
-        indices: impl Iterator<Item = u32>,
-        confirmed: Tick,
-    ) {
-        self.touched.clear();
-        for index in indices {
-            let current = world.entity_at(index);
-            self.touched.extend(current);
-            let previous = match current {
-                Some(entity) => self.shown.insert(index, entity),
-                None => self.shown.remove(&index),
-            };
-            if previous == current {
-                continue;
-            }
-            if let Some(gone) = previous {
-                self.hidden.insert(gone, world.tick());
-                self.steps.push((gone, Step::Hide));
-            }
-            if let Some(arrived) = current {
-                self.hidden.remove(&arrived);
-                self.steps.push((arrived, Step::Show));
-            }
+    fn insert(&mut self, id: sim::Entity, entity: Entity) {
+        self.remove(entity);
+        if let Some(ousted) = self.entities.insert(id, entity) {
+            self.ids.remove(&ousted);
         }
-
-        // A correction may have put the despawn off to a tick that is still only predicted.
-        let settled = world.at(confirmed).ok();
-        let lives_on = |entity| settled.as_ref().is_some_and(|past| past.is_alive(entity));
-        let gone =
-            self.hidden.extract_if(|entity, missed| confirmed >= *missed && !lives_on(*entity));
-        self.steps.extend(gone.map(|(entity, _)| (entity, Step::Despawn)));
+        self.ids.insert(entity, id);
     }
 
-    pub(super) fn write(&mut self, world: &mut World) {
-        for (entity, step) in self.steps.drain(..) {
-            match step {
-                Step::Show => show(world, entity),
-                Step::Hide => hide(world, entity),
-                Step::Despawn => despawn(world, entity),
-            }
+    fn remove(&mut self, entity: Entity) {
+        if let Some(id) = self.ids.remove(&entity) {
+            self.entities.remove(&id);
         }
     }
-
-    pub(super) fn clear(&mut self, world: &mut World) {
-        let Self { shown, hidden, .. } = std::mem::take(self);
-        shown.into_values().chain(hidden.into_keys()).for_each(|entity| despawn(world, entity));
-    }
 }
 
-fn show(world: &mut World, entity: sim::Entity) {
-    if let Some(mut mirrored) = mirror_of(world, entity) {
-        if let Some(Vanished { visibility }) = mirrored.take() {
-            mirrored.insert(visibility);
+/// Carries out what the roster's last read found.
+pub(super) fn write(world: &mut World, roster: &Roster) {
+    let arrivals = roster.touched().iter().filter(|it| it.arrival != Arrival::Stayed);
+    // The map is whole before any observer of the user's runs.
+    for arrived in arrivals.clone() {
+        world.resource_mut::<EntityMap>().insert(arrived.id, arrived.entity);
+    }
+    for &Mirrored { entity, id, arrival } in arrivals {
+        if arrival == Arrival::Spawned {
+            world.spawn_at(entity, SimEntity(id)).expect("the roster reserved this entity");
+        } else if let Some(mut current) = world.get_mut::<SimEntity>(entity) {
+            current.set_if_neq(SimEntity(id));
         }
-    } else {
-        let mirrored = world.spawn(SimEntity(entity)).id();
-        world.resource_mut::<EntityMap>().0.insert(entity, mirrored);
+        if arrival == Arrival::Returned {
+            presence::bring_back(world, entity);
+        }
     }
+    let mut presence = world.resource_mut::<Presence>();
+    roster.gone().iter().for_each(|entity| presence.left(*entity));
+    roster.settled().iter().for_each(|entity| presence.settle(*entity));
 }
 
-fn hide(world: &mut World, entity: sim::Entity) {
-    if let Some(mut mirrored) = mirror_of(world, entity) {
-        let visibility = mirrored.get().copied().unwrap_or_default();
-        mirrored.insert((Vanished { visibility }, Visibility::Hidden));
-    }
-}
-
-fn despawn(world: &mut World, entity: sim::Entity) {
-    if let Some(mirrored) = mirror_of(world, entity) {
+pub(super) fn despawn(world: &mut World, entity: Entity) {
+    // A user may have despawned it already, perhaps with a parent.
+    if let Ok(mirrored) = world.get_entity_mut(entity) {
         mirrored.despawn();
     }
-    world.resource_mut::<EntityMap>().0.remove(&entity);
+    world.resource_mut::<EntityMap>().remove(entity);
 }

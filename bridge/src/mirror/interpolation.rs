@@ -3,10 +3,10 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use retick::{Tick, ecs as sim};
 
-use super::components::set_if_different;
-use super::entities::mirror_of;
-use super::{Changes, Convert, Mapping};
+use super::{Changes, Mapping, Mirrored, set_if_different};
 use crate::Timeline;
+
+type Convert<S, B> = Box<dyn Fn(&S) -> B + Send + Sync>;
 
 /// A Bevy component that can be drawn between two ticks.
 pub trait Blend: Component<Mutability = Mutable> + Clone + PartialEq {
@@ -45,7 +45,7 @@ pub(super) struct Interpolated<S, B> {
     convert: Convert<S, B>,
     snap_distance: f32,
     /// An entity leaves this once it is drawn at rest, and then costs nothing.
-    moving: HashMap<sim::Entity, Motion<B>>,
+    moving: HashMap<Entity, Motion<B>>,
 }
 
 impl<S, B> Interpolated<S, B> {
@@ -58,12 +58,12 @@ impl<S: sim::Component, B: Blend> Mapping for Interpolated<S, B> {
     fn read(&mut self, changes: &Changes<'_>) {
         let tick = changes.world.tick();
         let before = changes.world.at(tick.previous()).ok();
-        for &entity in changes.entities {
-            let Some(to) = changes.world.get::<S>(entity).map(&self.convert) else {
+        for &Mirrored { entity, id, .. } in changes.entities {
+            let Some(to) = changes.world.get::<S>(id).map(&self.convert) else {
                 self.moving.remove(&entity);
                 continue;
             };
-            let from = before.as_ref().and_then(|past| past.get::<S>(entity)).map(&self.convert);
+            let from = before.as_ref().and_then(|past| past.get::<S>(id)).map(&self.convert);
             let from = from.filter(|from| *from != to && from.distance(&to) <= self.snap_distance);
             self.moving.insert(entity, Motion { tick, from, to });
         }
@@ -71,7 +71,7 @@ impl<S: sim::Component, B: Blend> Mapping for Interpolated<S, B> {
 
     fn write(&mut self, world: &mut World, timeline: &Timeline) {
         self.moving.retain(|&entity, Motion { tick, from, to }| {
-            let Some(mut mirrored) = mirror_of(world, entity) else { return false };
+            let Ok(mut mirrored) = world.get_entity_mut(entity) else { return false };
             // Had it changed in a later tick, it would have been touched and read again.
             let from = from.as_ref().filter(|_| *tick == timeline.tick);
             let drawn = from.map_or_else(|| to.clone(), |from| from.blend(to, timeline.overstep));

@@ -1,138 +1,188 @@
 //! The copy of the simulation in the Bevy world. Its work is in proportion to the touched set.
+//!
+//! A driver may hold up its network thread while it lends the simulation. So a frame has two halves:
+//! `read` copies what changed, and `write` then changes the Bevy world, with the user's hooks.
 
+mod app;
 mod components;
 mod entities;
+mod hooks;
+mod identity;
 mod interpolation;
+mod links;
+mod presence;
 mod resources;
+mod roster;
 
-use bevy::ecs::component::Mutable;
+pub use app::MirrorApp;
+use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
-use components::Converted;
 pub use components::Sim;
-use entities::Roster;
-pub use entities::{EntityMap, SimEntity, Vanished};
+pub(crate) use components::set_if_different;
+pub use entities::{EntityMap, SimEntity};
 pub use interpolation::Blend;
-use interpolation::Interpolated;
-use resources::Copied;
+pub use links::Links;
+pub(crate) use presence::Presence;
+pub use presence::Vanished;
 pub use resources::SimRes;
-use retick::{Tick, ecs as sim};
+use retick::{Game, Tick, ecs as sim};
+use roster::Roster;
 
-use crate::Timeline;
+use crate::{Frame, Timeline};
 
-/// Says how simulated state appears in Bevy. Call these before the first
-/// [`Session`](crate::Session) is inserted.
-///
-/// A Bevy value is written only when it differs, so `Changed` and `Added` mean what they say.
-pub trait MirrorApp {
-    /// Copies component `S` as [`Sim<S>`].
-    fn mirror<S: sim::Component + PartialEq>(&mut self) -> &mut Self;
+/// A spawn or an event that a correction moves by at most this much is still the same one.
+pub(crate) const MAX_DRIFT_TICKS: u64 = 8;
 
-    /// Keeps the Bevy component that `convert` makes on each entity that has `S`.
-    fn mirror_as<S: sim::Component, B: Component<Mutability = Mutable> + PartialEq>(
-        &mut self,
-        convert: impl Fn(&S) -> B + Send + Sync + 'static,
-    ) -> &mut Self;
-
-    /// Like [`mirror_as`](Self::mirror_as), but blends between the last two ticks in every frame.
-    /// A change of more than `snap_distance` in one tick is a teleport, and is not blended.
-    ///
-    /// When `S` is removed, the Bevy component stays as it was last drawn, because an entity's
-    /// children need its `Transform`.
-    fn interpolate<S: sim::Component, B: Blend>(
-        &mut self,
-        snap_distance: f32,
-        convert: impl Fn(&S) -> B + Send + Sync + 'static,
-    ) -> &mut Self;
-
-    /// Copies resource `S` as [`SimRes<S>`].
-    fn mirror_resource<S: sim::Resource + PartialEq>(&mut self) -> &mut Self;
+pub(crate) fn plugin(app: &mut App) {
+    let hide = (presence::apply, presence::keep_hidden).chain();
+    app.init_resource::<Mirror>()
+        .add_systems(PostUpdate, hide.before(VisibilitySystems::VisibilityPropagate))
+        .add_systems(Last, despawn_settled);
 }
 
-impl MirrorApp for App {
-    fn mirror<S: sim::Component + PartialEq>(&mut self) -> &mut Self {
-        self.mirror_as(|value: &S| Sim(value.clone()))
-    }
-
-    fn mirror_as<S: sim::Component, B: Component<Mutability = Mutable> + PartialEq>(
-        &mut self,
-        convert: impl Fn(&S) -> B + Send + Sync + 'static,
-    ) -> &mut Self {
-        add(self, Converted::new(Box::new(convert)))
-    }
-
-    fn interpolate<S: sim::Component, B: Blend>(
-        &mut self,
-        snap_distance: f32,
-        convert: impl Fn(&S) -> B + Send + Sync + 'static,
-    ) -> &mut Self {
-        add(self, Interpolated::new(snap_distance, Box::new(convert)))
-    }
-
-    fn mirror_resource<S: sim::Resource + PartialEq>(&mut self) -> &mut Self {
-        add(self, Copied::<S>::Untouched)
-    }
+/// A living simulated entity, with its Bevy entity.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mirrored {
+    /// Reserved by `read`, and spawned before any mapping's `write`. It outlasts a change of `id`.
+    pub(crate) entity: Entity,
+    pub(crate) id: sim::Entity,
+    pub(crate) arrival: Arrival,
 }
 
-fn add(app: &mut App, mapping: impl Mapping) -> &mut App {
-    app.world_mut().get_resource_or_init::<Mirror>().mappings.push(Box::new(mapping));
-    app
+/// What became of a Bevy entity in one read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arrival {
+    Stayed,
+    Spawned,
+    /// A correction gave it another simulated id.
+    Renamed,
+    /// It was gone at the last read.
+    Returned,
 }
-
-type Convert<S, B> = Box<dyn Fn(&S) -> B + Send + Sync>;
 
 /// What may differ from the last frame.
-struct Changes<'a> {
-    world: &'a sim::World,
-    /// Only living ones.
-    entities: &'a [sim::Entity],
-    resources: bool,
+pub(crate) struct Changes<'a> {
+    pub(crate) world: &'a sim::World,
+    pub(crate) timeline: Timeline,
+    /// The living ones that were touched.
+    pub(crate) entities: &'a [Mirrored],
+    /// Those that left the simulation in this read.
+    pub(crate) gone: &'a [Entity],
+    pub(crate) resources: bool,
+    pub(crate) confirmed: Tick,
+    /// The simulation's tick at the last read, if there was one.
+    pub(crate) previous: Option<Tick>,
+    /// The history that earlier reads saw is void, and `entities` lists everything.
+    pub(crate) reloaded: bool,
+    /// The driver jumped to another time. It implies `reloaded`.
+    pub(crate) seeked: bool,
+    roster: &'a Roster,
 }
 
 /// One simulated type's way into Bevy. Each `read` is followed by one `write`.
-trait Mapping: Send + Sync + 'static {
+pub(crate) trait Mapping: Send + Sync + 'static {
+    /// Called before the driver lends its frame, if it does.
+    fn prepare(&mut self, _world: &mut World) {}
     fn read(&mut self, changes: &Changes<'_>);
+    /// Called before any mapping's `write`, so that one never takes away what another has just given.
+    fn write_removals(&mut self, _world: &mut World) {}
     fn write(&mut self, world: &mut World, timeline: &Timeline);
+    /// The entity is despawned.
+    fn forget(&mut self, _entity: Entity) {}
     /// Forgets the match. Its entities are despawned by the caller.
-    fn clear(&mut self, world: &mut World);
+    fn clear(&mut self, _world: &mut World) {}
+}
+
+pub(crate) fn add_mapping(app: &mut App, mapping: impl Mapping) -> &mut App {
+    let mut mirror = app.world_mut().get_resource_or_init::<Mirror>();
+    mirror.mappings.push(Box::new(mapping));
+    mirror.has_grown = true;
+    app
 }
 
 #[derive(Resource)]
 pub(crate) struct Mirror {
     roster: Roster,
     mappings: Vec<Box<dyn Mapping>>,
-    /// Whether the next read takes everything, as it must from a simulation not seen before.
-    is_blank: bool,
+    /// Written after the mappings, so that a hook finds the mirrored components in place.
+    hooks: Vec<Box<dyn Mapping>>,
+    /// One for each hook.
+    kinds: Vec<identity::Kind>,
+    /// As of the last read.
+    timeline: Option<Timeline>,
+    /// A mapping or a hook was added, which has seen nothing yet.
+    has_grown: bool,
 }
 
 impl FromWorld for Mirror {
     fn from_world(world: &mut World) -> Self {
         world.init_resource::<EntityMap>();
-        Self { roster: Roster::default(), mappings: Vec::new(), is_blank: true }
+        world.init_resource::<Presence>();
+        Self {
+            roster: Roster::new(world.entity_allocator().build_remote_allocator()),
+            mappings: Vec::new(),
+            hooks: Vec::new(),
+            kinds: Vec::new(),
+            timeline: None,
+            has_grown: false,
+        }
     }
 }
 
 impl Mirror {
-    pub(crate) fn read(&mut self, world: &sim::World, touched: &sim::Touched, confirmed: Tick) {
-        let everything = std::mem::take(&mut self.is_blank) || touched.reloaded();
-        if everything {
-            self.roster.read_all(world, confirmed);
-        } else {
-            self.roster.read(world, touched.indices(), confirmed);
-        }
-        let resources = everything || touched.resources();
-        let changes = Changes { world, entities: self.roster.touched(), resources };
-        self.mappings.iter_mut().for_each(|mapping| mapping.read(&changes));
+    pub(crate) fn prepare(&mut self, world: &mut World) {
+        self.mappings.iter_mut().for_each(|mapping| mapping.prepare(world));
+    }
+
+    pub(crate) fn read<G: Game>(&mut self, frame: &Frame<'_, G>) {
+        let (world, confirmed) = (frame.simulation.world(), frame.confirmed);
+        let timeline = Timeline::of(frame);
+        let last = self.timeline.replace(timeline);
+        let seeked = frame.reset.is_some();
+        let went_back = last.is_none_or(|last| confirmed < last.confirmed);
+        let reloaded =
+            std::mem::take(&mut self.has_grown) || seeked || went_back || frame.touched.reloaded();
+        self.roster.read(world, frame.touched, &self.kinds, confirmed, reloaded);
+
+        let changes = Changes {
+            world,
+            timeline,
+            entities: self.roster.touched(),
+            gone: self.roster.gone(),
+            resources: reloaded || frame.touched.resources(),
+            confirmed,
+            previous: last.map(|last| last.tick),
+            reloaded,
+            seeked,
+            roster: &self.roster,
+        };
+        self.mappings.iter_mut().chain(&mut self.hooks).for_each(|it| it.read(&changes));
     }
 
     pub(crate) fn write(&mut self, world: &mut World, timeline: &Timeline) {
-        self.roster.write(world);
-        self.mappings.iter_mut().for_each(|mapping| mapping.write(world, timeline));
+        entities::write(world, &self.roster);
+        self.mappings.iter_mut().for_each(|mapping| mapping.write_removals(world));
+        self.mappings.iter_mut().chain(&mut self.hooks).for_each(|it| it.write(world, timeline));
+        presence::apply(world);
     }
 
     pub(crate) fn clear(&mut self, world: &mut World) {
-        if !std::mem::replace(&mut self.is_blank, true) {
-            self.roster.clear(world);
-            self.mappings.iter_mut().for_each(|mapping| mapping.clear(world));
+        if self.timeline.take().is_some() {
+            let mut all = self.roster.clear();
+            all.extend(std::mem::take(&mut *world.resource_mut::<Presence>()).absent());
+            all.into_iter().for_each(|entity| entities::despawn(world, entity));
+            world.insert_resource(EntityMap::default());
+            self.mappings.iter_mut().chain(&mut self.hooks).for_each(|it| it.clear(world));
         }
     }
+}
+
+/// Last in the frame, so that the handler of an entity's last event can still look it up.
+fn despawn_settled(world: &mut World) {
+    let settled = world.resource_mut::<Presence>().take_settled();
+    let Mirror { mappings, hooks, .. } = world.resource_mut::<Mirror>().into_inner();
+    for mapping in mappings.iter_mut().chain(hooks) {
+        settled.iter().for_each(|entity| mapping.forget(*entity));
+    }
+    settled.into_iter().for_each(|entity| entities::despawn(world, entity));
 }
