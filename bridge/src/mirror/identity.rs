@@ -116,7 +116,8 @@ impl<'a> Survey<'a> {
             return false;
         }
         let Some(key) = known.key else {
-            return then.is_alive(known.id) && then.get::<SpawnKey>(known.id).is_none();
+            // If its id is alive now, that is another thing's.
+            return then.is_alive(known.id) && !self.world.is_alive(known.id);
         };
         let world = self.world;
         let key_at = |index: &u32| {

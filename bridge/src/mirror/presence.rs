@@ -25,7 +25,7 @@ pub(crate) struct Presence {
 
 impl Presence {
     /// For an entity that is drawn at another time than the predicted one. `Some(true)` keeps it
-    /// shown and puts off its despawn, `Some(false)` hides it, and `None` follows the simulation.
+    /// shown, `Some(false)` hides it, and either puts off its despawn. `None` follows the simulation.
     pub(crate) fn set(&mut self, entity: Entity, is_shown: Option<bool>) {
         let before = match is_shown {
             Some(is_shown) => self.overrides.insert(entity, is_shown),
@@ -47,7 +47,7 @@ impl Presence {
 
     /// Those that are to be despawned now.
     pub(super) fn take_settled(&mut self) -> Vec<Entity> {
-        let is_free = |entity: &mut Entity| self.overrides.get(&*entity) != Some(&true);
+        let is_free = |entity: &mut Entity| !self.overrides.contains_key(&*entity);
         let free: Vec<Entity> = self.settled.extract_if(.., is_free).collect();
         for entity in &free {
             self.absent.remove(entity);

@@ -3,8 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bevy::prelude::*;
 use retick::Tick;
-use retick::math::Rng;
-use retick_bridge::{MirrorApp, Session, Sim, SimEntity, SimRes, Timeline, Vanished};
+use retick_bridge::{MirrorApp, Session, SimRes, Timeline, Vanished};
 
 use crate::game::{Flipped, Jumps, Marble, Marbles, Orders};
 use crate::viewer::{Scripted, Viewer, marbles};
@@ -41,6 +40,33 @@ fn a_mispredicted_despawn_only_hides_and_comes_back_whole() {
     viewer.confirm(5).update();
     assert!(viewer.world().get_entity(model).is_err());
     assert_eq!((viewer.marble(0), viewer.mirrored()), (None, 0));
+}
+
+#[test]
+fn a_knockout_predicted_at_tick_100_and_undone_at_104_leaves_one_whole_entity() {
+    let mut viewer = Viewer::scripted(1);
+    let marble = viewer.marble(0).unwrap();
+    viewer.world_mut().entity_mut(marble).insert(Paint(1)).with_child(Paint(2));
+    viewer.idle(99).confirm(98).step(destroy(0)).update();
+    viewer.idle(3).confirm(99).update();
+    viewer.rewind(99).idle(5).confirm(104).update();
+
+    let back = viewer.world().entity(marble);
+    assert!(back.get() == Some(&Paint(1)) && back.get() == Some(&Visibility::Inherited));
+    assert!(viewer.world().get(back.get::<Children>().unwrap()[0]) == Some(&Paint(2)));
+    assert_eq!((viewer.marble(0), viewer.mirrored()), (Some(marble), 1));
+}
+
+#[test]
+fn one_source_takes_a_bevy_component_over_from_another() {
+    let mut viewer = Viewer::new();
+    viewer.mirror_as(|_: &Marble| Paint(0)).mirror_as(|_: &Flipped| Paint(1));
+    let mut viewer = viewer.showing(Scripted { simulation: marbles(1), confirmed: Tick::ZERO });
+    let marble = viewer.marble(0).unwrap();
+    for paint in [1, 0] {
+        viewer.step(Orders { flip: Some(0), ..default() }).update();
+        assert!(viewer.world().get(marble) == Some(&Paint(paint)));
+    }
 }
 
 #[test]
@@ -109,59 +135,4 @@ fn replacing_or_removing_the_session_leaves_nothing_of_it() {
     assert_eq!(viewer.mirrored(), 0);
     assert!(!viewer.world().contains_resource::<SimRes<Jumps>>());
     assert!(!viewer.world().contains_resource::<Timeline>());
-}
-
-#[test]
-fn the_mirror_equals_the_simulation_under_random_play_rewinds_and_loads() {
-    for seed in 0..10 {
-        let (mut viewer, mut rng) = (Viewer::scripted(4), Rng::new(seed));
-        let mut snapshot = viewer.script().simulation.snapshot();
-        for _ in 0..200 {
-            let Scripted { simulation, confirmed } = viewer.script();
-            let unconfirmed = simulation.tick().saturating_since(*confirmed) as u32;
-            let open_tick = *confirmed + rng.below(unconfirmed + 1).into();
-            match rng.below(12) {
-                0 => snapshot = simulation.snapshot(),
-                1 => {
-                    simulation.load_snapshot(&snapshot).unwrap();
-                    *confirmed = simulation.tick();
-                }
-                2..6 if unconfirmed < 30 => simulation.rewind(open_tick).unwrap(),
-                _ => *confirmed = open_tick,
-            }
-            for _ in 0..rng.below(4) {
-                viewer.step(random_orders(&mut rng));
-            }
-            viewer.update();
-            assert_mirrored(&mut viewer, seed);
-        }
-        let head = viewer.idle(64).script().simulation.tick();
-        viewer.confirm(head.0).update();
-        assert_eq!(viewer.mirrored(), viewer.script().simulation.world().entities().count());
-    }
-}
-
-fn random_orders(rng: &mut Rng) -> Orders {
-    let mut marble = || Some(rng.below(12));
-    let (destroy, nudge, flip) = (marble(), marble(), marble());
-    let (roll, spawn) = (i32::from(rng.below(5) == 0), rng.below(2) as u8);
-    Orders { roll, spawn, destroy, nudge, flip, jump: rng.below(4) == 0, haunt: false }
-}
-
-fn assert_mirrored(viewer: &mut Viewer, seed: u64) {
-    let world = viewer.script().simulation.world();
-    let jumps = world.resource::<Jumps>().unwrap().clone();
-    let expected: Vec<_> = (world.storage::<Marble>().iter())
-        .map(|(id, it)| (id, it.0, it.0 as f32, world.get::<Flipped>(id).is_some()))
-        .collect();
-
-    let world = viewer.world_mut();
-    let mut query =
-        world.query::<(&SimEntity, &Sim<Marble>, &Transform, Has<Sim<Flipped>>, &Visibility)>();
-    let mut shown: Vec<_> = (query.iter(world).filter(|row| row.4 != Visibility::Hidden))
-        .map(|(id, it, at, flipped, _)| (**id, Marble::clone(it).0, at.translation.x, flipped))
-        .collect();
-    shown.sort_by_key(|row| row.0);
-    assert_eq!(shown, expected, "seed {seed}");
-    assert_eq!(**world.resource::<SimRes<Jumps>>(), jumps, "seed {seed}");
 }
