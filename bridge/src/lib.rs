@@ -33,7 +33,7 @@ mod plugin;
 mod timeline;
 
 pub use desync::DesyncReported;
-pub use driver::{Driver, Frame, LocalDriver, RelayDriver};
+pub use driver::{Backlog, Driver, Frame, LocalDriver, RelayDriver};
 pub use events::{EventCancelled, EventConfirmed, EventId, GameEvent};
 pub use input::LocalInput;
 pub use mirror::{Blend, EntityMap, Links, MirrorApp, Sim, SimEntity, SimRes, Vanished};

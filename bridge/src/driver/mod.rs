@@ -1,12 +1,13 @@
 //! What runs the simulation that the bridge shows.
 
+mod backlog;
 mod local;
 mod relay;
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::time::Duration;
 
+pub use backlog::Backlog;
 pub use local::LocalDriver;
 pub use relay::RelayDriver;
 use retick::ecs::Touched;
@@ -36,7 +37,7 @@ pub struct Frame<'a, G: Game> {
     pub(crate) confirmed: Tick,
     pub(crate) overstep: f32,
     pub(crate) seat: Option<Seat>,
-    pub(crate) backlog: Option<&'a BTreeMap<Tick, Vec<G::Event>>>,
+    pub(crate) backlog: Option<&'a Backlog<G>>,
     pub(crate) reset: Option<Tick>,
 }
 
@@ -69,7 +70,7 @@ impl<'a, G: Game> Frame<'a, G> {
 
     /// The events of the ticks that were confirmed since the last frame.
     #[must_use]
-    pub fn backlog(self, events: &'a BTreeMap<Tick, Vec<G::Event>>) -> Self {
+    pub fn backlog(self, events: &'a Backlog<G>) -> Self {
         Self { backlog: Some(events), ..self }
     }
 

@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use retick::{Game, Tick};
 
 use super::{EventCancelled, EventConfirmed, EventId, GameEvent};
-use crate::Frame;
 use crate::mirror::MAX_DRIFT_TICKS;
+use crate::{Backlog, Frame};
 
 /// Delivered, and neither confirmed nor cancelled yet.
 struct Pending<G: Game> {
@@ -67,7 +67,8 @@ impl<G: Game> EventLedger<G> {
             // Before those that were withdrawn earlier, so that it has the first claim on its tick.
             self.withdrawn.entry(tick).or_default().splice(..0, pending);
         }
-        let mut sightings = sightings(frame, self.open_from);
+        let backlog = frame.backlog.map(Backlog::events).unwrap_or_default();
+        let mut sightings = sightings(frame, &backlog, self.open_from);
         self.recognize(frame.simulation.game(), &mut sightings);
         sightings.into_iter().for_each(|sighting| self.record(sighting, frame.confirmed));
 
@@ -146,19 +147,22 @@ impl<G: Game> EventLedger<G> {
 }
 
 /// The events from tick `first` on that the presentation may hear of, in order.
-fn sightings<'a, G: Game>(frame: &'a Frame<'_, G>, first: Tick) -> Vec<Sighting<'a, G>> {
+fn sightings<'a, G: Game>(
+    frame: &Frame<'a, G>,
+    backlog: &'a [(Tick, G::Event)],
+    first: Tick,
+) -> Vec<Sighting<'a, G>> {
     let (simulation, confirmed) = (frame.simulation, frame.confirmed);
-    let retained = first.max(simulation.world().oldest_tick()).0..=simulation.tick().0;
-    let mut ticks: BTreeMap<Tick, &[G::Event]> =
-        retained.map(|tick| (Tick(tick), simulation.events(Tick(tick)))).collect();
-    let backlog = frame.backlog.into_iter().flat_map(|backlog| backlog.range(first..));
-    for (tick, events) in backlog.take_while(|(tick, _)| **tick <= confirmed) {
-        ticks.insert(*tick, events);
-    }
-    let all = ticks.into_iter().flat_map(|(tick, events)| {
-        events.iter().map(move |event| Sighting { tick, event, id: None })
-    });
-    all.filter(|it| it.tick <= confirmed || !simulation.game().is_confirmed_only(it.event))
+    // A snapshot's own tick is retained without its events.
+    let oldest = simulation.world().oldest_tick();
+    let retained_from = if simulation.events(oldest).is_empty() { oldest.next() } else { oldest };
+    let kept = (backlog.iter().map(|(tick, event)| (*tick, event)))
+        .filter(|(tick, _)| (first..retained_from).contains(tick) && *tick <= confirmed);
+    let retained = (first.max(retained_from).0..=simulation.tick().0)
+        .flat_map(|tick| simulation.events(Tick(tick)).iter().map(move |it| (Tick(tick), it)));
+    (kept.chain(retained))
+        .filter(|(tick, event)| *tick <= confirmed || !simulation.game().is_confirmed_only(event))
+        .map(|(tick, event)| Sighting { tick, event, id: None })
         .collect()
 }
 

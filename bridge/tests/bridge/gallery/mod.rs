@@ -2,7 +2,6 @@
 
 pub(crate) mod game;
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -11,8 +10,8 @@ use game::{Barrel, Deed, Deeds, Homing, Leader, News, Range, Shot, Worn};
 use retick::ecs::Touched;
 use retick::{Setup, Simulation, Tick, TickInputs};
 use retick_bridge::{
-    BridgePlugin, Driver, EntityMap, EventCancelled, EventConfirmed, EventId, Frame, GameEvent,
-    MirrorApp, Session, Sim, SimEntity,
+    Backlog, BridgePlugin, Driver, EntityMap, EventCancelled, EventConfirmed, EventId, Frame,
+    GameEvent, MirrorApp, Session, Sim, SimEntity,
 };
 
 pub(crate) fn range(barrels: u32) -> Simulation<Range> {
@@ -22,7 +21,7 @@ pub(crate) fn range(barrels: u32) -> Simulation<Range> {
 pub(crate) struct Hands {
     pub(crate) simulation: Simulation<Range>,
     pub(crate) confirmed: Tick,
-    pub(crate) backlog: BTreeMap<Tick, Vec<News>>,
+    pub(crate) backlog: Backlog<Range>,
     pub(crate) reset: Option<Tick>,
 }
 
@@ -37,15 +36,14 @@ impl Hands {
 
     /// Keeps the events of the newly confirmed ticks, as a network thread does.
     pub(crate) fn confirm(&mut self, tick: Tick) {
-        for tick in (self.confirmed.next().0..=tick.0).map(Tick) {
-            self.backlog.insert(tick, self.simulation.events(tick).to_vec());
-        }
+        self.backlog.collect(&self.simulation, tick);
         self.confirmed = tick;
     }
 
     pub(crate) fn load(&mut self, snapshot: &[u8]) {
         self.simulation.load_snapshot(snapshot).unwrap();
         self.confirmed = self.simulation.tick();
+        self.backlog = Backlog::after(self.confirmed);
     }
 }
 
@@ -55,9 +53,9 @@ impl Driver<Range> for Hands {
     fn frame(&mut self, _: Duration, show: &mut dyn FnMut(Frame<'_, Range>)) {
         let mut touched = Touched::default();
         self.simulation.drain_touched(&mut touched);
-        let backlog = std::mem::take(&mut self.backlog);
         let frame = Frame::new(&self.simulation, &touched).confirmed(self.confirmed);
-        show(frame.backlog(&backlog).reset(self.reset.take()));
+        show(frame.backlog(&self.backlog).reset(self.reset.take()));
+        self.backlog.clear();
     }
 }
 
@@ -135,7 +133,7 @@ impl Gallery {
     }
 
     pub(crate) fn begin(&mut self, barrels: u32) {
-        let (simulation, backlog) = (range(barrels), BTreeMap::new());
+        let (simulation, backlog) = (range(barrels), Backlog::after(Tick::ZERO));
         let hands = Hands { simulation, confirmed: Tick::ZERO, backlog, reset: None };
         self.insert_resource(Session::new(hands)).update();
     }
