@@ -2,6 +2,8 @@
 
 mod iteration;
 mod measure;
+#[cfg(feature = "peers")]
+mod mirror;
 mod plot;
 mod rollback;
 mod table;
@@ -25,6 +27,9 @@ enum Section {
     Iteration,
     /// One tick of a schedule, on 1 and 2 threads
     Threads,
+    /// The bridge's frame in a small and a large world
+    #[cfg(feature = "peers")]
+    Mirror,
 }
 
 /// Measures rollback_ecs beside its peers. Only ratios within one run mean anything.
@@ -65,6 +70,10 @@ fn main() -> ExitCode {
     }
     if wanted(Section::Threads) {
         threads::report(&stopwatch);
+    }
+    #[cfg(feature = "peers")]
+    if wanted(Section::Mirror) {
+        mirror::report(&stopwatch);
     }
     ExitCode::SUCCESS
 }
