@@ -7,7 +7,8 @@
 //! use bevy::prelude::*;
 //! use retick::{Setup, Simulation};
 //! use retick_arena::{Arena, Body, Config, Controls, Health};
-//! use retick_bridge::{BridgePlugin, BridgeSystems, LocalDriver, LocalInput, MirrorApp, Session};
+//! use retick_bridge::{BridgePlugin, BridgeSystems, LocalDriver, LocalInput, Session};
+//! use retick_bridge::{MirrorApp, MotionApp};
 //!
 //! fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut input: ResMut<LocalInput<Arena>>) {
 //!     input.submit(Controls::default().jumping(keys.just_pressed(KeyCode::Space)));
@@ -29,6 +30,7 @@ mod driver;
 mod events;
 mod input;
 mod mirror;
+mod motion;
 mod plugin;
 mod timeline;
 
@@ -36,7 +38,8 @@ pub use desync::DesyncReported;
 pub use driver::{Backlog, Driver, Frame, LocalDriver, RelayDriver};
 pub use events::{EventCancelled, EventConfirmed, EventId, GameEvent};
 pub use input::LocalInput;
-pub use mirror::{Blend, EntityMap, Links, MirrorApp, Sim, SimEntity, SimRes, Vanished};
+pub use mirror::{EntityMap, Links, MirrorApp, Sim, SimEntity, SimRes, Vanished};
+pub use motion::{Blend, ConfirmedView, Corrections, Interpolation, MotionApp, MotionSettings};
 pub use plugin::{BridgePlugin, BridgeSystems, Session};
 #[cfg(feature = "host")]
 pub use retick_relay::{Relay, RelayOptions, StartError};

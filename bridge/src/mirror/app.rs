@@ -4,9 +4,8 @@ use retick::{Game, ecs as sim};
 
 use super::components::Converted;
 use super::hooks::Appearance;
-use super::interpolation::Interpolated;
 use super::resources::ConvertedResource;
-use super::{Blend, EntityMap, Links, Mirror, Sim, SimRes, add_mapping};
+use super::{EntityMap, Links, Mirror, Sim, SimRes, add_mapping};
 use crate::{BridgeSystems, GameEvent};
 
 /// Says how simulated state appears in Bevy.
@@ -43,17 +42,6 @@ pub trait MirrorApp {
     fn mirror_linked<S: sim::Component, B: Component<Mutability = Mutable> + PartialEq>(
         &mut self,
         convert: impl Fn(&S, &mut Links<'_>) -> B + Send + Sync + 'static,
-    ) -> &mut Self;
-
-    /// Like [`mirror_as`](Self::mirror_as), but blends between the last two ticks in every frame.
-    /// A change of more than `snap_distance` in one tick is a teleport, and is not blended.
-    ///
-    /// When `S` is removed, the Bevy component stays as it was last drawn, because an entity's
-    /// children need its `Transform`.
-    fn interpolate<S: sim::Component, B: Blend>(
-        &mut self,
-        snap_distance: f32,
-        convert: impl Fn(&S) -> B + Send + Sync + 'static,
     ) -> &mut Self;
 
     /// Copies resource `S` as [`SimRes<S>`].
@@ -107,14 +95,6 @@ impl MirrorApp for App {
         convert: impl Fn(&S, &mut Links<'_>) -> B + Send + Sync + 'static,
     ) -> &mut Self {
         add_mapping(self, Converted::<S, B>::new(Box::new(convert)))
-    }
-
-    fn interpolate<S: sim::Component, B: Blend>(
-        &mut self,
-        snap_distance: f32,
-        convert: impl Fn(&S) -> B + Send + Sync + 'static,
-    ) -> &mut Self {
-        add_mapping(self, Interpolated::new(snap_distance, Box::new(convert)))
     }
 
     fn mirror_resource_linked<S: sim::Resource, R: Resource<Mutability = Mutable> + PartialEq>(

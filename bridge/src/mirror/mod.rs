@@ -8,7 +8,6 @@ mod components;
 mod entities;
 mod hooks;
 mod identity;
-mod interpolation;
 mod links;
 mod presence;
 mod resources;
@@ -20,12 +19,11 @@ use bevy::prelude::*;
 pub use components::Sim;
 pub(crate) use components::set_if_different;
 pub use entities::{EntityMap, SimEntity};
-pub use interpolation::Blend;
 pub use links::Links;
 pub(crate) use presence::Presence;
 pub use presence::Vanished;
 pub use resources::SimRes;
-use retick::{Game, Tick, ecs as sim};
+use retick::{Game, ecs as sim};
 use roster::Roster;
 
 use crate::{Frame, Timeline};
@@ -36,6 +34,7 @@ pub(crate) const MAX_DRIFT_TICKS: u64 = 8;
 pub(crate) fn plugin(app: &mut App) {
     let hide = (presence::apply, presence::keep_hidden).chain();
     app.init_resource::<Mirror>()
+        .add_plugins(crate::motion::plugin)
         .add_systems(PostUpdate, hide.before(VisibilitySystems::VisibilityPropagate))
         .add_systems(Last, despawn_settled);
 }
@@ -69,9 +68,6 @@ pub(crate) struct Changes<'a> {
     /// Those that left the simulation in this read.
     pub(crate) gone: &'a [Entity],
     pub(crate) resources: bool,
-    pub(crate) confirmed: Tick,
-    /// The simulation's tick at the last read, if there was one.
-    pub(crate) previous: Option<Tick>,
     /// The history that earlier reads saw is void, and `entities` lists everything.
     pub(crate) reloaded: bool,
     /// The driver jumped to another time. It implies `reloaded`.
@@ -150,8 +146,6 @@ impl Mirror {
             entities: self.roster.touched(),
             gone: self.roster.gone(),
             resources: reloaded || frame.touched.resources(),
-            confirmed,
-            previous: last.map(|last| last.tick),
             reloaded,
             seeked,
             roster: &self.roster,

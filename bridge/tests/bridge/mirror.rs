@@ -87,7 +87,9 @@ fn a_rewind_that_changes_one_of_100_is_one_change() {
     viewer.step(roll(2)).idle(1).update();
     assert_eq!(viewer.seen().changed, 100);
 
-    viewer.rewind(0).step(Orders { nudge: Some(7), ..roll(2) }).idle(1).update();
+    viewer.rewind(0).step(Orders { nudge: Some(7), ..roll(2) }).idle(1);
+    // Long enough for the correction to fade.
+    viewer.frame(std::time::Duration::from_secs(1));
     let seen = viewer.seen();
     assert_eq!((seen.changed, seen.moved, seen.added), (1, 1, 0));
     assert_eq!(viewer.drawn_x(7), 3.0);

@@ -8,7 +8,7 @@ use retick::ecs::Touched;
 use retick::{Setup, Simulation, Tick, TickInputs};
 use retick_bridge::{
     BridgePlugin, DesyncReported, Driver, EntityMap, Frame, GameEvent, LocalDriver, LocalInput,
-    MirrorApp, Session, Sim, SimEntity,
+    MirrorApp, MotionApp, Session, Sim, SimEntity,
 };
 
 use crate::game::{Flipped, Happening, Jumps, Marble, Marbles, Orders};

@@ -15,7 +15,7 @@ use retick::{Round, Seat};
 use retick_arena::{
     Attack, Away, Body, Fighter, Health, Invulnerable, Pickup, Stocks, Stun, Tuning, Verdict,
 };
-use retick_bridge::MirrorApp;
+use retick_bridge::{MirrorApp, MotionApp};
 
 /// Nobody moves this far in a tick.
 const TELEPORT_METRES: f32 = 2.0;
