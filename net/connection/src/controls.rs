@@ -1,4 +1,4 @@
-//! Where the local seat's inputs come from.
+//! Where one local player's inputs come from.
 
 use retick::math::Rng;
 use retick::{Game, Input, Seat, Simulation};
@@ -17,11 +17,11 @@ impl<G: Game> Controls<G> {
         Self::Bot { seed, rng: None }
     }
 
-    /// While no ticks run, only the newest reading is kept: a press in the lobby must not fire when
-    /// the match starts.
-    pub(crate) fn submit(&mut self, reading: G::Input, ticks_run: bool) {
+    /// Until the match has started, only the newest reading is kept: a press in the lobby must not fire when
+    /// it starts. One that is made during an outage waits for the next tick.
+    pub(crate) fn submit(&mut self, reading: G::Input, has_started: bool) {
         match self {
-            Self::Player { pending: Some(pending), .. } if ticks_run => pending.latch(reading),
+            Self::Player { pending: Some(pending), .. } if has_started => pending.latch(reading),
             Self::Player { pending, .. } => *pending = Some(reading),
             Self::Bot { .. } => {}
         }

@@ -38,6 +38,7 @@
 //! the flags, the JSON summary and the exit codes that all networked clients share. The crate logs
 //! through [`tracing`].
 
+mod bandwidth;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod connection;
@@ -63,6 +64,7 @@ pub use reports::SavedReport;
 pub use retick_protocol::admission::{
     Claims, Password, RelayInfo, RoomPhase, RoomSummary, Token, TokenSigner, TokenVerifier,
 };
+pub use retick_protocol::limits::MAX_LOCAL_PLAYERS;
 pub use retick_protocol::{
     Checkpoint, ChoiceError, ClientEvent, ClientOptions, ClientStats, CloseKind, CloseReason,
     Desync, InputDelay, Lobby, LobbySeat, Machine, Member, Name, PlayerKey, RoomRequest, Roster,

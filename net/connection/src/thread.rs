@@ -64,6 +64,11 @@ impl<G: Game> ConnectionThread<G> {
         self.shared.lock().submit(input);
     }
 
+    /// See [`Connection::submit_for`].
+    pub fn submit_for(&self, player: usize, input: G::Input) {
+        self.shared.lock().submit_for(player, input);
+    }
+
     /// Where the connection stands.
     pub fn status(&self) -> Status {
         self.shared.lock().status().clone()
@@ -82,6 +87,11 @@ impl<G: Game> ConnectionThread<G> {
     /// See [`Connection::set_loadout`].
     pub fn set_loadout(&self, loadout: &G::Loadout) -> Result<(), ChoiceError> {
         self.shared.lock().set_loadout(loadout)
+    }
+
+    /// See [`Connection::set_loadout_for`].
+    pub fn set_loadout_for(&self, player: usize, loadout: &G::Loadout) -> Result<(), ChoiceError> {
+        self.shared.lock().set_loadout_for(player, loadout)
     }
 
     /// See [`Connection::set_config`].

@@ -30,7 +30,7 @@ pub fn decoders<G: Game>(bytes: &[u8]) {
         let format = Format::of::<G>(seats);
         let _ = ClientDatagram::from_bytes(bytes, tag, format, near);
         let _ = RelayDatagram::from_bytes(bytes, tag, format, near);
-        let _ = InputRun::from_bytes(bytes, format, near);
+        let _ = InputRun::list_from_bytes(bytes, format, near);
         let _ = Ticks::from_bytes(bytes, format, near);
     }
     let body = match Envelope::open(bytes, MAX_RELAY_MESSAGE_BYTES) {

@@ -9,7 +9,7 @@ use retick::ecs::State;
 use crate::admission::PasswordProof;
 use crate::close::one_line;
 use crate::key::Challenge;
-use crate::limits::{HANDSHAKE_TIMEOUT, MAX_CLIENT_MESSAGE_BYTES};
+use crate::limits::{HANDSHAKE_TIMEOUT, MAX_CLIENT_MESSAGE_BYTES, MAX_LOCAL_PLAYERS};
 use crate::wire::{self, Access, Envelope, Hello, Malformed, SignedHello, Wishes};
 use crate::{CloseKind, CloseReason, Name, PROTOCOL_VERSION, PublicKey};
 
@@ -77,6 +77,11 @@ impl Applicant {
     /// Whether it only wants to watch.
     pub fn spectates(&self) -> bool {
         self.spectates
+    }
+
+    /// How many seats it wants: one for each of its local players, and none if it spectates.
+    pub fn local_players(&self) -> u8 {
+        if self.spectates { 0 } else { self.wishes.loadouts.len() as u8 }
     }
 
     /// Whether it wants a new room if there is none of that name.
@@ -167,6 +172,12 @@ impl Handshake {
                 .map(|text| one_line(&text, MAX_QUOTED_BYTES));
             let detail = format!("{part} is {relay} on the relay and {client} on the client");
             return Err(CloseReason::with_detail(CloseKind::OtherGame, detail));
+        }
+        let players = hello.wishes.loadouts.len();
+        if !hello.spectates && !(1..=MAX_LOCAL_PLAYERS.into()).contains(&players) {
+            let detail =
+                format!("a client can have 1 to {MAX_LOCAL_PLAYERS} local players, not {players}");
+            return Err(CloseReason::with_detail(CloseKind::Malformed, detail));
         }
         let name = |text: &str| {
             Name::new(text).map_err(|error| CloseReason::with_detail(CloseKind::Malformed, error))

@@ -20,6 +20,8 @@ pub const MAX_LABEL_BYTES: usize = 64;
 pub const MAX_QUEUED_EVENTS: usize = 1024;
 /// While this much output waits to be taken, no more datagrams are made.
 pub(crate) const MAX_QUEUED_TRANSMITS: usize = 1024;
+/// How many seats one connection can play.
+pub const MAX_LOCAL_PLAYERS: u8 = 8;
 /// How many spectators a room takes unless told otherwise.
 pub const DEFAULT_MAX_SPECTATORS: usize = 32;
 
@@ -47,6 +49,8 @@ pub const END_LINGER: Duration = Duration::from_secs(10);
 pub const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 /// The time between a client's reports of its ping and rollbacks.
 pub const REPORT_INTERVAL: Duration = Duration::from_millis(500);
+/// How often a running room tells its clients what its ticks cost.
+pub const TICK_TIME_INTERVAL: Duration = Duration::from_secs(1);
 /// A room that is polled later than this moves its schedule instead of rushing through ticks.
 pub(crate) const MAX_RELAY_LAG: Duration = Duration::from_millis(500);
 /// The most input delay that a client chooses, unless its prediction limit calls for more.

@@ -36,7 +36,9 @@ pub struct Lobby<C, L> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LobbySeat<L> {
-    /// The player whose seat it is, even while that one is away.
+    /// The player whose seat it is, even while that one is away. A client's further
+    /// [local players](crate::ClientOptions::local_players) have a number after its name, as in
+    /// `ada (2)`. No two names in a lobby are the same.
     pub name: Option<Name>,
     /// Whether a bot plays it. With a name too, the bot stands in for that player.
     pub is_bot: bool,
@@ -60,13 +62,17 @@ pub struct RoundResult {
     pub text: String,
 }
 
-/// A loadout or a config is too long to send.
+/// A loadout or a config is too long to send, or is for a local player that the client lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the {what} has {bytes} bytes, over the {limit_bytes} allowed")]
-pub struct ChoiceError {
-    what: &'static str,
-    bytes: usize,
-    limit_bytes: usize,
+#[error(transparent)]
+pub struct ChoiceError(Flaw);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+enum Flaw {
+    #[error("the {what} has {bytes} bytes, over the {limit_bytes} allowed")]
+    TooLong { what: &'static str, bytes: usize, limit_bytes: usize },
+    #[error("there is no local player {player}: this client has {players}, counted from 0")]
+    NoSuchPlayer { player: usize, players: u8 },
 }
 
 impl ChoiceError {
@@ -75,8 +81,17 @@ impl ChoiceError {
         choice: Vec<u8>,
         limit_bytes: usize,
     ) -> Result<Vec<u8>, Self> {
-        let bytes = choice.len();
-        if bytes <= limit_bytes { Ok(choice) } else { Err(Self { what, bytes, limit_bytes }) }
+        match choice.len() {
+            bytes if bytes > limit_bytes => Err(Self(Flaw::TooLong { what, bytes, limit_bytes })),
+            _ => Ok(choice),
+        }
+    }
+
+    pub(crate) fn check_player(player: usize, players: u8) -> Result<(), Self> {
+        match player < usize::from(players) {
+            true => Ok(()),
+            false => Err(Self(Flaw::NoSuchPlayer { player, players })),
+        }
     }
 }
 

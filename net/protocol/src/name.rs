@@ -42,6 +42,13 @@ impl Name {
         Self("default".to_owned())
     }
 
+    /// This name with a number after it, and shortened if it has to be.
+    pub(crate) fn numbered(&self, number: usize) -> Self {
+        let suffix = format!(" ({number})");
+        let kept = self.0.floor_char_boundary(MAX_NAME_BYTES - suffix.len());
+        Self(format!("{}{suffix}", &self.0[..kept]))
+    }
+
     /// The text.
     pub fn as_str(&self) -> &str {
         &self.0

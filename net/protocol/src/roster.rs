@@ -50,7 +50,7 @@ pub struct Member {
     pub name: Name,
     /// Its machine, if it asked for the roster too. It follows a round trip after the arrival.
     pub machine: Option<Machine>,
-    /// Its seat, or `None` for a spectator.
+    /// Its first local player's seat, or `None` for a spectator.
     pub seat: Option<Seat>,
     /// Whether it is connected.
     pub present: bool,

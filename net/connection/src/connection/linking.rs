@@ -9,6 +9,7 @@ use retick_protocol::{ClientEvent, CloseKind, CloseReason};
 use retick_transport::{Connecting, Link};
 
 use super::Connection;
+use crate::bandwidth::Bandwidth;
 use crate::retry::{self, Outage};
 use crate::{Error, Status, wire};
 
@@ -35,6 +36,7 @@ impl<G: Game> Connection<G> {
                 Poll::Ready(Ok(mut link)) => {
                     link.set_waker(self.waker.clone());
                     self.predictor.handle_connected(now, *link.relay_fingerprint().as_bytes());
+                    self.bandwidth = Bandwidth::new(now, link.stats());
                     self.stage = Stage::Linked(link);
                 }
                 Poll::Ready(Err(error)) => {
@@ -47,11 +49,19 @@ impl<G: Game> Connection<G> {
             if wire::receive(now, &mut **link, &mut self.predictor) {
                 self.waker.wake_by_ref();
             }
-            self.predictor.poll(now, |simulation, seat| self.controls.next(simulation, seat));
+            self.predictor.seats().clone_into(&mut self.seats);
+            self.predictor.poll(now, |simulation, seat| {
+                let player = self.seats.iter().position(|&own| own == seat);
+                self.controls[player.expect("only local seats are asked")].next(simulation, seat)
+            });
             wire::send(&mut **link, &mut self.predictor);
+            self.bandwidth.update(now, || link.stats());
             self.follow_predictor(now);
         }
         self.reports.poll(false);
+        let mut hooks = std::mem::take(&mut self.poll_hooks);
+        hooks.iter_mut().for_each(|hook| hook(self));
+        self.poll_hooks = hooks;
     }
 
     /// When to [`poll`](Self::poll) next, at the latest. It may already have passed. With `None`,

@@ -16,7 +16,16 @@ impl<G: Game> Connection<G> {
 
     /// Chooses the loadout for the next round. The relay sanitizes it.
     pub fn set_loadout(&mut self, loadout: &G::Loadout) -> Result<(), ChoiceError> {
-        self.predictor.set_loadout(loadout).inspect(|()| self.waker.wake_by_ref())
+        self.set_loadout_for(0, loadout)
+    }
+
+    /// The same for one of the [local players](crate::ClientOptions::local_players), counted from 0.
+    pub fn set_loadout_for(
+        &mut self,
+        player: usize,
+        loadout: &G::Loadout,
+    ) -> Result<(), ChoiceError> {
+        self.predictor.set_loadout_for(player, loadout).inspect(|()| self.waker.wake_by_ref())
     }
 
     /// Chooses the next round's config. The relay sanitizes it, and heeds only the
@@ -25,7 +34,7 @@ impl<G: Game> Connection<G> {
         self.predictor.set_config(config).inspect(|()| self.waker.wake_by_ref())
     }
 
-    /// Says whether this player is ready for the first round or for a rematch, in a room
+    /// Says whether the local players are ready for the first round or for a rematch, in a room
     /// [with a lobby](crate::RoomRequest::lobby). It holds until that round begins.
     pub fn set_ready(&mut self, is_ready: bool) {
         self.predictor.set_ready(is_ready);

@@ -18,10 +18,13 @@ use retick_protocol::{
 use retick_transport::Connector;
 
 use self::linking::Stage;
+use crate::bandwidth::Bandwidth;
 use crate::controls::Controls;
 use crate::reports::Reports;
 use crate::retry::{DEFAULT_RECONNECT_WINDOW, Outage};
 use crate::{DataDir, Error, SavedReport, Status};
+
+type PollHook<G> = Box<dyn FnMut(&mut Connection<G>) + Send>;
 
 /// A client's connection to one match. It is given the time, and does not block, except that its
 /// end waits for a desync report that is still being saved.
@@ -32,7 +35,11 @@ pub struct Connection<G: Game> {
     name: Name,
     predictor: Predictor<G>,
     connector: Box<dyn Connector>,
-    controls: Controls<G>,
+    /// Both by local player.
+    controls: Vec<Controls<G>>,
+    seats: Vec<Seat>,
+    poll_hooks: Vec<PollHook<G>>,
+    bandwidth: Bandwidth,
     waker: Waker,
     stage: Stage,
     status: Status,
@@ -58,9 +65,12 @@ impl<G: Game> Connection<G> {
     ) -> Result<Self, Error> {
         Ok(Self {
             name: options.name().clone(),
+            controls: (0..options.local_player_count()).map(|_| Controls::player()).collect(),
             predictor: Predictor::new(game, key, options)?,
             connector: Box::new(connector),
-            controls: Controls::player(),
+            seats: Vec::new(),
+            poll_hooks: Vec::new(),
+            bandwidth: Bandwidth::default(),
             waker: Waker::noop().clone(),
             stage: Stage::Pausing { until: Duration::ZERO },
             status: Status::Connecting,
@@ -74,10 +84,10 @@ impl<G: Game> Connection<G> {
         })
     }
 
-    /// Lets the game's bot play the seat. Its choices come from `seed` and the seat's number.
+    /// Lets the game's bot play each local seat. Its choices come from `seed` and the seat's number.
     #[must_use]
     pub fn with_bot(mut self, seed: u64) -> Self {
-        self.controls = Controls::bot(seed);
+        self.controls.fill_with(|| Controls::bot(seed));
         self
     }
 
@@ -106,6 +116,16 @@ impl<G: Game> Connection<G> {
         self
     }
 
+    /// Adds a hook that runs at the end of every [`poll`](Self::poll), for work that must not wait
+    /// for a frame. The simulation still holds every tick that the poll confirmed.
+    ///
+    /// On a connection's thread the lock is held then, so it must be brief.
+    #[must_use]
+    pub fn on_poll(mut self, hook: impl FnMut(&mut Self) + Send + 'static) -> Self {
+        self.poll_hooks.push(Box::new(hook));
+        self
+    }
+
     /// Sets the waker to wake when there is something for [`poll`](Self::poll) to do.
     pub fn set_waker(&mut self, waker: Waker) {
         match &mut self.stage {
@@ -120,7 +140,15 @@ impl<G: Game> Connection<G> {
     /// [`Input::latch`](retick::Input::latch) until a tick takes them, and a tick with no new one
     /// uses [`Input::repeat`](retick::Input::repeat). A bot or a spectator ignores them.
     pub fn submit(&mut self, input: G::Input) {
-        self.controls.submit(input, matches!(self.status, Status::Playing));
+        self.submit_for(0, input);
+    }
+
+    /// The same for one of the [local players](ClientOptions::local_players), counted from 0. A
+    /// reading for a player that the connection does not have is ignored.
+    pub fn submit_for(&mut self, player: usize, input: G::Input) {
+        if let Some(controls) = self.controls.get_mut(player) {
+            controls.submit(input, self.played_match.is_some());
+        }
     }
 
     /// The next thing that happened. [`ClientEvent::Closed`] is the end of one link, and
@@ -152,7 +180,12 @@ impl<G: Game> Connection<G> {
 
     /// The figures so far. They add up across reconnections.
     pub fn stats(&self) -> ClientStats {
-        self.stats
+        let mut stats = self.stats;
+        if matches!(self.stage, Stage::Linked(_)) {
+            stats.sent_bytes_per_second = self.bandwidth.sent_per_second;
+            stats.received_bytes_per_second = self.bandwidth.received_per_second;
+        }
+        stats
     }
 
     /// The first 64 desync reports, oldest first. The list is complete once the status is over. The
@@ -172,9 +205,15 @@ impl<G: Game> Connection<G> {
         &self.name
     }
 
-    /// This client's seat. `None` for a spectator, and until admitted.
+    /// The first local player's seat. `None` for a spectator, and until admitted.
     pub fn seat(&self) -> Option<Seat> {
         self.stats.seat
+    }
+
+    /// The seat of each [local player](ClientOptions::local_players). Empty for a spectator, and
+    /// until admitted.
+    pub fn seats(&self) -> &[Seat] {
+        &self.seats
     }
 
     /// The predicted world, once admitted. It stays after the connection has ended.

@@ -37,11 +37,12 @@ impl Input for Button {
     }
 }
 
-/// What seat 0 has done.
+/// What seat 0 has done, and how often the others have pressed.
 #[derive(Resource, Clone, Copy, Debug, Default)]
 pub(crate) struct Tally {
     pub(crate) presses: u32,
     pub(crate) held_ticks: u32,
+    pub(crate) other_presses: u32,
     ticks: u64,
 }
 
@@ -57,6 +58,9 @@ system! {
                 let button = inputs.get(Seat::new(0));
                 tally.presses += u32::from(button.pressed);
                 tally.held_ticks += u32::from(button.held);
+                for (seat, button) in inputs.occupied() {
+                    tally.other_presses += u32::from(button.pressed && seat.number() > 0);
+                }
                 tally.ticks += 1;
                 tally.presses += u32::from(FAULT.get() == Some(tally.ticks));
             }

@@ -6,6 +6,7 @@ mod enquiries;
 mod flags;
 mod keys;
 mod lobby;
+mod local_players;
 mod moving;
 mod playing;
 mod reconnecting;

@@ -5,7 +5,7 @@ use retick_connection::{ClientEvent, Connection, Error, Status};
 
 use crate::bench::{Button, Clicker, PATIENCE, Tally, player, relay, wait_until};
 
-fn tally(connection: &Connection<Clicker>) -> Tally {
+pub(crate) fn tally(connection: &Connection<Clicker>) -> Tally {
     *connection.simulation().unwrap().world().resource().unwrap()
 }
 

@@ -164,7 +164,8 @@ impl<G: Game> LightClient<G> {
         let Some(simulation) = predictor.simulation() else { return };
         let (format, rate) =
             (Format::of::<G>(simulation.seats()), simulation.identity().tick_rate());
-        let seated = Seated::new(now, tag, format, rate, &self.out.stats, &self.options);
+        let (seats, tick) = (predictor.seats(), self.out.stats.last_tick);
+        let seated = Seated::new(now, tag, format, rate, seats, tick, &self.options);
         self.stage = Stage::Seated(Box::new(seated));
     }
 

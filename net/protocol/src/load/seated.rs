@@ -6,15 +6,14 @@ use retick::{Input, Seat, Tick};
 
 use super::client::Output;
 use crate::limits::{
-    DEFAULT_PREDICTION_TICKS, IDLE_INTERVAL, MAX_CLIENT_MESSAGE_BYTES, MAX_DATAGRAM_BYTES,
-    MAX_INPUT_LEAD_TICKS, REPORT_INTERVAL, SILENCE_TIMEOUT,
+    DEFAULT_PREDICTION_TICKS, IDLE_INTERVAL, MAX_DATAGRAM_BYTES, MAX_INPUT_LEAD_TICKS,
+    REPORT_INTERVAL, SILENCE_TIMEOUT,
 };
 use crate::loss::{FIRST_SEQUENCE, LossMeter, next_sequence};
 use crate::predictor::clock::Clock;
 use crate::predictor::outbox::Outbox;
 use crate::wire::{
-    self, ClientDatagram, ClientMessage, Entry, Format, Malformed, Pace, RelayDatagram,
-    RelayMessage, Report, Tag, Ticks,
+    self, ClientDatagram, Format, Malformed, Pace, RelayDatagram, RelayMessage, Report, Tag, Ticks,
 };
 use crate::{ClientOptions, ClientStats, CloseKind, CloseReason, Status, Transmit, inputs};
 
@@ -42,15 +41,16 @@ impl Seated {
         tag: Tag,
         format: Format,
         tick_rate: u32,
-        &ClientStats { seat, last_tick: tick, .. }: &ClientStats,
+        seats: &[Seat],
+        tick: Tick,
         options: &ClientOptions,
     ) -> Self {
         Self {
             tag,
             format,
             tick_rate,
-            clock: Clock::new(tick, tick_rate, seat.is_some(), options),
-            outbox: seat.map(|seat| Outbox::new(seat, tick)),
+            clock: Clock::new(tick, tick_rate, !seats.is_empty(), options),
+            outbox: Outbox::new(seats, tick),
             sequence: FIRST_SEQUENCE,
             loss: LossMeter::default(),
             closed: tick,
@@ -113,8 +113,9 @@ impl Seated {
         let Some(outbox) = &mut self.outbox else { return };
         outbox.forget_through(stats.last_tick);
         for frame in &ticks.frames[known..] {
-            if frame.entries[outbox.seat().index()] == Entry::Replaced {
-                stats.late_inputs += 1;
+            let late_inputs = outbox.late_in(frame);
+            if late_inputs > 0 {
+                stats.late_inputs += late_inputs;
                 self.clock.note_late_input(now);
             }
         }
@@ -139,8 +140,8 @@ impl Seated {
             let first = outbox.newest().max(self.closed).next().max(*due.start());
             let last = (stats.last_tick + MAX_INPUT_LEAD_TICKS).min(*due.end());
             for tick in (first.0..=last.0).map(Tick) {
-                outbox.push(tick, inputs::encode(input(outbox.seat())));
-                (stats.inputs_sent, stats.last_input_tick) = (stats.inputs_sent + 1, tick);
+                stats.inputs_sent += outbox.push(tick, |seat| inputs::encode(input(seat)));
+                stats.last_input_tick = tick;
             }
         }
         if let Some(due) = self.clock.simulation_tick(now) {
@@ -170,18 +171,16 @@ impl Seated {
             received: out.stats.last_tick,
             missing_crcs: Vec::new(),
             report,
-            runs: self.outbox.iter().filter_map(Outbox::unacknowledged).collect(),
+            runs: self.outbox.as_ref().map(Outbox::unacknowledged).unwrap_or_default(),
         };
         let mut bytes = datagram.to_bytes(self.tag, self.format);
         if bytes.len() > MAX_DATAGRAM_BYTES
-            && let (Some(run), Some(outbox)) = (datagram.runs.pop(), &mut self.outbox)
+            && let Some(outbox) = &mut self.outbox
         {
-            let ticks_each = MAX_CLIENT_MESSAGE_BYTES / 2 / self.format.max_bytes.max(1);
-            for part in run.split(ticks_each.max(1)) {
-                let message = ClientMessage::Inputs(part.to_bytes(self.format));
+            for message in outbox.take_as_messages(self.format) {
                 out.transmits.push_back(Transmit::Message(wire::tagged(self.tag, &message)));
             }
-            outbox.acknowledge(outbox.newest());
+            datagram.runs.clear();
             bytes = datagram.to_bytes(self.tag, self.format);
         }
         out.transmits.push_back(Transmit::Datagram(bytes));

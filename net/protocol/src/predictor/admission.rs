@@ -10,7 +10,7 @@ use super::{ClientEvent, Predictor, SnapshotCause, Status, recovery};
 use crate::handshake::check_versions;
 use crate::key::Challenge;
 use crate::limits::{
-    ANSWER_TIMEOUT, MAX_RELAY_MESSAGE_BYTES, RETAINED_STATE_TICKS, SNAPSHOT_TIMEOUT,
+    ANSWER_TIMEOUT, CATCH_UP_TICKS, MAX_RELAY_MESSAGE_BYTES, RETAINED_STATE_TICKS, SNAPSHOT_TIMEOUT,
 };
 use crate::wire::{
     self, Access, ClientMessage, Envelope, Hello, Malformed, SignedHello, Welcome, WireMachine,
@@ -112,6 +112,7 @@ impl<G: Game> Predictor<G> {
             token: self.options.token.as_ref().map(|token| token.0.clone()),
         };
         let latest_config = self.out.lobby.as_ref().and_then(|lobby| lobby.config.as_ref());
+        let players = 0..usize::from(self.options.local_player_count());
         let hello = Hello {
             identity: self.identity.to_bytes(),
             name: self.options.name.to_string(),
@@ -120,7 +121,9 @@ impl<G: Game> Predictor<G> {
             access,
             wishes: Wishes {
                 config: latest_config.map(State::to_bytes).or_else(|| room.wishes.config.clone()),
-                loadout: self.options.loadout.clone(),
+                loadouts: players
+                    .map(|player| self.options.loadouts.get(&player).cloned())
+                    .collect(),
                 stop_at: self.options.stop_at.filter(|_| self.session.is_some()),
                 ..self.options.room.wishes.clone()
             },
@@ -132,17 +135,22 @@ impl<G: Game> Predictor<G> {
     }
 
     fn enter(&mut self, now: Duration, welcome: &Welcome) -> Result<(), CloseReason> {
+        // Whatever one poll confirms can still be read after it.
+        let limit = self.options.prediction_limit;
+        let history = limit + RETAINED_STATE_TICKS.max(limit + CATCH_UP_TICKS + 1);
         // Loaded apart first, so that a bad welcome leaves the last world as it was.
-        let history = self.options.prediction_limit + RETAINED_STATE_TICKS;
         let builder = Simulation::builder(self.game.clone()).history(history);
         let mut simulation = builder.restore(&welcome.snapshot).map_err(recovery::unusable)?;
         recovery::check_loaded(&simulation, self.options.stop_at)?;
         let seats = simulation.seats();
-        let seat = match (&welcome.seats[..], self.options.spectates) {
-            ([], true) => None,
-            (&[seat], false) if seat.number() < seats => Some(seat),
-            _ => return Err(Malformed("the welcome names the wrong seats").into()),
-        };
+        let (own, seat) = (&welcome.seats, welcome.seats.first().copied());
+        let is_sound =
+            |player: usize| own[player].number() < seats && !own[..player].contains(&own[player]);
+        if own.len() != usize::from(self.options.local_player_count())
+            || !(0..own.len()).all(is_sound)
+        {
+            return Err(Malformed("the welcome names the wrong seats").into());
+        }
         if welcome.last_tick.is_some_and(|last| last < simulation.tick()) {
             return Err(Malformed("the snapshot is from after the last tick").into());
         }
@@ -162,6 +170,7 @@ impl<G: Game> Predictor<G> {
                     (&mut self.out.stats, earlier.recovery.counted_after(simulation.tick()));
                 stats.checked_ticks = stats.checked_ticks.saturating_sub(lost);
                 stats.first_tick = stats.first_tick.min(simulation.tick());
+                stats.agreed.take_if(|agreed| agreed.tick > simulation.tick());
             }
             // Only the old world can report the entities that are gone as touched.
             simulation = earlier.timeline.into_simulation();
@@ -169,7 +178,7 @@ impl<G: Game> Predictor<G> {
         }
         if cause == SnapshotCause::Joined {
             self.out.stats.first_tick = simulation.tick();
-            self.out.lobby = None;
+            (self.out.lobby, self.out.stats.agreed) = (None, None);
         }
         self.chooser.is_unsent = true;
         if let Some(wishes) = welcome.wishes.clone() {
@@ -178,14 +187,14 @@ impl<G: Game> Predictor<G> {
             *own = Wishes { seed: own.seed, ..wishes };
         }
         self.out.entered_match = Some(match_id.id);
-        self.out.stats.seat = seat;
+        (self.out.stats.seat, self.out.seats) = (seat, own.clone());
         self.out.events.push(ClientEvent::Admitted { match_id, seat });
         self.out.note_snapshot(&simulation, cause);
         match welcome.waiting {
             Some(present) => self.out.status = Status::Waiting { present, seats },
             None => self.out.note_running(),
         }
-        let mut session = Session::new(now, simulation, seat, welcome, &self.options);
+        let mut session = Session::new(now, simulation, welcome, &self.options);
         session.recovery.announced = announced;
         if let Some(label) = self.options.label.clone() {
             let machine = WireMachine { label, build: Build::of(session.timeline.simulation()) };

@@ -29,7 +29,7 @@ impl<G: Game> Predictor<G> {
         self.out.lobby.as_ref()
     }
 
-    /// Says whether this player is ready for the next round, in a room
+    /// Says whether the local players are ready for the next round, in a room
     /// [with a lobby](crate::RoomRequest::lobby). It holds until that round begins.
     pub fn set_ready(&mut self, is_ready: bool) {
         (self.chooser.ready, self.chooser.is_unsent) = (Some(is_ready), true);
@@ -38,9 +38,20 @@ impl<G: Game> Predictor<G> {
 
     /// Chooses the loadout for the next round. The relay sanitizes it.
     pub fn set_loadout(&mut self, loadout: &G::Loadout) -> Result<(), ChoiceError> {
+        self.set_loadout_for(0, loadout)
+    }
+
+    /// The same for one of the [local players](crate::ClientOptions::local_players), counted from 0.
+    pub fn set_loadout_for(
+        &mut self,
+        player: usize,
+        loadout: &G::Loadout,
+    ) -> Result<(), ChoiceError> {
+        ChoiceError::check_player(player, self.options.local_players)?;
         let bytes = ChoiceError::check("loadout", loadout.to_bytes(), MAX_LOADOUT_BYTES)?;
-        self.options.loadout = Some(bytes.clone());
-        (self.chooser.made.loadout, self.chooser.is_unsent) = (Some(bytes), true);
+        self.options.loadouts.insert(player, bytes.clone());
+        self.chooser.made.loadouts.resize(self.options.local_players.into(), None);
+        (self.chooser.made.loadouts[player], self.chooser.is_unsent) = (Some(bytes), true);
         Ok(())
     }
 

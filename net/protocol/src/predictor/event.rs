@@ -72,7 +72,7 @@ pub enum ClientEvent<O> {
     Admitted {
         /// The match.
         match_id: MatchId,
-        /// Its seat, or `None` for a spectator.
+        /// Its first local player's seat, or `None` for a spectator.
         seat: Option<Seat>,
     },
     /// The world was replaced, and has no history or events before this tick.
@@ -128,14 +128,17 @@ pub enum ClientEvent<O> {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ClientStats {
-    /// Its seat. `None` for a spectator, and until admitted.
+    /// Its first local player's seat. `None` for a spectator, and until admitted.
     pub seat: Option<Seat>,
     /// The tick at which it joined the match.
     pub first_tick: Tick,
     /// The last tick that it checked or loaded.
     pub last_tick: Tick,
-    /// The CRC of its own world at `last_tick`.
+    /// The CRC of its own world at `last_tick`, whether or not the relay's is the same.
     pub crc: u32,
+    /// The last tick that it ran and found to have the relay's CRC. A loaded tick is not one, nor
+    /// is one that a resumed match has lost.
+    pub agreed: Option<Checkpoint>,
     /// How many ticks it has run and compared with the relay's CRC. Those that a resumed match has
     /// lost are taken off.
     pub checked_ticks: u64,
@@ -147,7 +150,7 @@ pub struct ClientStats {
     pub max_rollback: u64,
     /// How many steps it has run, re-simulation included.
     pub steps: u64,
-    /// How many inputs it has read and sent.
+    /// How many inputs it has read and sent, for all its seats together.
     pub inputs_sent: u64,
     /// The tick of the newest of them.
     pub last_input_tick: Tick,
@@ -167,4 +170,14 @@ pub struct ClientStats {
     pub loss_down: f32,
     /// The input delay now, in ticks.
     pub input_delay: u32,
+    /// What a tick of this room cost the relay, on average over the last
+    /// [`TICK_TIME_INTERVAL`](crate::limits::TICK_TIME_INTERVAL). `None` until the relay has said,
+    /// which it never does to a delayed spectator or without a
+    /// [stopwatch](crate::RoomOptions::stopwatch).
+    pub relay_tick_time: Option<Duration>,
+    /// What the link has sent lately, with QUIC's headers and without UDP's and IP's. A
+    /// `Connection` measures it; a bare [`Predictor`](crate::Predictor) has no link, and says 0.
+    pub sent_bytes_per_second: u32,
+    /// The same for what it has received.
+    pub received_bytes_per_second: u32,
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use retick::Game;
 
+use super::outbox::Outbox;
 use super::session::Session;
 use super::{ClientEvent, Output, Status};
 use crate::limits::{
-    IDLE_INTERVAL, MAX_CLIENT_MESSAGE_BYTES, MAX_DATAGRAM_BYTES, MAX_QUEUED_TRANSMITS,
-    REPORT_INTERVAL, SILENCE_TIMEOUT,
+    IDLE_INTERVAL, MAX_DATAGRAM_BYTES, MAX_QUEUED_TRANSMITS, REPORT_INTERVAL, SILENCE_TIMEOUT,
 };
 use crate::loss::{FIRST_SEQUENCE, LossMeter, next_sequence};
 use crate::wire::{
@@ -133,6 +133,10 @@ impl<G: Game> Session<G> {
                 out.events.push(ClientEvent::LobbyChanged);
                 Ok(())
             }
+            RelayMessage::TickTime { nanos } => {
+                out.stats.relay_tick_time = Some(Duration::from_nanos(nanos.into()));
+                Ok(())
+            }
             RelayMessage::Roster(_) if !self.awaits_roster => {
                 Err(Malformed("no roster was asked for"))
             }
@@ -168,19 +172,15 @@ impl<G: Game> Session<G> {
             received: self.stream.received(),
             missing_crcs: self.stream.lost_crcs(now, self.timeline.checked()),
             report,
-            runs: self.outbox.iter().filter_map(|outbox| outbox.unacknowledged()).collect(),
+            runs: self.outbox.as_ref().map(Outbox::unacknowledged).unwrap_or_default(),
         };
         let mut bytes = datagram.to_bytes(exchange.tag, exchange.format);
         if bytes.len() > MAX_DATAGRAM_BYTES
-            && let (Some(run), Some(outbox)) = (datagram.runs.pop(), &mut self.outbox)
+            && let Some(outbox) = &mut self.outbox
         {
-            // Half the limit leaves room for the coding's own bits.
-            let ticks_each = MAX_CLIENT_MESSAGE_BYTES / 2 / exchange.format.max_bytes.max(1);
-            for part in run.split(ticks_each.max(1)) {
-                let message = ClientMessage::Inputs(part.to_bytes(exchange.format));
-                out.transmits.push_back(exchange.message(&message));
-            }
-            outbox.acknowledge(outbox.newest());
+            let messages = outbox.take_as_messages(exchange.format);
+            out.transmits.extend(messages.iter().map(|message| exchange.message(message)));
+            datagram.runs.clear();
             bytes = datagram.to_bytes(exchange.tag, exchange.format);
         }
         if out.transmits.len() < MAX_QUEUED_TRANSMITS {

@@ -56,6 +56,7 @@ struct Output<G: Game> {
     transmits: VecDeque<Transmit>,
     events: Events<ClientEvent<G::Outcome>>,
     stats: ClientStats,
+    seats: Vec<Seat>,
     roster: Option<Roster>,
     lobby: Option<Lobby<G::Config, G::Loadout>>,
     /// Those that it has opened, on any link.
@@ -82,6 +83,7 @@ impl<G: Game> Predictor<G> {
                 transmits: VecDeque::new(),
                 events: Events::new(),
                 stats: ClientStats::default(),
+                seats: Vec::new(),
                 roster: None,
                 lobby: None,
                 inquiries: Quota::default(),
@@ -124,8 +126,8 @@ impl<G: Game> Predictor<G> {
     /// checks CRCs. It runs at most the prediction limit plus
     /// [`CATCH_UP_TICKS`](crate::limits::CATCH_UP_TICKS) steps.
     ///
-    /// `input` is asked once for each new tick, in order, and never for a re-simulated one or for a
-    /// spectator. It is given the predicted simulation, which a bot can read.
+    /// `input` is asked once for each new tick and local seat, in order, and never for a re-simulated
+    /// tick or for a spectator. It is given the predicted simulation, which a bot can read.
     pub fn poll(&mut self, now: Duration, mut input: impl FnMut(&Simulation<G>, Seat) -> G::Input) {
         self.send_choices(now);
         let progress = match (&self.stage, &mut self.session) {
@@ -196,9 +198,15 @@ impl<G: Game> Predictor<G> {
         self.session.as_ref().map(|session| session.match_id)
     }
 
-    /// This client's seat. `None` for a spectator, and until admitted.
+    /// The first local player's seat. `None` for a spectator, and until admitted.
     pub fn seat(&self) -> Option<Seat> {
         self.out.stats.seat
+    }
+
+    /// The seat of each [local player](ClientOptions::local_players). Empty for a spectator, and
+    /// until admitted.
+    pub fn seats(&self) -> &[Seat] {
+        &self.out.seats
     }
 
     /// The predicted world, once admitted. It stays after the connection has ended.

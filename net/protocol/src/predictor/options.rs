@@ -1,5 +1,6 @@
 //! What a client asks for.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use retick::ecs::State;
@@ -142,7 +143,9 @@ pub struct ClientOptions {
     pub(super) name: Name,
     pub(super) room: RoomRequest,
     pub(super) spectates: bool,
-    pub(super) loadout: Option<Vec<u8>>,
+    pub(super) local_players: u8,
+    /// By local player.
+    pub(super) loadouts: BTreeMap<usize, Vec<u8>>,
     pub(super) password: Option<Password>,
     pub(super) token: Option<Token>,
     pub(super) stop_at: Option<Tick>,
@@ -159,7 +162,8 @@ impl ClientOptions {
             name,
             room: RoomRequest::default(),
             spectates: false,
-            loadout: None,
+            local_players: 1,
+            loadouts: BTreeMap::new(),
             password: None,
             token: None,
             stop_at: None,
@@ -194,8 +198,27 @@ impl ClientOptions {
 
     /// The loadout to join with, of at most [`MAX_LOADOUT_BYTES`](crate::limits::MAX_LOADOUT_BYTES).
     /// The relay sanitizes it. A player whose seat was kept has the one that it had.
-    pub fn loadout<G: Game>(mut self, loadout: &G::Loadout) -> Self {
-        self.loadout = Some(loadout.to_bytes());
+    pub fn loadout<G: Game>(self, loadout: &G::Loadout) -> Self {
+        self.loadout_for::<G>(0, loadout)
+    }
+
+    /// How many people play on this machine, each in a seat of its own: from 1, the default, to
+    /// [`MAX_LOCAL_PLAYERS`](crate::limits::MAX_LOCAL_PLAYERS). They share the connection, the
+    /// simulation and one readiness. A room seats them all, or refuses the client.
+    pub fn local_players(mut self, players: u8) -> Self {
+        self.local_players = players;
+        self
+    }
+
+    /// How many seats the client plays, which is none if it spectates.
+    pub fn local_player_count(&self) -> u8 {
+        if self.spectates { 0 } else { self.local_players }
+    }
+
+    /// The [`loadout`](Self::loadout) of one of the [local players](Self::local_players), counted
+    /// from 0.
+    pub fn loadout_for<G: Game>(mut self, player: usize, loadout: &G::Loadout) -> Self {
+        self.loadouts.insert(player, loadout.to_bytes());
         self
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use retick::{Game, Simulation, Tick};
 
 use super::session::Session;
-use super::{ClientEvent, Output, SnapshotCause};
+use super::{Checkpoint, ClientEvent, Output, SnapshotCause};
 use crate::inputs::Row;
 use crate::limits::{FAR_BEHIND_TICKS, MAX_START_TICK, RETAINED_CRC_TICKS, SNAPSHOT_TIMEOUT};
 use crate::wire::{ClientMessage, Malformed, Mismatch};
@@ -74,6 +74,9 @@ impl<G: Game> Session<G> {
             (out.stats.last_tick, out.stats.crc) = (tick, client_crc);
 
             let untracked = self.timeline.simulation().audit().is_some();
+            if client_crc == relay_crc && !untracked {
+                out.stats.agreed = Some(Checkpoint { tick, crc: client_crc });
+            }
             if client_crc == relay_crc
                 && let Some((round, outcome)) = result
                 && self.recovery.announced.is_none_or(|(known, _)| known != round)

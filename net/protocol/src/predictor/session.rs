@@ -49,17 +49,17 @@ impl<G: Game> Session<G> {
     pub(super) fn new(
         now: Duration,
         simulation: Simulation<G>,
-        seat: Option<Seat>,
         welcome: &Welcome,
         options: &ClientOptions,
     ) -> Self {
         let (tick, tick_rate) = (simulation.tick(), simulation.identity().tick_rate());
-        let prediction_limit = if seat.is_some() { options.prediction_limit } else { 0 };
+        let plays = !welcome.seats.is_empty();
+        let prediction_limit = if plays { options.prediction_limit } else { 0 };
         Self {
             match_id: MatchId { id: welcome.match_id, epoch: welcome.epoch },
             stream: Stream::new(tick, Row::of(&simulation), welcome.waiting.is_some()),
-            outbox: seat.map(|seat| Outbox::new(seat, tick)),
-            clock: Clock::new(tick, tick_rate, seat.is_some(), options),
+            outbox: Outbox::new(&welcome.seats, tick),
+            clock: Clock::new(tick, tick_rate, plays, options),
             exchange: Exchange::new(now, welcome.tag, Format::of::<G>(simulation.seats())),
             recovery: Recovery::new(tick),
             diagnosis: None,
@@ -122,13 +122,14 @@ impl<G: Game> Session<G> {
         }
         let goal = self.goal(now, out).max(head);
         let mut has_new_input = false;
-        while let Some((seat, tick)) = self.due_input(now) {
+        while let Some(tick) = self.due_input(now) {
             // A bot should see the world that it would have seen, had each tick had its own poll.
             let seen = tick.0.saturating_sub(u64::from(self.clock.delay_ticks()) + 1);
             self.run_to(goal.min(Tick(seen).max(head)), &mut budget, out);
-            let input = inputs::encode(source(self.timeline.simulation(), seat));
-            self.outbox.as_mut().expect("an input is due").push(tick, input);
-            (out.stats.inputs_sent, out.stats.last_input_tick) = (out.stats.inputs_sent + 1, tick);
+            let read = |seat| inputs::encode(source(self.timeline.simulation(), seat));
+            out.stats.inputs_sent +=
+                self.outbox.as_mut().expect("an input is due").push(tick, read);
+            out.stats.last_input_tick = tick;
             has_new_input = true;
         }
         self.run_to(goal, &mut budget, out);
@@ -172,14 +173,14 @@ impl<G: Game> Session<G> {
 
     /// Inputs follow the clock even while the simulation stalls, so a stall makes none late. They
     /// also go on after the tick to stop at, since the seat is taken until the client has left.
-    fn due_input(&self, now: Duration) -> Option<(Seat, Tick)> {
+    fn due_input(&self, now: Duration) -> Option<Tick> {
         let outbox = self.outbox.as_ref()?;
         let due = self.clock.input_ticks(now)?;
         let taken = outbox.newest().max(self.stream.closed()).max(self.timeline.head());
         let tick = taken.next().max(*due.start());
         let in_reach = tick <= self.stream.received() + MAX_INPUT_LEAD_TICKS;
         let in_match = self.last_tick.is_none_or(|last| tick <= last);
-        (due.contains(&tick) && in_reach && in_match).then_some((outbox.seat(), tick))
+        (due.contains(&tick) && in_reach && in_match).then_some(tick)
     }
 
     fn run_to(&mut self, goal: Tick, budget: &mut u64, out: &mut Output<G>) {

@@ -8,7 +8,7 @@ use retick::{Game, Input, Tick};
 use super::outbox::Outbox;
 use crate::inputs::{self, InputBytes, Row};
 use crate::limits::{MAX_BUFFERED_TICKS, MAX_MISSING_CRCS, REORDER_WINDOW};
-use crate::wire::{Entry, Frame, Malformed, Ticks};
+use crate::wire::{Frame, Malformed, Ticks};
 
 pub(super) struct Stream {
     /// The tick of `rows[0]`. There is always a row, since the next one builds on it.
@@ -100,7 +100,7 @@ impl Stream {
         Ok(())
     }
 
-    /// Turns the frames that are next in line into rows. Returns how many replace an own input.
+    /// Turns the frames that are next in line into rows. Returns how many own inputs they replace.
     pub(super) fn assemble<G: Game>(
         &mut self,
         now: Duration,
@@ -113,9 +113,7 @@ impl Stream {
             let own = own.as_deref();
             let (previous, _) = self.rows.back().expect("there is always a row");
             let row = previous.followed_by::<G>(&frame, |seat| own?.input(seat, tick).cloned())?;
-            let is_late =
-                own.is_some_and(|own| frame.entries[own.seat().index()] == Entry::Replaced);
-            late_inputs += u64::from(is_late);
+            late_inputs += own.map_or(0, |own| own.late_in(&frame));
             self.rows.push_back((row, now));
             self.has_news = true;
         }

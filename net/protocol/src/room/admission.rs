@@ -7,6 +7,7 @@ use retick::Game;
 use super::gallery::seen_from;
 use super::peer::Peer;
 use super::rations::Purpose;
+use super::seats::Offer;
 use super::throttle::Throttle;
 use super::{Phase, Room};
 use crate::limits::END_LINGER;
@@ -17,8 +18,9 @@ impl<G: Game> Room<G> {
     /// link with that reason.
     ///
     /// A name and key that have a seat get it back, and displace their older connection. Anyone
-    /// else gets a seat that is free, or whose player has left or stayed away too long. A client that
-    /// has had many snapshots of late gets its seat at once, and waits for the snapshot.
+    /// else gets a seat that is free, or whose player has left or stayed away too long. A client
+    /// with several local players gets a seat for each, or is refused. One that has had many
+    /// snapshots of late gets its seats at once, and waits for the snapshot.
     ///
     /// # Panics
     /// If `connection` is already in this room.
@@ -37,28 +39,27 @@ impl<G: Game> Room<G> {
             return Err(self.ended_reason());
         }
         let older = self.check_name(now, &applicant)?;
-        let offer = match applicant.spectates {
-            true => self.check_gallery(older).map(|()| None)?,
-            false => Some(self.seats.offer(now, &applicant)?),
+        let Offer { seats, surplus, returning } = match applicant.spectates {
+            true => self.check_gallery(older).map(|()| Offer::default())?,
+            false => self.seats.offer(now, &applicant)?,
         };
-        let seat = offer.as_ref().map(|offer| offer.seat);
-        let loadout = self.read_loadout(applicant.wishes.loadout.as_deref())?;
+        let wished = applicant.wishes.loadouts.iter().take(seats.len());
+        let loadouts = wished.map(|bytes| self.read_loadout(bytes.as_deref()));
+        let loadouts = loadouts.collect::<Result<Vec<_>, _>>()?;
         let tag = self.last_tag.wrapping_add(1);
         let peer =
-            Peer::new(now, &applicant, seat, tag, Throttle::new(&self.options, self.tick_rate()));
+            Peer::new(now, &applicant, seats, tag, Throttle::new(&self.options, self.tick_rate()));
         let is_due = self.rations.grant(now, &peer, Purpose::Welcome);
-        let ledger = seen_from(seat, &self.ledger, &self.gallery);
+        let ledger = seen_from(peer.seat(), &self.ledger, &self.gallery);
         let snapshot = is_due.then(|| ledger.snapshot(peer.stop_at)).transpose()?;
 
         self.last_tag = tag;
         self.revision += 1;
-        if let Some(seat) = seat {
-            self.seats.take(seat, connection, &applicant, loadout);
-        }
+        surplus.into_iter().for_each(|seat| self.seats.vacate(now, seat, true));
+        self.seats.take(&peer.seats, connection, &applicant, loadouts);
         if let Some(older) = older {
             self.disconnect(now, older, CloseReason::new(CloseKind::Displaced));
         }
-        let returning = offer.is_some_and(|offer| offer.returning);
         self.events.push(RoomEvent::Connected { peer: peer.stats(connection), returning });
         self.peers.insert(connection, peer);
         if let Some((_, snapshot)) = snapshot {
@@ -120,7 +121,7 @@ impl<G: Game> Room<G> {
 
     fn check_gallery(&self, displaced: Option<ConnectionId>) -> Result<(), CloseReason> {
         let staying = self.peers.iter().filter(|&(&connection, _)| Some(connection) != displaced);
-        if staying.filter(|(_, peer)| peer.seat.is_none()).count() < self.options.max_spectators {
+        if staying.filter(|(_, peer)| peer.seat().is_none()).count() < self.options.max_spectators {
             return Ok(());
         }
         let detail = format!("it takes {} spectators", self.options.max_spectators);
@@ -137,16 +138,17 @@ impl<G: Game> Room<G> {
     pub fn handle_closed(&mut self, now: Duration, connection: ConnectionId, reason: CloseReason) {
         let Some(peer) = self.peers.remove(&connection) else { return };
         let (has_started, on_purpose) = (self.has_started(), reason.kind() == CloseKind::Left);
-        if let Some(seat) =
-            peer.seat.filter(|&seat| self.seats.connection(seat) == Some(connection))
-        {
+        for &seat in &peer.seats {
+            if self.seats.connection(seat) != Some(connection) {
+                continue;
+            }
             if has_started || self.wishes.has_lobby && !on_purpose {
                 self.seats.vacate(now, seat, on_purpose);
             } else {
                 self.seats.release(seat);
             }
         }
-        if peer.seat.is_none() && !on_purpose {
+        if peer.seat().is_none() && !on_purpose {
             self.spectator_awaited_until = now + END_LINGER;
         }
         self.creator.take_if(|(name, key)| on_purpose && *name == peer.name && *key == peer.key);

@@ -109,7 +109,7 @@ pub struct PeerStats {
     pub connection: ConnectionId,
     /// The player's name.
     pub name: Name,
-    /// Its seat, or `None` for a spectator.
+    /// Its first local player's seat, or `None` for a spectator.
     pub seat: Option<Seat>,
     /// The round trip, as the client reports it.
     pub rtt: Duration,

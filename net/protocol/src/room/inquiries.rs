@@ -65,17 +65,17 @@ impl<G: Game> Room<G> {
         let peer = self.peers.get_mut(&connection).expect("the sender is connected");
         // Each claim costs a snapshot, so even refusals are rare.
         let Some(Mismatch { tick, crc: claimed, untracked }) = peer.claim.take() else { return };
-        let granted = match seen_from(peer.seat, &self.ledger, &self.gallery).crc(tick) {
+        let granted = match seen_from(peer.seat(), &self.ledger, &self.gallery).crc(tick) {
             None => Err(OUT_OF_REACH),
             Some(crc) if crc == claimed && !untracked => Err("the CRCs agree"),
             Some(_) if self.inquiries.of(connection).is_some() => Err("another inquiry is open"),
-            Some(crc) => self.inquiries.grant(now, peer.seat).map(|()| crc),
+            Some(crc) => self.inquiries.grant(now, peer.seat()).map(|()| crc),
         };
         match granted {
             Ok(crc) => self.inquiries.cases.push(Case {
                 connection,
                 name: peer.name.clone(),
-                seat: peer.seat,
+                seat: peer.seat(),
                 number,
                 tick,
                 crc,

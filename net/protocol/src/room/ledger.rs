@@ -87,13 +87,13 @@ impl<G: Game> Ledger<G> {
         self.archive.rebuild(self.simulation.game().clone(), tick)
     }
 
-    /// The frames after `known`, as the player in `seat` is sent them.
-    pub(super) fn frames_after(&self, known: Tick, seat: Option<Seat>) -> Vec<Frame> {
+    /// The frames after `known`, as the client that plays `seats` is sent them.
+    pub(super) fn frames_after(&self, known: Tick, seats: &[Seat]) -> Vec<Frame> {
         let count = self.closed().saturating_since(known) as usize;
         let first = self.frames.len().checked_sub(count).expect("older frames were sent in order");
         let frames = self.frames.range(first..).map(|(frame, as_sent_mask)| {
             let mut frame = frame.clone();
-            if let Some(seat) = seat.filter(|seat| as_sent_mask >> seat.number() & 1 == 1) {
+            for seat in seats.iter().filter(|seat| as_sent_mask >> seat.number() & 1 == 1) {
                 frame.entries[seat.index()] = Entry::AsSent;
             }
             frame

@@ -1,5 +1,6 @@
 //! What members choose, and what they are shown of each other.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use retick::ecs::State;
@@ -45,8 +46,10 @@ impl<G: Game> Room<G> {
     ) -> Result<(), Malformed> {
         let (peer, round) = (&self.peers[&connection], self.rounds_begun());
         let leads = self.leader() == Some(&peer.name);
-        let loadout = choices.loadout.map(|bytes| self.read_loadout(Some(&bytes))).transpose()?;
-        if let Some(owner) = peer.seat.and_then(|seat| self.seats.owner_mut(seat)) {
+        for (player, &seat) in peer.seats.iter().enumerate() {
+            let chosen = choices.loadouts.get(player).and_then(Option::as_deref);
+            let loadout = chosen.map(|bytes| self.read_loadout(Some(bytes))).transpose()?;
+            let owner = self.seats.owner_mut(seat).expect("the sender sits there");
             if let Some(loadout) = loadout {
                 owner.loadout = loadout;
             }
@@ -136,22 +139,37 @@ impl<G: Game> Room<G> {
         }
     }
 
+    /// The name in each seat. A further local player's number skips any that would make a namesake.
+    fn seat_names(&self) -> impl Iterator<Item = Option<Name>> {
+        let holders = Seat::all(self.simulation().seats()).map(|seat| self.seats.holder(seat));
+        let holders: Vec<_> = holders.collect();
+        let names = holders.iter().flatten().map(|owner| &owner.name);
+        let mut taken: BTreeSet<_> =
+            names.chain(self.peers.values().map(|peer| &peer.name)).cloned().collect();
+        holders.into_iter().map(move |holder| match holder? {
+            owner if owner.player == 0 => Some(owner.name.clone()),
+            owner => (usize::from(owner.player) + 1..)
+                .map(|number| owner.name.numbered(number))
+                .find(|name| taken.insert(name.clone())),
+        })
+    }
+
     fn view(&self) -> LobbyView {
-        let seat = |seat| {
+        let seat = |(seat, name): (Seat, Option<Name>)| {
             let holder = self.seats.holder(seat);
             SeatView {
-                name: holder.map(|owner| owner.name.to_string()),
+                name: name.as_ref().map(Name::to_string),
                 is_bot: self.seats.has_bot(seat),
                 is_connected: self.seats.connection(seat).is_some(),
                 is_ready: holder.is_some_and(|owner| owner.is_ready),
                 loadout: holder.map(|owner| owner.loadout.clone()),
             }
         };
-        let spectators = self.peers.values().filter(|peer| peer.seat.is_none());
+        let spectators = self.peers.values().filter(|peer| peer.seat().is_none());
         LobbyView {
             phase: self.phase_shown(),
             round: self.rounds_begun(),
-            seats: Seat::all(self.simulation().seats()).map(seat).collect(),
+            seats: Seat::all(self.simulation().seats()).zip(self.seat_names()).map(seat).collect(),
             spectators: spectators.map(|peer| peer.name.to_string()).collect(),
             leader: self.leader().map(Name::to_string),
             config: self.wishes.has_lobby.then(|| self.rounds.config.to_bytes()),
@@ -183,7 +201,7 @@ impl<G: Game> Room<G> {
         self.next_lobby = now + pause.max(CHOICE_INTERVAL);
         let delayed = self.delayed_view(&live);
         for (&connection, peer) in self.peers.iter_mut().filter(|(_, peer)| peer.is_welcomed) {
-            let view = delayed.as_ref().filter(|_| peer.seat.is_none()).unwrap_or(&live);
+            let view = delayed.as_ref().filter(|_| peer.seat().is_none()).unwrap_or(&live);
             peer.lobby_revision = self.revision;
             // Even a message with nothing new in it would say that something has happened.
             let digest = view.digest();

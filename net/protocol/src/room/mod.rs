@@ -23,6 +23,7 @@ mod schedule;
 mod seats;
 mod snapshots;
 mod throttle;
+mod tick_time;
 mod ticking;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -45,6 +46,7 @@ use self::register::Register;
 pub use self::resume::{ResumeError, SavedState};
 use self::rounds::Rounds;
 use self::seats::Seats;
+use self::tick_time::TickTimeMark;
 use crate::admission::RoomSummary;
 use crate::limits::{
     END_LINGER, MAX_LOBBY_CONFIG_BYTES, MAX_START_TICK, RETAINED_STATE_TICKS, STAND_IN_DELAY,
@@ -96,6 +98,7 @@ pub struct Room<G: Game> {
     transmits: VecDeque<(ConnectionId, Transmit)>,
     events: Events<RoomEvent<G::Outcome>>,
     stats: RoomStats,
+    tick_time_mark: TickTimeMark,
 }
 
 impl<G: Game> Room<G> {
@@ -131,10 +134,12 @@ impl<G: Game> Room<G> {
         let simulation = builder
             .build(Setup::new(seats, seed, config.clone()))
             .map_err(|error| refusal(error.to_string()))?;
-        if bots > seats - u8::from(!creator.spectates) {
-            return Err(refusal(format!(
-                "{bots} bots leave none of the {seats} seats for a player"
-            )));
+        let players = creator.local_players();
+        if seats.checked_sub(bots).is_none_or(|left| left < players) {
+            return Err(refusal(match players {
+                0 | 1 => format!("{bots} bots leave none of the {seats} seats for a player"),
+                _ => format!("{players} local players and {bots} bots do not fit in {seats} seats"),
+            }));
         }
         let delay_ticks = options.delay_ticks(wishes, simulation.identity().tick_rate());
         let gallery = Gallery::new(&simulation, delay_ticks);
@@ -184,7 +189,8 @@ impl<G: Game> Room<G> {
             transmits: VecDeque::new(),
             events: Events::new(),
             stats: RoomStats::default(),
-            wishes: Wishes { config: None, loadout: None, stop_at: None, ..wishes },
+            tick_time_mark: TickTimeMark::default(),
+            wishes: Wishes { config: None, loadouts: Vec::new(), stop_at: None, ..wishes },
             options,
             ledger,
             gallery,
@@ -246,11 +252,11 @@ impl<G: Game> Room<G> {
 
     /// The room's line in the relay's list. Only the relay knows whether it takes a password.
     pub fn summary(&self, now: Duration, name: &Name) -> RoomSummary {
-        let players = self.peers.values().filter(|peer| peer.seat.is_some()).count();
+        let spectators = self.peers.values().filter(|peer| peer.seats.is_empty());
         RoomSummary {
-            players: players as u8,
+            players: self.seats.connected().count() as u8,
             free_seats: self.seats.free(now),
-            spectators: (self.peers.len() - players) as u32,
+            spectators: spectators.count() as u32,
             ..RoomSummary::empty(name, self.public_phase(), self.simulation().seats())
         }
     }

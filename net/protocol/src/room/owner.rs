@@ -14,6 +14,8 @@ use crate::{Applicant, ConnectionId, Name, PublicKey};
 pub(super) struct Owner {
     pub(super) name: Name,
     pub(super) key: PublicKey,
+    /// Which of its client's local players it is.
+    pub(super) player: u8,
     pub(super) presence: Presence,
     /// Lower for those who came earlier.
     pub(super) arrival: u64,
@@ -45,6 +47,7 @@ pub(super) enum Presence {
 pub(super) struct SavedOwner {
     name: String,
     key: [u8; 32],
+    player: u8,
     is_awaited: bool,
     arrival: u64,
     pub(super) loadout: Vec<u8>,
@@ -55,6 +58,7 @@ pub(super) struct SavedOwner {
 impl Owner {
     pub(super) fn new(
         applicant: &Applicant,
+        player: u8,
         arrival: u64,
         loadout: Vec<u8>,
         first_tick: Option<Tick>,
@@ -62,6 +66,7 @@ impl Owner {
         Self {
             name: applicant.name.clone(),
             key: applicant.key,
+            player,
             presence: Presence::Gone,
             arrival,
             loadout,
@@ -77,6 +82,7 @@ impl Owner {
         SavedOwner {
             name: self.name.to_string(),
             key: self.key.0,
+            player: self.player,
             is_awaited: !matches!(self.presence, Presence::Away { is_awaited: false, .. }),
             arrival: self.arrival,
             loadout: self.loadout.clone(),
@@ -89,6 +95,7 @@ impl Owner {
         Some(Self {
             name: Name::new(&saved.name).ok()?,
             key: PublicKey(saved.key),
+            player: saved.player,
             presence: Presence::Away { until, is_awaited: saved.is_awaited },
             arrival: saved.arrival,
             loadout: saved.loadout,

@@ -24,7 +24,8 @@ use crate::{
 pub(super) struct Peer {
     pub(super) name: Name,
     pub(super) key: PublicKey,
-    pub(super) seat: Option<Seat>,
+    /// One for each local player. A spectator has none.
+    pub(super) seats: Vec<Seat>,
     pub(super) tag: Tag,
     pub(super) late_inputs: u64,
     pub(super) desyncs: u64,
@@ -62,14 +63,14 @@ impl Peer {
     pub(super) fn new(
         now: Duration,
         applicant: &Applicant,
-        seat: Option<Seat>,
+        seats: Vec<Seat>,
         tag: Tag,
         throttle: Throttle,
     ) -> Self {
         Self {
             name: applicant.name.clone(),
             key: applicant.key,
-            seat,
+            seats,
             tag,
             late_inputs: 0,
             desyncs: 0,
@@ -94,11 +95,16 @@ impl Peer {
         }
     }
 
+    /// The seat that stands for the whole connection, in logs and limits.
+    pub(super) fn seat(&self) -> Option<Seat> {
+        self.seats.first().copied()
+    }
+
     pub(super) fn stats(&self, connection: ConnectionId) -> PeerStats {
         PeerStats {
             connection,
             name: self.name.clone(),
-            seat: self.seat,
+            seat: self.seat(),
             rtt: Duration::from_millis(self.report.rtt_ms),
             loss_up: self.loss.loss(),
             loss_down: f32::from(self.report.loss_percent) / 100.0,
@@ -177,13 +183,15 @@ impl Peer {
         mut out: impl FnMut(Transmit),
     ) {
         let (closed, format) = (ledger.closed(), Format::of::<G>(ledger.simulation().seats()));
-        let early = |seat| match seats.filter(|_| Some(seat) != self.seat) {
+        let early = |seat| match seats.filter(|_| !self.seats.contains(&seat)) {
             None => Vec::new(),
             Some(seats) => {
                 seats.held(seat, closed).take(MAX_EARLY_TICKS as usize).cloned().collect()
             }
         };
         let early = Seat::all(format.seats).map(early).collect();
+        let inputs_held = seats
+            .and_then(|seats| self.seats.iter().map(|&own| seats.held(own, closed).count()).min());
         let mut datagram = RelayDatagram {
             sequence: next_sequence(&mut self.sequence),
             echo: self.newest.map(|(stamp, arrived)| Echo {
@@ -192,13 +200,10 @@ impl Peer {
             }),
             pace,
             loss_percent: self.loss.percent(),
-            inputs_held: self
-                .seat
-                .zip(seats)
-                .map_or(0, |(seat, seats)| seats.held(seat, closed).count() as u64),
+            inputs_held: inputs_held.unwrap_or(0) as u64,
             ticks: Ticks {
                 closed,
-                frames: ledger.frames_after(self.delivered, self.seat),
+                frames: ledger.frames_after(self.delivered, &self.seats),
                 early,
                 crcs: self.due_crcs(now, ledger),
             },

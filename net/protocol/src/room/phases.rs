@@ -55,7 +55,7 @@ impl<G: Game> Room<G> {
         if matches!(self.phase, Phase::Running(_) | Phase::Ended { .. }) {
             return;
         }
-        let players = self.peers.values().filter(|peer| peer.seat.is_some());
+        let players = self.peers.values().filter(|peer| peer.seat().is_some());
         let join_times = players.map(|peer| peer.join_time);
         let have_loaded = join_times.clone().all(|time| time.is_some());
         let (has_peers, is_wanted) = (!self.peers.is_empty(), self.wants_round());
@@ -146,7 +146,7 @@ impl<G: Game> Room<G> {
         let is_due = |&(&connection, peer): &(&ConnectionId, &Peer)| {
             let awaits_others = peer.has_finished && peer.roster_revision.is_some();
             let linger = if awaits_others { END_LINGER + ROSTER_LINGER } else { END_LINGER };
-            let delay = peer.seat.map_or(self.options.delay(&self.wishes), |_| Duration::ZERO);
+            let delay = peer.seat().map_or(self.options.delay(&self.wishes), |_| Duration::ZERO);
             now >= since + delay + linger && self.inquiries.of(connection).is_none()
         };
         let due: Vec<_> = self.peers.iter().filter(is_due).map(|(&id, _)| id).collect();

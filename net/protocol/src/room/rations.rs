@@ -54,8 +54,11 @@ impl Rations {
     pub(super) fn grant(&mut self, now: Duration, peer: &Peer, purpose: Purpose) -> bool {
         let client = (peer.name.clone(), peer.key);
         if !self.accounts.contains_key(&client) {
-            let gate =
-                if peer.seat.is_some() { &mut self.new_players } else { &mut self.new_spectators };
+            let gate = if peer.seat().is_some() {
+                &mut self.new_players
+            } else {
+                &mut self.new_spectators
+            };
             if purpose == Purpose::Welcome && !gate.pass(now) {
                 return false;
             }

@@ -53,7 +53,7 @@ impl<G: Game> Room<G> {
         let Some(peer) = self.peers.get_mut(&connection).filter(|peer| peer.is_welcomed) else {
             return Ok(());
         };
-        let closed = seen_from(peer.seat, &self.ledger, &self.gallery).closed();
+        let closed = seen_from(peer.seat(), &self.ledger, &self.gallery).closed();
         let Some(datagram) = ClientDatagram::from_bytes(bytes, peer.tag, format, closed)? else {
             return Ok(());
         };
@@ -77,9 +77,9 @@ impl<G: Game> Room<G> {
             _ => return Err(Malformed("the handshake is already over").into()),
         };
         match message {
-            ClientMessage::Inputs(run) => {
-                let run = InputRun::from_bytes(&run, self.format(), self.ledger.closed())?;
-                self.store_inputs(connection, run)?;
+            ClientMessage::Inputs(runs) => {
+                let runs = InputRun::list_from_bytes(&runs, self.format(), self.ledger.closed())?;
+                runs.into_iter().try_for_each(|run| self.store_inputs(connection, run))?;
             }
             ClientMessage::SnapshotRequest { mismatch, not_after } => {
                 peer.throttle.snapshot_requests.count(now)?;
@@ -133,7 +133,7 @@ impl<G: Game> Room<G> {
         desyncs: u64,
     ) -> Result<(), Malformed> {
         let peer = self.peers.get_mut(&connection).expect("the sender is connected");
-        let ledger = seen_from(peer.seat, &self.ledger, &self.gallery);
+        let ledger = seen_from(peer.seat(), &self.ledger, &self.gallery);
         if std::mem::replace(&mut peer.has_finished, true) || tick > ledger.closed() {
             return Err(Malformed("it finishes twice, or at a tick that has not closed"));
         }

@@ -46,7 +46,7 @@ impl Register {
             }
         }
         self.edit(connection, |line| {
-            (line.seat, line.present, line.left_after_start) = (peer.seat, true, false);
+            (line.seat, line.present, line.left_after_start) = (peer.seat(), true, false);
             (line.finished, line.relay_crc, line.checked_ticks) = (None, None, 0);
         });
     }

@@ -21,9 +21,13 @@ pub(super) struct Seats {
     borrowed: u64,
 }
 
-/// A seat that an applicant may take.
+/// The seats that an applicant may take.
+#[derive(Default)]
 pub(super) struct Offer {
-    pub(super) seat: Seat,
+    /// One for each local player.
+    pub(super) seats: Vec<Seat>,
+    /// Those of its earlier local players that it has come back without.
+    pub(super) surplus: Vec<Seat>,
     pub(super) returning: bool,
 }
 
@@ -104,20 +108,37 @@ impl Seats {
         owners.find(|owner| owner.name == *name && owner.holds_seat(now)).map(|owner| owner.key)
     }
 
+    /// A seat for each of the applicant's local players, or none at all. Each gets its own back.
     pub(super) fn offer(&self, now: Duration, applicant: &Applicant) -> Result<Offer, CloseReason> {
-        let own =
-            self.owners.iter().position(|owner| owner.as_ref().is_some_and(|o| o.is(applicant)));
-        let is_free = |owner: &Option<Owner>| !owner.as_ref().is_some_and(|o| o.holds_seat(now));
-        if let Some(index) = own.or_else(|| self.owners.iter().position(is_free)) {
-            return Ok(Offer { seat: Seat::new(index as u8), returning: own.is_some() });
+        let (all, players) = (|| Seat::all(self.owners.len() as u8), applicant.local_players());
+        let player_in = |seat| self.owner(seat).filter(|o| o.is(applicant)).map(|o| o.player);
+        let own: Vec<_> = (0..players)
+            .map(|player| all().find(|&seat| player_in(seat) == Some(player)))
+            .collect();
+        let is_held = |seat| self.owner(seat).is_some_and(|owner| owner.holds_seat(now));
+        let mut free = all().filter(|&seat| !is_held(seat) && !own.contains(&Some(seat)));
+        let seats: Vec<_> = own.iter().filter_map(|own| own.or_else(|| free.next())).collect();
+        if seats.len() < own.len() {
+            return Err(self.refusal(now, applicant, seats.len()));
         }
-        let kept = match self.owners.len() - self.connected().count() {
+        let surplus = all().filter(|&seat| player_in(seat) >= Some(players)).collect();
+        Ok(Offer { seats, surplus, returning: own.iter().any(Option::is_some) })
+    }
+
+    fn refusal(&self, now: Duration, applicant: &Applicant, available: usize) -> CloseReason {
+        let is_kept =
+            |o: &&Owner| o.holds_seat(now) && o.connection().is_none() && !o.is(applicant);
+        let kept = match self.owners.iter().flatten().filter(is_kept).count() {
             0 => String::new(),
             away => format!(" ({away} kept for a player who may come back)"),
         };
-        let (room, seats) = (&applicant.room, self.owners.len());
-        let detail = format!("all {seats} player seats of \"{room}\" are taken{kept}");
-        Err(CloseReason::with_detail(CloseKind::RoomFull, detail))
+        let (room, seats, players) =
+            (&applicant.room, self.owners.len(), applicant.local_players());
+        let detail = match available {
+            0 => format!("all {seats} player seats of \"{room}\" are taken{kept}"),
+            _ => format!("\"{room}\" has a seat for {available} of {players} local players{kept}"),
+        };
+        CloseReason::with_detail(CloseKind::RoomFull, detail)
     }
 
     /// The connection that sits there now.
@@ -125,23 +146,32 @@ impl Seats {
         self.owner(seat)?.connection()
     }
 
-    /// Seats `applicant`. One whose seat was kept keeps its choices too, and if it takes over from
-    /// its own older connection, the game sees no gap.
+    /// Seats `applicant`'s local players. One whose seat was kept keeps its choices too, and if it
+    /// takes over from its own older connection, the game sees no gap.
     pub(super) fn take(
         &mut self,
-        seat: Seat,
+        seats: &[Seat],
         connection: ConnectionId,
         applicant: &Applicant,
-        loadout: Vec<u8>,
+        loadouts: Vec<Vec<u8>>,
     ) {
         let arrival =
             self.owners.iter().flatten().map(|owner| owner.arrival + 1).max().unwrap_or(0);
-        let owner = match self.owners[seat.index()].take().filter(|owner| owner.is(applicant)) {
-            Some(own) if own.presence != Presence::Gone => own,
-            // Leaving and joining again changes no loadout in mid-round.
-            own => Owner::new(applicant, arrival, loadout, own.and_then(|own| own.first_tick)),
-        };
-        self.owners[seat.index()].insert(owner).connect(connection);
+        let mut is_ready = None;
+        for ((player, seat), loadout) in (0..).zip(seats).zip(loadouts) {
+            let place = &mut self.owners[seat.index()];
+            let earlier = place.take().filter(|owner| owner.is(applicant));
+            let owner = place.insert(match earlier {
+                Some(own) if own.presence != Presence::Gone && own.player == player => own,
+                // Leaving and joining again changes no loadout in mid-round.
+                own => {
+                    let first_tick = own.and_then(|own| own.first_tick);
+                    Owner::new(applicant, player, arrival, loadout, first_tick)
+                }
+            });
+            owner.is_ready = *is_ready.get_or_insert(owner.is_ready);
+            owner.connect(connection);
+        }
     }
 
     /// Forgets the owner, as if it had never come.

@@ -25,7 +25,7 @@ impl<G: Game> Room<G> {
         }
         peer.claim = mismatch;
         if let Some(Mismatch { tick, crc: client_crc, untracked }) = mismatch
-            && let Some(relay_crc) = seen_from(peer.seat, &self.ledger, &self.gallery).crc(tick)
+            && let Some(relay_crc) = seen_from(peer.seat(), &self.ledger, &self.gallery).crc(tick)
             && (relay_crc != client_crc || untracked)
         {
             peer.desyncs += 1;
@@ -53,7 +53,7 @@ impl<G: Game> Room<G> {
         connection: ConnectionId,
     ) -> Result<(), CloseReason> {
         let peer = self.peers.get_mut(&connection).expect("it is waiting");
-        let ledger = seen_from(peer.seat, &self.ledger, &self.gallery);
+        let ledger = seen_from(peer.seat(), &self.ledger, &self.gallery);
         let not_after = peer.wanted_snapshot.unwrap_or(peer.stop_at);
         let purpose = match not_after {
             _ if !peer.is_welcomed => Purpose::Welcome,
@@ -76,19 +76,19 @@ impl<G: Game> Room<G> {
 
     /// `snapshot` is of the closed tick, or of the one at which the client stops.
     pub(super) fn welcome(&mut self, now: Duration, connection: ConnectionId, snapshot: Vec<u8>) {
-        let waiting = match self.pace(now, self.peers[&connection].seat) {
+        let waiting = match self.pace(now, self.peers[&connection].seat()) {
             Pace::Waiting { present } => Some(present),
             _ => None,
         };
         // The seed stays secret, since it foretells the bots and the later rounds.
         let wishes = (!self.has_started()).then(|| Wishes { seed: None, ..self.current_wishes() });
         let peer = self.peers.get_mut(&connection).expect("it has joined");
-        peer.note_welcome(now, seen_from(peer.seat, &self.ledger, &self.gallery).closed());
+        peer.note_welcome(now, seen_from(peer.seat(), &self.ledger, &self.gallery).closed());
         let welcome = Welcome {
             match_id: self.match_id.id,
             epoch: self.match_id.epoch,
             tag: peer.tag,
-            seats: peer.seat.into_iter().collect(),
+            seats: peer.seats.clone(),
             waiting,
             last_tick: self.wishes.last_tick,
             wishes,

@@ -47,6 +47,7 @@ impl<G: Game> Room<G> {
             self.dismiss_after_end(now);
             self.send_roster();
             self.send_lobby(now);
+            self.send_tick_time();
             self.close_if_idle(now);
         }
     }
@@ -56,7 +57,8 @@ impl<G: Game> Room<G> {
             |gallery: &Gallery<G>| self.register.latest_tick() > gallery.ledger.closed();
         let is_secret = self.gallery.as_ref().is_some_and(is_delayed);
         for (&connection, peer) in &mut self.peers {
-            let known = peer.roster_revision.as_mut().filter(|_| peer.seat.is_some() || !is_secret);
+            let may_know = peer.seat().is_some() || !is_secret;
+            let known = peer.roster_revision.as_mut().filter(|_| may_know);
             if let Some(update) = known.and_then(|known| self.register.update(known)) {
                 let message = peer.message(&RelayMessage::Roster(Box::new(update)));
                 self.transmits.push_back((connection, message));
@@ -170,9 +172,9 @@ impl<G: Game> Room<G> {
                 }
             };
             if peer.is_welcomed {
-                let ledger = seen_from(peer.seat, &self.ledger, &self.gallery);
-                let is_live = peer.seat.is_some() || self.gallery.is_none();
-                let pace = paces[usize::from(peer.seat.is_some())];
+                let ledger = seen_from(peer.seat(), &self.ledger, &self.gallery);
+                let is_live = peer.seat().is_some() || self.gallery.is_none();
+                let pace = paces[usize::from(peer.seat().is_some())];
                 peer.send(now, pace, ledger, is_live.then_some(&self.seats), &mut out);
             }
             failed.extend(peer.check_silence(now).err().map(|reason| (connection, reason)));

@@ -1,6 +1,6 @@
 //! Bots that fill seats and stand in.
 
-use super::joust::{BOT_PAD, Joust};
+use super::joust::{BOT_PAD, Duel, Joust};
 use super::*;
 use crate::limits::{SEAT_RESERVATION, STAND_IN_DELAY};
 
@@ -71,4 +71,20 @@ fn a_room_with_only_bots_left_is_abandoned() {
     rig.break_link(ada);
     let room = rig.room().unwrap();
     assert!(!room.is_abandoned(rig.now()) && room.is_abandoned(rig.now() + SEAT_RESERVATION));
+}
+
+#[test]
+fn a_stand_in_counts_towards_the_players_that_a_rematch_needs() {
+    for (stands_in, rounds) in [(true, 2), (false, 1)] {
+        let room = RoomRequest::default().lobby(true).stand_in_bots(stands_in).config::<Duel>(&100);
+        let mut rig = Rig::new(Duel, 4).unwrap();
+        let [ada, bob] = ["ada", "bob"].map(|name| join(&mut rig, player(name, &room), link(40)));
+        [ada, bob].into_iter().for_each(|id| rig[id].predictor_mut().set_ready(true));
+        run_to(&mut rig, 50);
+        rig.break_link(bob);
+        run_to(&mut rig, 130);
+        rig[ada].predictor_mut().set_ready(true);
+        run_to(&mut rig, 190);
+        assert_eq!(rig[ada].predictor().lobby().unwrap().round, rounds);
+    }
 }

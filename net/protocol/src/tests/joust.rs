@@ -1,5 +1,7 @@
 //! A small game with loadouts and a config that need sanitizing.
 
+use std::ops::RangeInclusive;
+
 use retick::prelude::*;
 
 use super::games::Pad;
@@ -81,6 +83,34 @@ impl Game for Joust {
 
     fn bot(&self, _: &World, _: Seat, _: &mut Rng) -> Pad {
         BOT_PAD
+    }
+}
+
+/// A joust that takes exactly two.
+pub(super) struct Duel;
+
+impl Game for Duel {
+    const NAME: &'static str = "duel";
+    type Input = Pad;
+    type Config = u64;
+    type Loadout = Horse;
+    type Event = ();
+    type Outcome = u64;
+
+    fn seats(&self) -> RangeInclusive<u8> {
+        2..=2
+    }
+
+    fn register(&self, world: &mut World) {
+        Joust.register(world);
+    }
+
+    fn setup(&self, world: &mut World, setup: &Setup<u64>) {
+        Joust.setup(world, setup);
+    }
+
+    fn outcome(&self, world: &World) -> Option<u64> {
+        Joust.outcome(world)
     }
 }
 

@@ -72,3 +72,22 @@ fn a_link_lost_across_the_last_tick_does_not_lose_the_ending() {
     rig.reconnect(fan);
     finish_healed(&mut rig, &[fan], 200);
 }
+
+#[test]
+fn a_spectator_who_brings_back_a_lost_lobby_does_not_lead_it() {
+    let (mut rig, room) = jousting(5);
+    let room = room.lobby(true);
+    rig.set_room_options(RoomOptions::new([1; 16]).seat_reservation(ms(100)));
+    let ann = join(&mut rig, player("ann", &room), link(40));
+    let fan = join(&mut rig, player("fan", &room).spectate(true), link(40));
+    let lost = rig.room().unwrap().match_id();
+    [ann, fan].into_iter().for_each(|id| rig.break_link(id));
+    rig.run_for(ms(200));
+    for (id, leader) in [(fan, None), (ann, Some("ann"))] {
+        rig.reconnect(id);
+        rig.run_for(ms(500));
+        let lobby = rig[fan].predictor().lobby().unwrap();
+        assert_eq!(lobby.leader.as_ref().map(Name::as_str), leader);
+    }
+    assert_ne!(rig.room().unwrap().match_id(), lost);
+}

@@ -6,12 +6,12 @@ use super::bits::{BitReader, BitWriter};
 use super::column::Column;
 use super::{Format, Malformed, Tag, Ticks};
 use crate::inputs::InputBytes;
-use crate::limits::{MAX_DATAGRAM_BYTES, MAX_INPUT_LEAD_TICKS, MAX_MISSING_CRCS};
+use crate::limits::{
+    MAX_DATAGRAM_BYTES, MAX_INPUT_LEAD_TICKS, MAX_LOCAL_PLAYERS, MAX_MISSING_CRCS,
+};
 
 pub(crate) const SEQUENCE_BITS: u32 = 12;
 const SEAT_BITS: u32 = 6;
-/// How many seats one connection can play. The format is a list, so only this number ties it down.
-const MAX_LOCAL_SEATS: u64 = 1;
 
 /// One seat's inputs for consecutive ticks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,25 +22,29 @@ pub(crate) struct InputRun {
 }
 
 impl InputRun {
-    /// Shorter runs, of at most `ticks` each.
-    pub(crate) fn split(&self, ticks: usize) -> impl Iterator<Item = Self> {
-        self.inputs.chunks(ticks).enumerate().map(move |(index, inputs)| Self {
-            seat: self.seat,
-            first: self.first + (index * ticks) as u64,
-            inputs: inputs.to_vec(),
-        })
-    }
-
-    pub(crate) fn to_bytes(&self, format: Format) -> Vec<u8> {
+    pub(crate) fn list_to_bytes(runs: &[Self], format: Format) -> Vec<u8> {
         let mut out = BitWriter::default();
-        self.write(&mut out, format);
+        Self::write_list(runs, &mut out, format);
         out.finish()
     }
 
-    pub(crate) fn from_bytes(bytes: &[u8], format: Format, near: Tick) -> Result<Self, Malformed> {
+    pub(crate) fn list_from_bytes(
+        bytes: &[u8],
+        format: Format,
+        near: Tick,
+    ) -> Result<Vec<Self>, Malformed> {
         let mut from = BitReader::new(bytes);
-        let run = Self::read(&mut from, format, near)?;
-        from.finish().map(|()| run)
+        let runs = Self::read_list(&mut from, format, near)?;
+        from.finish().map(|()| runs)
+    }
+
+    fn write_list(runs: &[Self], out: &mut BitWriter, format: Format) {
+        out.count(runs.len());
+        runs.iter().for_each(|run| run.write(out, format));
+    }
+
+    fn read_list(from: &mut BitReader, format: Format, near: Tick) -> Result<Vec<Self>, Malformed> {
+        from.list(MAX_LOCAL_PLAYERS.into(), |from| Self::read(from, format, near))
     }
 
     fn write(&self, out: &mut BitWriter, format: Format) {
@@ -94,8 +98,7 @@ impl ClientDatagram {
             out.number(report.rollbacks);
             out.number(report.stalled_ticks);
         }
-        out.count(self.runs.len());
-        self.runs.iter().for_each(|run| run.write(&mut out, format));
+        InputRun::write_list(&self.runs, &mut out, format);
         out.finish()
     }
 
@@ -119,7 +122,7 @@ impl ClientDatagram {
             }),
             false => None,
         };
-        let runs = from.list(MAX_LOCAL_SEATS, |from| InputRun::read(from, format, near))?;
+        let runs = InputRun::read_list(&mut from, format, near)?;
         from.finish()?;
         Ok(Some(Self { sequence, stamp, received, missing_crcs, report, runs }))
     }
@@ -154,7 +157,7 @@ pub(crate) struct RelayDatagram {
     pub(crate) pace: Pace,
     /// How many of the client's datagrams the relay misses.
     pub(crate) loss_percent: u8,
-    /// The relay has the client's inputs for this many ticks after the closed one.
+    /// The relay has the inputs of all the client's seats for this many ticks after the closed one.
     pub(crate) inputs_held: u64,
     pub(crate) ticks: Ticks,
 }

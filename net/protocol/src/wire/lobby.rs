@@ -9,7 +9,8 @@ use crate::admission::RoomPhase;
 /// What a client has chosen. A round's number makes a choice harmless once that round has begun.
 #[derive(State, Clone, Debug, Default, PartialEq)]
 pub(crate) struct Choices {
-    pub(crate) loadout: Option<Vec<u8>>,
+    /// By local player.
+    pub(crate) loadouts: Vec<Option<Vec<u8>>>,
     /// Whether it is ready for the round after this one.
     pub(crate) ready: Option<(u32, bool)>,
     pub(crate) config: Option<Vec<u8>>,

@@ -152,7 +152,8 @@ pub(crate) struct Wishes {
     pub(crate) bots_fill: bool,
     pub(crate) bots_stand_in: bool,
     pub(crate) spectator_delay_ms: u32,
-    pub(crate) loadout: Option<Vec<u8>>,
+    /// One for each local player, so also how many seats the client wants.
+    pub(crate) loadouts: Vec<Option<Vec<u8>>>,
     /// Where a client that is coming back stops. The match may have passed it meanwhile.
     pub(crate) stop_at: Option<Tick>,
 }
@@ -162,7 +163,7 @@ pub(crate) struct Welcome {
     pub(crate) match_id: u64,
     pub(crate) epoch: u32,
     pub(crate) tag: Tag,
-    /// The seats that this connection plays. A spectator has none.
+    /// The seats that this connection plays, in the order of its local players. A spectator has none.
     pub(crate) seats: Vec<Seat>,
     /// How many seats are filled, if the clock has yet to start.
     pub(crate) waiting: Option<u8>,
@@ -174,7 +175,7 @@ pub(crate) struct Welcome {
 
 #[derive(State, Clone, Debug)]
 pub(crate) enum ClientMessage {
-    /// An `InputRun` that is too long for a datagram.
+    /// `InputRun`s that are too long for a datagram.
     Inputs(Vec<u8>),
     SnapshotRequest {
         /// Without one, the client is far behind.
@@ -233,4 +234,8 @@ pub(crate) enum RelayMessage {
     },
     Roster(Box<RosterUpdate>),
     Lobby(Box<LobbyView>),
+    /// The mean cost of the room's latest ticks.
+    TickTime {
+        nanos: u32,
+    },
 }
