@@ -142,7 +142,8 @@ fn a_machine_that_takes_a_seat_in_mid_match_shows_its_count_and_all_exit_3() {
         goes.interrupt();
         goes.exits(130);
         let late = bench.across(&format!("--machines 2 --name {successor} --json")).exits(3).json();
-        let row = late["machines"].as_array().unwrap().last().unwrap();
+        let mut rows = late["machines"].as_array().unwrap().iter();
+        let row = rows.find(|row| row["machine"] == successor).unwrap();
         assert_eq!(row["verdict"], "incomplete", "{late}");
         let table = stays.exits(3).out;
         assert_row(&table, "a", "agrees");
