@@ -122,6 +122,14 @@ impl<G: Game> Game for Planted<G> {
         self.game.outcome(world)
     }
 
+    fn event_key(&self, event: &G::Event) -> Option<retick::EventKey> {
+        self.game.event_key(event)
+    }
+
+    fn is_confirmed_only(&self, event: &G::Event) -> bool {
+        self.game.is_confirmed_only(event)
+    }
+
     fn bot_loadout(&self, seat: Seat, rng: &mut Rng) -> G::Loadout {
         self.game.bot_loadout(seat, rng)
     }
