@@ -5,7 +5,7 @@
 //!
 //! ```no_run
 //! use bevy::prelude::*;
-//! use retick::{Setup, Simulation};
+//! use retick::Setup;
 //! use retick_arena::{Arena, Body, Config, Controls, Health};
 //! use retick_bridge::{BridgePlugin, BridgeSystems, LocalDriver, LocalInput, Session};
 //! use retick_bridge::{MirrorApp, MotionApp};
@@ -14,33 +14,51 @@
 //!     input.submit(Controls::default().jumping(keys.just_pressed(KeyCode::Space)));
 //! }
 //!
-//! let simulation = Simulation::new(Arena::default(), Setup::new(2, 7, Config::default()))?;
+//! let driver = LocalDriver::start(Arena::default(), Setup::new(2, 7, Config::default()))?;
 //! App::new()
 //!     .add_plugins((DefaultPlugins, BridgePlugin::<Arena>::default()))
 //!     .mirror::<Health>()
 //!     .interpolate(2.0, |body: &Body| Transform::from_translation(body.position.to_f32().into()))
 //!     .add_systems(PreUpdate, read_keys.in_set(BridgeSystems::Input))
-//!     .insert_resource(Session::new(LocalDriver::new(simulation, 1)))
+//!     .insert_resource(Session::new(driver))
 //!     .run();
 //! # Ok::<(), retick::SetupError>(())
 //! ```
 
+mod bulletin;
+mod confirmed;
+mod departures;
 mod desync;
 mod driver;
+mod error;
 mod events;
 mod input;
+mod lobby;
+mod messages;
 mod mirror;
 mod motion;
 mod plugin;
+mod session;
+mod status;
 mod timeline;
 
+pub use confirmed::{ConfirmedStep, ConfirmedTick, ConfirmedUpdate};
 pub use desync::DesyncReported;
-pub use driver::{Backlog, Driver, Frame, LocalDriver, RelayDriver};
+pub use driver::{Backlog, Driver, Frame, LocalDriver, Notice, RelayDriver, ReplayDriver};
+pub use error::SessionError;
 pub use events::{EventCancelled, EventConfirmed, EventId, GameEvent};
 pub use input::LocalInput;
+pub use lobby::{Choice, MatchLobby};
+pub use messages::{Rewound, RoundEnded, TimelineReset};
 pub use mirror::{EntityMap, Links, MirrorApp, Sim, SimEntity, SimRes, Vanished};
 pub use motion::{Blend, ConfirmedView, Corrections, Interpolation, MotionApp, MotionSettings};
-pub use plugin::{BridgePlugin, BridgeSystems, Session};
+pub use plugin::{BridgePlugin, BridgeSystems};
+pub use retick_connection::{
+    self as connection, ClientOptions, ClientStats, DataDir, InputDelay, Lobby, Name as PlayerName,
+    RoomRequest,
+};
 #[cfg(feature = "host")]
 pub use retick_relay::{Relay, RelayOptions, StartError};
+pub use session::Session;
+pub use status::{ConnectionState, NetworkStats, SessionStatus};
 pub use timeline::Timeline;

@@ -2,13 +2,18 @@ use std::marker::PhantomData;
 
 use bevy::input::InputSystems;
 use bevy::prelude::*;
+use bevy::state::app::StatesPlugin;
 use retick::Game;
 
+use crate::bulletin::{self, Bulletin};
+use crate::confirmed::Confirmations;
+use crate::departures::Departures;
 use crate::events::EventLedger;
 use crate::mirror::Mirror;
-use crate::{DesyncReported, Driver, LocalInput, Timeline};
+use crate::{LocalInput, MatchLobby, Session, Timeline, TimelineReset};
 
-/// Shows the [`Session`] of game `G` in the Bevy world. An app has one, after Bevy's `TimePlugin`.
+/// Shows the [`Session`] of game `G` in the Bevy world. An app has one, and adds it after
+/// `DefaultPlugins` or `MinimalPlugins`. It adds Bevy's `StatesPlugin` if that is missing.
 pub struct BridgePlugin<G>(PhantomData<fn() -> G>);
 
 impl<G> Default for BridgePlugin<G> {
@@ -17,84 +22,102 @@ impl<G> Default for BridgePlugin<G> {
     }
 }
 
-/// The bridge's parts of `PreUpdate`, in order. So `Update` sees this frame's simulation.
+/// The bridge's parts of `PreUpdate`, in order. So `Update` sees this frame's simulation and state.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BridgeSystems {
-    /// For the systems that write [`LocalInput`]. Bevy's own input is up to date by then.
+    /// For the systems that write [`LocalInput`]. Bevy's own input is up to date by then, and with
+    /// the `enhanced-input` feature so are the actions of `bevy_enhanced_input`.
     Input,
-    /// Passes the input on, and updates the mirror, the events and the [`Timeline`].
+    /// Passes the input on, and updates the mirror, the messages and the bridge's resources.
     Mirror,
 }
 
 impl<G: Game> Plugin for BridgePlugin<G> {
     fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<StatesPlugin>() {
+            app.add_plugins(StatesPlugin);
+        }
+        bulletin::register::<G>(app);
         let order = (BridgeSystems::Input, BridgeSystems::Mirror).chain().after(InputSystems);
+        #[cfg(feature = "enhanced-input")]
+        let order = order.after(bevy_enhanced_input::EnhancedInputSystems::Apply);
         app.add_plugins((crate::mirror::plugin, crate::events::plugin::<G>))
+            .init_resource::<Departures>()
             .init_resource::<LocalInput<G>>()
-            .add_message::<DesyncReported>()
             .configure_sets(PreUpdate, order)
-            .add_systems(PreUpdate, show_frame::<G>.in_set(BridgeSystems::Mirror));
+            .add_systems(PreUpdate, run_session::<G>.in_set(BridgeSystems::Mirror));
     }
 }
 
-/// The match that the app shows. Insert one to begin. Removing or replacing it drops its driver,
-/// and takes all that was mirrored from it out of the world.
-#[derive(Resource)]
-pub struct Session<G: Game> {
-    driver: Box<dyn Driver<G>>,
-    is_new: bool,
+fn run_session<G: Game>(world: &mut World, mut had_session: Local<bool>) {
+    let departures = world.resource::<Departures>().clone();
+    let is_new = world
+        .get_resource_mut::<Session<G>>()
+        .is_some_and(|mut session| session.departures.replace(departures.clone()).is_none());
+    let has_session = world.contains_resource::<Session<G>>();
+    if std::mem::replace(&mut *had_session, has_session) && (is_new || !has_session) {
+        forget_match::<G>(world);
+    }
+
+    let inputs = world.resource_mut::<LocalInput<G>>().take_all();
+    let mut lobby = world.resource_mut::<MatchLobby<G>>();
+    let choices = std::mem::take(&mut lobby.bypass_change_detection().choices);
+    let is_alone = departures.are_done();
+    let Some(mut session) = world.get_resource_mut::<Session<G>>() else { return };
+    let driver = &mut *session.driver;
+    inputs.into_iter().for_each(|(player, input)| driver.submit(player, input));
+    choices.into_iter().for_each(|choice| driver.choose(choice));
+    if is_alone || !driver.awaits_predecessors() {
+        show_frame::<G>(world);
+    } else {
+        Bulletin::of(driver).publish(world, None);
+    }
 }
 
-impl<G: Game> Session<G> {
-    /// A match run by `driver`.
-    pub fn new(driver: impl Driver<G>) -> Self {
-        Self { driver: Box::new(driver), is_new: true }
-    }
-
-    /// The driver, if it is a `D`.
-    pub fn driver<D: Driver<G>>(&self) -> Option<&D> {
-        (&*self.driver as &dyn std::any::Any).downcast_ref()
-    }
-
-    /// The driver, if it is a `D`.
-    pub fn driver_mut<D: Driver<G>>(&mut self) -> Option<&mut D> {
-        (&mut *self.driver as &mut dyn std::any::Any).downcast_mut()
-    }
+fn forget_match<G: Game>(world: &mut World) {
+    with_copies(world, |world, mirror, events: &mut EventLedger<G>| {
+        events.clear(world);
+        mirror.clear(world);
+    });
+    bulletin::retract::<G>(world);
 }
 
 fn show_frame<G: Game>(world: &mut World) {
-    let input = world.resource_mut::<LocalInput<G>>().take();
     let elapsed = world.resource::<Time<Real>>().delta();
+    with_copies(world, |world, mirror, events: &mut EventLedger<G>| {
+        mirror.prepare(world);
+        let Session { driver, backlog, .. } = &mut *world.resource_mut::<Session<G>>().into_inner();
+
+        // A driver may hold up its network thread while it lends the simulation. So this only
+        // copies, and the Bevy world, with the user's hooks and observers, is written afterwards.
+        let mut shown = None;
+        driver.frame(elapsed, &mut |frame| {
+            mirror.read(&frame);
+            events.read(&frame);
+            let confirmations = Confirmations::of(&frame, backlog);
+            shown = Some((Timeline::of(&frame), confirmations, frame.reset, frame.seats));
+        });
+        let bulletin = Bulletin::of(&mut **driver);
+        let Some((timeline, confirmations, reset, seats)) = shown else {
+            return bulletin.publish(world, None);
+        };
+        world.insert_resource(timeline);
+        world.write_message_batch(reset.map(|tick| TimelineReset { tick }));
+        mirror.write(world, &timeline);
+        events.write(world);
+        confirmations.publish(world);
+        bulletin.publish(world, Some(seats));
+    });
+}
+
+fn with_copies<G: Game>(
+    world: &mut World,
+    work: impl FnOnce(&mut World, &mut Mirror, &mut EventLedger<G>),
+) {
     world.resource_scope(|world, mut mirror: Mut<Mirror>| {
         world.resource_scope(|world, mut events: Mut<EventLedger<G>>| {
-            if world.get_resource::<Session<G>>().is_none_or(|session| session.is_new) {
-                events.clear(world);
-                mirror.clear(world);
-                world.remove_resource::<Timeline>();
-            }
-            mirror.prepare(world);
-            let Some(mut session) = world.get_resource_mut::<Session<G>>() else { return };
-            let Session { driver, is_new } = &mut *session;
-            *is_new = false;
-            if let Some(input) = input {
-                driver.submit(input);
-            }
-
-            // A driver may hold up its network thread while it lends the simulation. So this only
-            // copies, and the Bevy world, with the user's hooks and observers, is written afterwards.
-            let mut shown = None;
-            driver.frame(elapsed, &mut |frame| {
-                mirror.read(&frame);
-                events.read(&frame);
-                shown = Some(Timeline::of(&frame));
-            });
-            let reports: Vec<_> = std::iter::from_fn(|| driver.poll_report()).collect();
-            world.write_message_batch(reports.into_iter().map(DesyncReported));
-            let Some(timeline) = shown else { return };
-            world.insert_resource(timeline);
-            mirror.write(world, &timeline);
-            events.write(world);
-        })
+            work(world, &mut mirror, &mut events);
+        });
     });
 }

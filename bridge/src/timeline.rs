@@ -15,8 +15,10 @@ pub struct Timeline {
     pub overstep: f32,
     /// Ticks per second.
     pub tick_rate: u32,
-    /// The seat that [`LocalInput`](crate::LocalInput) controls, if any.
+    /// The first local player's seat, if there is one.
     pub seat: Option<Seat>,
+    /// A bit for each local player's seat.
+    local_seats: u64,
 }
 
 impl Timeline {
@@ -26,8 +28,14 @@ impl Timeline {
             confirmed: frame.confirmed,
             overstep: frame.overstep,
             tick_rate: frame.simulation.identity().tick_rate(),
-            seat: frame.seat,
+            seat: frame.seats.first().copied(),
+            local_seats: frame.seats.iter().fold(0, |mask, seat| mask | bit(*seat)),
         }
+    }
+
+    /// Whether one of this machine's players has `seat`.
+    pub fn is_local(&self, seat: Seat) -> bool {
+        self.local_seats & bit(seat) != 0
     }
 
     /// The ticks from `earlier` to the picture, with their fraction. An animation that is a
@@ -35,4 +43,8 @@ impl Timeline {
     pub fn ticks_since(&self, earlier: Tick) -> f32 {
         self.tick.0.wrapping_sub(earlier.0).cast_signed() as f32 - 1.0 + self.overstep
     }
+}
+
+fn bit(seat: Seat) -> u64 {
+    1u64.checked_shl(seat.number().into()).unwrap_or(0)
 }

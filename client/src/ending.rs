@@ -9,11 +9,8 @@ use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::WindowCloseRequested;
 use retick_arena::Arena;
-use retick_bridge::{Session, Timeline};
-use retick_connection::Status;
+use retick_bridge::{ConnectionState, RelayDriver, Session, SessionError, Timeline};
 use retick_connection::cli::{Exit, Summary};
-
-use crate::join::driver;
 
 /// New meshes, materials and text take this long to reach the picture.
 const SETTLING_FRAMES: u32 = 3;
@@ -49,31 +46,34 @@ impl Ending {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Update, (leave, photograph, conclude).chain());
+    app.add_systems(Update, (complain, leave, photograph, conclude).chain());
+}
+
+fn complain(mut errors: MessageReader<SessionError>) {
+    errors.read().for_each(|error| eprintln!("error: {error}"));
 }
 
 fn leave(
     keys: Res<ButtonInput<KeyCode>>,
     mut closed: MessageReader<WindowCloseRequested>,
-    session: Res<Session<Arena>>,
+    mut session: ResMut<Session<Arena>>,
 ) {
     if closed.read().count() > 0 || keys.just_pressed(KeyCode::Escape) {
-        driver(&session).connection().leave();
+        session.leave();
     }
 }
 
 fn photograph(
-    session: Res<Session<Arena>>,
+    state: Res<State<ConnectionState>>,
     timeline: Option<Res<Timeline>>,
     frame: Res<FrameCount>,
     mut ending: ResMut<Ending>,
     mut commands: Commands,
 ) {
     let Picture::Wanted { path, from_frame } = &mut ending.picture else { return };
-    let status = driver(&session).connection().status();
-    if !status.is_over() {
+    if !state.is_over() {
         *from_frame = frame.0.saturating_add(SETTLING_FRAMES);
-    } else if timeline.is_none() && matches!(status, Status::Failed(_)) {
+    } else if timeline.is_none() && *state == ConnectionState::Failed {
         ending.picture = Picture::Done;
     } else if frame.0 >= *from_frame {
         let path = std::mem::take(path);
@@ -97,20 +97,23 @@ fn save(image: Image, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
 
 fn conclude(
     session: Res<Session<Arena>>,
+    state: Res<State<ConnectionState>>,
     ending: Res<Ending>,
     frames: Res<FrameCount>,
     time: Res<Time<Real>>,
     mut exits: MessageWriter<AppExit>,
 ) {
-    let connection = driver(&session).connection().lock();
     let is_ready = matches!(ending.picture, Picture::Done | Picture::Failed);
-    if !connection.status().is_over() || !is_ready || ending.verdict.get().is_some() {
+    if !state.is_over() || !is_ready || ending.verdict.get().is_some() {
         return;
     }
     tracing::debug!("drew {} frames in {:.1?}", frames.0, time.elapsed());
-    if let Status::Failed(error) = connection.status() {
-        eprintln!("error: {error}");
-    }
+    exits.write(AppExit::Success);
+    let Some(connection) = session.driver().and_then(RelayDriver::<Arena>::connection) else {
+        ending.verdict.get_or_init(|| Exit::Usage);
+        return;
+    };
+    let connection = connection.lock();
     if connection.simulation().is_some() {
         let summary = Summary::of(&connection);
         let json = || serde_json::to_string(&summary).expect("a summary is plain data");
@@ -123,5 +126,4 @@ fn conclude(
         (exit, _) => exit,
     };
     ending.verdict.get_or_init(|| exit);
-    exits.write(AppExit::Success);
 }

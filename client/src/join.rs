@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use retick::{Game, Tick};
 use retick_arena::Arena;
-use retick_bridge::{Relay, RelayDriver, RelayOptions, Session};
+use retick_bridge::{Relay, RelayDriver, RelayOptions};
 use retick_connection::{Connection, Connector, RoomRequest};
 
 use crate::Failure;
@@ -44,16 +44,12 @@ impl Plan {
         Ok(Self { connection, relay: Some(relay) })
     }
 
-    pub(crate) fn start(self) -> Result<RelayDriver<Arena>, Failure> {
-        Ok(match self.relay {
-            Some(relay) => RelayDriver::hosting(relay, self.connection)?,
-            None => RelayDriver::new(self.connection)?,
-        })
+    pub(crate) fn start(self) -> RelayDriver<Arena> {
+        match self.relay {
+            Some(relay) => RelayDriver::hosting(relay, self.connection),
+            None => RelayDriver::new(self.connection),
+        }
     }
-}
-
-pub(crate) fn driver(session: &Session<Arena>) -> &RelayDriver<Arena> {
-    session.driver().expect("the client starts no other kind of session")
 }
 
 fn connect(

@@ -64,7 +64,7 @@ fn run(args: &Args) -> Result<ExitCode, Failure> {
         .insert_resource(Ending::new(args.screenshot.clone(), args.json, verdict.clone()))
         .add_plugins(BridgePlugin::<Arena>::default())
         .add_plugins((ending::plugin, hud::plugin, keyboard::plugin, view::plugin))
-        .insert_resource(Session::new(plan.start()?));
+        .insert_resource(Session::new(plan.start()));
     match (app.run(), verdict.get()) {
         (_, Some(&exit)) => Ok(exit.into()),
         // Bevy's code for its own failures is ours for a desync.

@@ -1,88 +1,94 @@
 //! What runs the simulation that the bridge shows.
 
 mod backlog;
+mod frame;
 mod local;
+mod pacer;
 mod relay;
+mod replay;
+mod results;
 
 use std::any::Any;
 use std::time::Duration;
 
 pub use backlog::Backlog;
+pub use frame::Frame;
 pub use local::LocalDriver;
 pub use relay::RelayDriver;
-use retick::ecs::Touched;
-use retick::{Game, Seat, Simulation, Tick};
-use retick_connection::SavedReport;
+pub use replay::ReplayDriver;
+use retick::{Game, Tick};
+use retick_connection::{ClientStats, Lobby, SavedReport};
+
+use crate::{Choice, ConnectionState, SessionError, SessionStatus};
 
 /// Owns a simulation, and decides when it steps and rewinds.
+///
+/// In each Bevy frame it is given the input and the choices, is asked for a [`frame`](Self::frame),
+/// and then for its notices, status and figures. None of these may block. Dropping it may, since
+/// that happens on another thread.
 pub trait Driver<G: Game>: Any + Send + Sync {
-    /// Takes a reading of the local controls, to be latched until a tick uses it.
-    fn submit(&mut self, input: G::Input);
+    /// Takes a reading of a local player's controls, to be latched until a tick uses it.
+    fn submit(&mut self, player: usize, input: G::Input) {
+        let _ = (player, input);
+    }
 
-    /// Called once per Bevy frame, with the real time since the last. Calls `show` once if there is
-    /// a simulation, and otherwise not at all.
+    /// Takes a choice made on the [`MatchLobby`](crate::MatchLobby).
+    fn choose(&mut self, choice: Choice<G>) {
+        let _ = choice;
+    }
+
+    /// Called with the real time since the last call. Calls `show` once if there is a simulation
+    /// to show. Otherwise the last picture stays.
     fn frame(&mut self, elapsed: Duration, show: &mut dyn FnMut(Frame<'_, G>));
 
-    /// The next desync report, for a [`DesyncReported`](crate::DesyncReported) message. Called after
-    /// [`frame`](Self::frame), until it gives none.
-    fn poll_report(&mut self) -> Option<SavedReport> {
+    /// The next thing to tell the app. Called until it gives none.
+    fn poll_notice(&mut self) -> Option<Notice<G>> {
         None
     }
+
+    /// Where it stands.
+    fn status(&self) -> SessionStatus {
+        ConnectionState::Playing.into()
+    }
+
+    /// The network's figures, if it has a network.
+    fn stats(&self) -> Option<ClientStats> {
+        None
+    }
+
+    /// Stops for good, and keeps the last state. It may be called more than once.
+    fn leave(&mut self) {}
+
+    /// Whether its frames must wait until all earlier drivers have been dropped, because it needs a
+    /// port or a file that one of them may hold.
+    fn awaits_predecessors(&self) -> bool {
+        false
+    }
 }
 
-/// A driver's simulation, lent to the bridge for a moment.
-pub struct Frame<'a, G: Game> {
-    pub(crate) simulation: &'a Simulation<G>,
-    pub(crate) touched: &'a Touched,
-    pub(crate) confirmed: Tick,
-    pub(crate) overstep: f32,
-    pub(crate) seat: Option<Seat>,
-    pub(crate) backlog: Option<&'a Backlog<G>>,
-    pub(crate) reset: Option<Tick>,
-}
-
-impl<'a, G: Game> Frame<'a, G> {
-    /// `touched` is all that was drained from `simulation` since the last frame. Unless changed,
-    /// every tick is confirmed, the last one is shown as it is, and no seat is local.
-    pub fn new(simulation: &'a Simulation<G>, touched: &'a Touched) -> Self {
-        Self {
-            simulation,
-            touched,
-            confirmed: simulation.tick(),
-            overstep: 1.0,
-            seat: None,
-            backlog: None,
-            reset: None,
-        }
-    }
-
-    /// The last tick that will not be run again.
-    #[must_use]
-    pub fn confirmed(self, tick: Tick) -> Self {
-        Self { confirmed: tick.min(self.simulation.tick()), ..self }
-    }
-
-    /// How much of a tick's time has passed since the last one ran, from 0 to 1.
-    #[must_use]
-    pub fn overstep(self, fraction: f32) -> Self {
-        Self { overstep: fraction.clamp(0.0, 1.0), ..self }
-    }
-
-    /// The events of the ticks that were confirmed since the last frame.
-    #[must_use]
-    pub fn backlog(self, events: &'a Backlog<G>) -> Self {
-        Self { backlog: Some(events), ..self }
-    }
-
-    /// The tick to which the match has jumped since the last frame, if it has.
-    #[must_use]
-    pub fn reset(self, tick: Option<Tick>) -> Self {
-        Self { reset: tick, ..self }
-    }
-
-    /// The seat that submitted inputs go to.
-    #[must_use]
-    pub fn seat(self, seat: Option<Seat>) -> Self {
-        Self { seat, ..self }
-    }
+/// What a [`Driver`] tells the app.
+#[non_exhaustive]
+pub enum Notice<G: Game> {
+    /// Becomes a [`SessionError`] message.
+    Error(SessionError),
+    /// Becomes a [`RoundEnded`](crate::RoundEnded) message.
+    RoundEnded {
+        /// Which round, counted from 1.
+        round: u32,
+        /// The first tick with the outcome, which is confirmed.
+        tick: Tick,
+        /// The result.
+        outcome: G::Outcome,
+    },
+    /// Becomes a [`Rewound`](crate::Rewound) message.
+    Rewound {
+        /// The tick that the simulation had reached.
+        from: Tick,
+        /// The last tick that was kept.
+        to: Tick,
+    },
+    /// Becomes a [`DesyncReported`](crate::DesyncReported) message.
+    Desync(Box<SavedReport>),
+    /// Goes into the [`MatchLobby`](crate::MatchLobby).
+    Lobby(Box<Lobby<G::Config, G::Loadout>>),
 }

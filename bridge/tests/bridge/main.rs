@@ -1,15 +1,29 @@
 //! The bridge in a Bevy app with no window. One binary, because linking Bevy is slow.
 
 mod chaos;
+mod controls;
 mod events;
 mod gallery;
 mod game;
+#[cfg(feature = "host")]
+mod hardship;
+mod hops;
 mod input;
 mod keys;
+mod leaving;
 mod mirror;
 mod motion;
+#[cfg(feature = "host")]
+mod network;
+mod offline;
+#[cfg(feature = "host")]
+mod online;
+mod player;
 mod references;
 #[cfg(feature = "host")]
 mod relay;
+mod replay;
+#[cfg(all(feature = "host", target_os = "linux"))]
+mod tour;
 mod verdicts;
 mod viewer;

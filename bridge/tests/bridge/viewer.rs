@@ -26,8 +26,6 @@ pub(crate) struct Scripted {
 }
 
 impl Driver<Marbles> for Scripted {
-    fn submit(&mut self, _: Orders) {}
-
     fn frame(&mut self, _: Duration, show: &mut dyn FnMut(Frame<'_, Marbles>)) {
         let mut touched = Touched::default();
         self.simulation.drain_touched(&mut touched);

@@ -3,11 +3,9 @@
 use bevy::prelude::*;
 use retick::Round;
 use retick_arena::{Arena, Outcome, Verdict};
-use retick_bridge::{RelayDriver, Session, SimRes, Timeline};
-use retick_connection::Status;
+use retick_bridge::{ConnectionState, MatchLobby, SessionStatus, SimRes, Timeline};
 
 use super::{FAINT_TEXT, PANEL, TEXT, centered_row, label, panel};
-use crate::join::driver;
 use crate::view::{seat_color, seat_name};
 
 const OPENING_TICKS: u64 = 75;
@@ -38,14 +36,15 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn update(
-    session: Res<Session<Arena>>,
+    status: Res<SessionStatus>,
+    lobby: Res<MatchLobby<Arena>>,
     timeline: Option<Res<Timeline>>,
     round: Option<Res<SimRes<Round>>>,
     verdict: Option<Res<SimRes<Verdict>>>,
     banner: Single<(Entity, &mut Banner)>,
     mut commands: Commands,
 ) {
-    let words = about_connection(driver(&session))
+    let words = about_connection(&status, &lobby)
         .or_else(|| about_round(timeline.as_deref()?, round.as_deref()?, verdict.as_deref()?));
     let (entity, mut banner) = banner.into_inner();
     if banner.shown == words {
@@ -66,16 +65,19 @@ fn update(
     banner.shown = words;
 }
 
-fn about_connection(driver: &RelayDriver<Arena>) -> Option<Words> {
-    match driver.connection().status() {
-        Status::Connecting => Some(Words::new("Connecting", "to the relay")),
-        Status::Waiting { present, seats, .. } => {
-            let hosted = driver.relay().and_then(|relay| relay.local_address());
+fn about_connection(status: &SessionStatus, lobby: &MatchLobby<Arena>) -> Option<Words> {
+    match status.state {
+        ConnectionState::Connecting => Some(Words::new("Connecting", "to the relay")),
+        ConnectionState::Waiting => {
+            let seats = &lobby.get()?.seats;
+            let present = seats.iter().filter(|seat| seat.is_connected || seat.is_bot).count();
+            let hosted = status.join_addresses.first();
             let port =
                 hosted.map_or_else(String::new, |at| format!("\nHosting on port {}", at.port()));
-            Some(Words::new("Waiting for players", format!("{present} of {seats} are here{port}")))
+            let detail = format!("{present} of {} are here{port}", seats.len());
+            Some(Words::new("Waiting for players", detail))
         }
-        Status::Reconnecting { cause, .. } => Some(Words::new("Reconnecting", cause.to_string())),
+        ConnectionState::Reconnecting => Some(Words::new("Connection lost", &status.text)),
         _ => None,
     }
 }

@@ -3,12 +3,9 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use retick_arena::Arena;
-use retick_bridge::Session;
-use retick_connection::ClientStats;
+use retick_bridge::{ClientStats, NetworkStats};
 
 use super::{ALARM, FAINT_TEXT, PANEL, label, panel};
-use crate::join::driver;
 use crate::keyboard;
 
 /// Figures that change in every frame cannot be read.
@@ -34,11 +31,7 @@ fn spawn(mut commands: Commands) {
     ));
 }
 
-fn update(
-    session: Res<Session<Arena>>,
-    figures: Single<(&mut Text, &mut TextColor), With<Figures>>,
-) {
-    let stats = driver(&session).connection().stats();
+fn update(stats: Res<NetworkStats>, figures: Single<(&mut Text, &mut TextColor), With<Figures>>) {
     let (mut text, mut color) = figures.into_inner();
     text.set_if_neq(Text(table(&stats)));
     color.set_if_neq(TextColor(if stats.desyncs > 0 { ALARM } else { FAINT_TEXT }));

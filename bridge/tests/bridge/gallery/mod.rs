@@ -48,8 +48,6 @@ impl Hands {
 }
 
 impl Driver<Range> for Hands {
-    fn submit(&mut self, _: Deeds) {}
-
     fn frame(&mut self, _: Duration, show: &mut dyn FnMut(Frame<'_, Range>)) {
         let mut touched = Touched::default();
         self.simulation.drain_touched(&mut touched);

@@ -32,8 +32,6 @@ fn with_rig<T>(act: impl FnOnce(&mut Rig<Pucks>) -> T) -> T {
 struct Rigged(ClientId);
 
 impl Driver<Pucks> for Rigged {
-    fn submit(&mut self, _: Stick) {}
-
     fn frame(&mut self, _: Duration, show: &mut dyn FnMut(Frame<'_, Pucks>)) {
         with_rig(|rig| {
             let now = rig[self.0].clock(rig.now());

@@ -39,8 +39,6 @@ pub(super) struct Script {
 }
 
 impl Driver<Pucks> for Script {
-    fn submit(&mut self, _: Stick) {}
-
     fn frame(&mut self, _: Duration, show: &mut dyn FnMut(Frame<'_, Pucks>)) {
         let mut touched = Touched::default();
         self.simulation.drain_touched(&mut touched);

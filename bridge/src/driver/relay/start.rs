@@ -1,0 +1,63 @@
+//! From what the app asked for to a running connection.
+
+use std::sync::Arc;
+
+use retick::Game;
+use retick_connection::{Address, ClientOptions, Connection, DataDir};
+#[cfg(feature = "host")]
+use retick_relay::{Relay, RelayOptions};
+
+use super::running::Running;
+use crate::SessionError;
+
+pub(super) enum Plan<G> {
+    Join {
+        game: G,
+        address: String,
+        options: ClientOptions,
+    },
+    #[cfg(feature = "host")]
+    Host {
+        game: G,
+        relay: Box<RelayOptions>,
+        options: ClientOptions,
+    },
+}
+
+impl<G: Game> Plan<G> {
+    pub(super) fn start(self, data_dir: Option<DataDir>) -> Result<Running<G>, SessionError> {
+        match self {
+            Self::Join { game, address, options } => {
+                let address = address.parse::<Address>();
+                let address = address.map_err(|error| SessionError::Other(error.to_string()))?;
+                let data_dir = data_dir.map_or_else(DataDir::usual, Ok)?;
+                let (connector, key) = (data_dir.connector(address), data_dir.player_key()?);
+                let connection = Connection::new(Arc::new(game), connector, key, options)?;
+                Running::start(connection.with_data_dir(data_dir))
+            }
+            #[cfg(feature = "host")]
+            Self::Host { game, relay, options } => host(Arc::new(game), *relay, options, data_dir),
+        }
+    }
+}
+
+#[cfg(feature = "host")]
+fn host<G: Game>(
+    game: Arc<G>,
+    relay: RelayOptions,
+    options: ClientOptions,
+    data_dir: Option<DataDir>,
+) -> Result<Running<G>, SessionError> {
+    // With the usual key, a second window on this machine would take the host's own seat.
+    let key = match &data_dir {
+        Some(data_dir) => data_dir.player_key()?,
+        None => retick_connection::guest()?.1,
+    };
+    let relay = Relay::start_shared(game.clone(), relay);
+    let relay = relay.map_err(|error| SessionError::Host(Arc::new(error)))?;
+    let mut connection = Connection::new(game, relay.connector(), key, options)?;
+    if let Some(data_dir) = data_dir {
+        connection = connection.with_data_dir(data_dir);
+    }
+    Ok(Running::start(connection)?.hosting(relay))
+}

@@ -1,0 +1,121 @@
+//! A game for several seats, with loadouts and rounds.
+
+use retick::prelude::*;
+
+pub(crate) const BEAT_TICKS: u64 = 10;
+
+#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Pad {
+    /// Held.
+    pub(crate) run: i32,
+    pub(crate) jump: bool,
+}
+
+pub(crate) const JUMP: Pad = Pad { run: 0, jump: true };
+pub(crate) const RUN: Pad = Pad { run: 1, jump: false };
+
+impl Input for Pad {
+    fn neutral() -> Self {
+        Self::default()
+    }
+
+    fn repeat(previous: &Self) -> Self {
+        Self { jump: false, ..*previous }
+    }
+
+    fn latch(&mut self, newer: Self) {
+        *self = Self { jump: self.jump || newer.jump, ..newer };
+    }
+}
+
+#[derive(Component, Clone, Debug, PartialEq)]
+pub(crate) struct Hopper {
+    pub(crate) seat: Seat,
+    pub(crate) hat: u8,
+    pub(crate) x: i32,
+    pub(crate) jumps: u32,
+}
+
+#[derive(Resource, Clone, Debug, PartialEq)]
+struct Rules {
+    jumps_to_win: u32,
+    ticks: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sound {
+    Jump(Seat),
+    /// Every [`BEAT_TICKS`], with the round's age.
+    Beat(u64),
+}
+
+system! {
+    Hop {
+        query! {
+            fn each(
+                hopper: &mut ViewMut<Hopper>,
+                inputs: Res<Inputs<Pad>>,
+                sounds: &mut Emit<Sound>,
+            ) {
+                let pad = inputs.get(hopper.seat);
+                hopper.x += pad.run;
+                if pad.jump {
+                    hopper.jumps += 1;
+                    sounds.emit(Sound::Jump(hopper.seat));
+                }
+            }
+        }
+        query! {
+            fn once(rules: &mut ResMut<Rules>, sounds: &mut Emit<Sound>) {
+                rules.ticks += 1;
+                if rules.ticks.is_multiple_of(BEAT_TICKS) {
+                    sounds.emit(Sound::Beat(rules.ticks));
+                }
+            }
+        }
+    }
+}
+
+pub(crate) struct Hops;
+
+impl Game for Hops {
+    const NAME: &'static str = "hops";
+    type Input = Pad;
+    /// How many jumps win a round. With 0 it never ends.
+    type Config = u32;
+    /// A hat.
+    type Loadout = u8;
+    type Event = Sound;
+    type Outcome = Seat;
+
+    fn register(&self, world: &mut World) {
+        world.add_system::<Hop>();
+    }
+
+    fn setup(&self, world: &mut World, setup: &Setup<u32>) {
+        world.set_resource(Rules { jumps_to_win: setup.config, ticks: 0 });
+        for seat in Seat::all(setup.seats) {
+            let hat = world.resource::<Loadouts<u8>>().unwrap().get(seat);
+            let hopper = world.spawn();
+            world.set(hopper, &Hopper { seat, hat, x: 0, jumps: 0 });
+        }
+    }
+
+    fn outcome(&self, world: &World) -> Option<Seat> {
+        let goal = world.resource::<Rules>()?.jumps_to_win;
+        let mut hoppers = world.entities().filter_map(|entity| world.get::<Hopper>(entity));
+        hoppers.find(|hopper| goal > 0 && hopper.jumps >= goal).map(|hopper| hopper.seat)
+    }
+
+    fn tick_rate(&self) -> u32 {
+        50
+    }
+
+    fn bot_loadout(&self, _: Seat, _: &mut Rng) -> u8 {
+        99
+    }
+
+    fn bot(&self, _: &World, _: Seat, _: &mut Rng) -> Pad {
+        RUN
+    }
+}
