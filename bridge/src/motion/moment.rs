@@ -2,6 +2,9 @@
 
 use retick::Tick;
 
+/// Far beyond any history. It keeps a setting of `Duration::MAX` from wrapping round.
+const MAX_SHIFT_TICKS: f32 = 1e6;
+
 /// The picture at `fraction` of the way from the tick before `tick` to `tick`. A fraction above 1
 /// is extrapolated.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,7 +29,7 @@ impl Moment {
     }
 
     pub(super) fn plus(self, ticks: f32) -> Self {
-        let fraction = self.fraction + ticks;
+        let fraction = self.fraction + ticks.clamp(-MAX_SHIFT_TICKS, MAX_SHIFT_TICKS);
         let whole = fraction.ceil() - 1.0;
         let tick = Tick(self.tick.0.wrapping_add_signed(whole as i64));
         Self { tick, fraction: fraction - whole }

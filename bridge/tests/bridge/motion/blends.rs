@@ -5,6 +5,8 @@ use retick_bridge::{Blend, ConfirmedView, Interpolation, MotionApp};
 use super::assert_near;
 use super::pucks::Place;
 use super::rink::{Rink, SNAP_DISTANCE, pose, posed};
+use crate::game::{Flipped, Orders};
+use crate::viewer::Viewer;
 
 #[derive(Component, Clone, Debug, PartialEq)]
 struct Gauge {
@@ -70,6 +72,20 @@ fn a_stepped_value_keeps_step_with_the_confirmed_view() {
         assert!((0.0..=1.0).contains(&(rink.drawn::<Square>().0 as f32 - x)));
     }
     assert!(rink.offset() > 5.0);
+}
+
+#[test]
+fn a_stepped_value_goes_with_its_source() {
+    #[derive(Component, Clone, PartialEq)]
+    struct Upturned;
+
+    let mut viewer = Viewer::scripted(1);
+    viewer.interpolate_with(Interpolation::stepped(|_: &Flipped| Upturned));
+    for is_upturned in [true, false, true] {
+        viewer.step(Orders { flip: Some(0), ..default() }).update();
+        let marble = viewer.world().entity(viewer.marble(0).unwrap());
+        assert_eq!(marble.contains::<Upturned>(), is_upturned);
+    }
 }
 
 #[test]

@@ -1,9 +1,11 @@
+use std::time::Duration;
+
 use bevy::prelude::*;
 use retick::math::Rng;
-use retick_bridge::{ConfirmedView, Sim};
+use retick_bridge::{ConfirmedView, MirrorApp, Sim, SimEntity};
 
 use super::pucks::{SHOT_LIFE_TICKS, Shot};
-use super::rink::Rink;
+use super::rink::{Rink, posed};
 use super::{assert_near, assert_steps_within};
 
 fn choose(rink: &mut Rink, confirmed: bool) {
@@ -176,7 +178,7 @@ fn a_mispredicted_spawn_never_appears_though_another_takes_its_id() {
 
 #[test]
 fn where_nothing_is_predicted_the_view_is_the_picture_at_any_speed() {
-    let mut rink = Rink::empty(super::rink::posed());
+    let mut rink = Rink::empty(posed());
     rink.lag_ticks = Some(0);
     let mut rink = rink.warmed(4);
     choose(&mut rink, true);
@@ -187,7 +189,42 @@ fn where_nothing_is_predicted_the_view_is_the_picture_at_any_speed() {
         });
         rink.run(1);
         assert_eq!(rink.offset(), 0.0);
-        rink.show(std::time::Duration::from_millis(300));
+        rink.show(Duration::from_millis(300));
         assert_eq!(rink.offset(), 0.0, "paused");
+    }
+}
+
+#[test]
+fn a_hook_or_a_required_component_may_choose_the_view_before_the_first_picture() {
+    for by_hook in [true, false] {
+        let mut rink = Rink::empty(posed());
+        if by_hook {
+            rink.on_appear::<Shot, _>(|In(shot): In<Entity>, mut commands: Commands| {
+                commands.entity(shot).insert(ConfirmedView);
+            });
+        } else {
+            rink.register_required_components::<SimEntity, ConfirmedView>();
+        }
+        let mut rink = rink.warmed(0);
+        rink.run(480);
+        rink.sticks[0].fire = SHOT_LIFE_TICKS;
+        rink.run(4);
+        let shot = rink.shot(0).unwrap();
+        assert_eq!(rink.seen_at(shot), None);
+        rink.run(48);
+        assert!(rink.seen_at(shot).is_some());
+    }
+}
+
+#[test]
+fn extrapolation_can_be_forbidden_or_unlimited() {
+    for limit in [Duration::ZERO, Duration::MAX] {
+        let mut rink = watching();
+        rink.settings().max_extrapolation = limit;
+        assert_steps_within(&rink.run(20), 0.99, 1.01);
+        rink.lag_ticks = None;
+        rink.run(90);
+        let beyond = rink.x() - confirmed_x(&mut rink);
+        assert!(if limit.is_zero() { beyond == 0.0 } else { beyond > 20.0 }, "{beyond}");
     }
 }
