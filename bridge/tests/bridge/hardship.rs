@@ -1,6 +1,9 @@
 //! Input and events through a relay, when frames or the network are not as they should be.
 
-use retick::{Input, Seat, Tick};
+use std::fs;
+use std::path::Path;
+
+use retick::{Input, Seat};
 use retick_bridge::ConnectionState::{Playing, Reconnecting};
 use retick_bridge::{ClientStats, InputDelay, Relay, RelayDriver, RelayOptions};
 
@@ -131,23 +134,37 @@ fn a_press_while_reconnecting_counts_once() {
     assert!(app.log().errors.is_empty() && app.log().resets.is_empty());
 }
 
+/// What a kill would leave of a relay's data folder. A file may be renamed meanwhile.
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().flatten() {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() { copy_folder(&from, &to) } else { _ = fs::copy(from, to) }
+    }
+}
+
 #[test]
 fn a_restarted_relay_resets_the_timeline() {
-    let (home, folder) = (Home::new(), tempfile::tempdir().unwrap());
-    let options = RelayOptions::new().bind(loopback()).data_dir(folder.path()).resume(true);
-    let start = || Relay::start(Hops, options.clone().threads(1)).unwrap();
-    let relay = start();
+    let (home, before, after) = (Home::new(), Home::new(), Home::new());
+    let start = |folder: &Home| {
+        let options = RelayOptions::new().bind(loopback()).data_dir(folder.data_dir().path());
+        Relay::start(Hops, options.resume(true).threads(1)).unwrap()
+    };
+    let relay = start(&before);
     let cable = Cable::to(relay.local_address().unwrap());
     let mut app = Player::of(home.join(cable.address, against_a_bot()));
     app.reach(Playing);
+    app.settle(100);
+    copy_folder(before.data_dir().path(), after.data_dir().path());
     app.settle(SETTLING_TICKS);
+    let lost = app.confirmed().tick;
     cable.pull();
-    drop(relay);
-    let relay = start();
     app.reach(Reconnecting);
-    cable.plug_into(relay.local_address().unwrap());
+    let restarted = start(&after);
+    cable.plug_into(restarted.local_address().unwrap());
     app.reach(Playing);
-    app.settle(SETTLING_TICKS);
-    assert!(matches!(app.log().resets[..], [tick] if tick >= Tick(SETTLING_TICKS)));
+    app.until("the lost ticks to run again", |it| it.confirmed().tick > lost);
+    assert!(matches!(app.log().resets[..], [tick] if tick < lost));
+    assert_eq!(app.log().confirmed.iter().filter(|(it, _)| it.tick == lost).count(), 2);
     assert_eq!((app.stats().desyncs, app.jumps().len()), (0, 2));
 }
