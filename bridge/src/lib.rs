@@ -25,6 +25,8 @@
 //! # Ok::<(), retick::SetupError>(())
 //! ```
 
+#[cfg(feature = "app-checksum")]
+mod app_checksum;
 mod bulletin;
 mod confirmed;
 mod departures;
@@ -37,11 +39,18 @@ mod lobby;
 mod messages;
 mod mirror;
 mod motion;
+#[cfg(feature = "overlay")]
+mod overlay;
 mod plugin;
 mod session;
 mod status;
 mod timeline;
 
+#[cfg(feature = "app-checksum")]
+pub use app_checksum::{
+    AppChecksumPlugin, AppChecksums, ChecksumApp, ChecksumComparison, ChecksumDifference,
+    ChecksumError, ChecksumKey, ChecksumRecord, DifferenceKind,
+};
 pub use confirmed::{ConfirmedStep, ConfirmedTick, ConfirmedUpdate};
 pub use desync::DesyncReported;
 pub use driver::{Backlog, Driver, Frame, LocalDriver, Notice, RelayDriver, ReplayDriver};
@@ -52,6 +61,8 @@ pub use lobby::{Choice, MatchLobby};
 pub use messages::{Rewound, RoundEnded, TimelineReset};
 pub use mirror::{EntityMap, Links, MirrorApp, Sim, SimEntity, SimRes, Vanished};
 pub use motion::{Blend, ConfirmedView, Corrections, Interpolation, MotionApp, MotionSettings};
+#[cfg(feature = "overlay")]
+pub use overlay::{Corner, Overlay, OverlayPlugin};
 pub use plugin::{BridgePlugin, BridgeSystems};
 pub use retick_connection::{
     self as connection, ClientOptions, ClientStats, DataDir, InputDelay, Lobby, Name as PlayerName,

@@ -1,5 +1,9 @@
 //! The bridge in a Bevy app with no window. One binary, because linking Bevy is slow.
 
+#[cfg(feature = "app-checksum")]
+mod app_checksum;
+#[cfg(feature = "app-checksum")]
+mod app_checksum_session;
 mod chaos;
 mod controls;
 mod events;
@@ -18,6 +22,8 @@ mod network;
 mod offline;
 #[cfg(feature = "host")]
 mod online;
+#[cfg(feature = "overlay")]
+mod overlay;
 mod player;
 mod references;
 #[cfg(feature = "host")]
