@@ -15,6 +15,7 @@ mod hops;
 mod input;
 mod keys;
 mod leaving;
+mod manual;
 mod mirror;
 mod motion;
 #[cfg(feature = "host")]
