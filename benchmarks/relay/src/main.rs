@@ -35,12 +35,7 @@ struct Arguments {
     #[arg(long)]
     garbage: bool,
     /// The folder with retick-relay and retick-check
-    #[arg(
-        long,
-        value_name = "DIR",
-        env = "RELAY_BENCH_PROGRAMS",
-        default_value = "target/server"
-    )]
+    #[arg(long, value_name = "DIR", env = "RELAY_BENCH_PROGRAMS", default_value = "target/server")]
     programs: PathBuf,
     /// Be the echo server
     #[arg(long, hide = true)]
