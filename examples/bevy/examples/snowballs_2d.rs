@@ -25,7 +25,7 @@ fn main() -> AppExit {
         .add_plugins((DefaultPlugins, BridgePlugin::<Snowballs>::default()))
         .mirror::<Player>()
         .mirror::<Snowball>()
-        .interpolate(1.0, |at: &Position| {
+        .interpolate(3.0, |at: &Position| {
             Transform::from_translation(Vec2::from(at.0.to_f32()).extend(0.0))
         })
         .on_appear::<Player, _>(draw_player)

@@ -24,7 +24,7 @@ fn main() -> AppExit {
         .mirror::<Player>()
         .mirror_linked(|snowball: &Snowball, links| Chasing(links.get(snowball.target)))
         .interpolate_with(
-            Interpolation::new(1.0, |at: &Position| Transform::from_translation(on_ground(at.0)))
+            Interpolation::new(3.0, |at: &Position| Transform::from_translation(on_ground(at.0)))
                 .fade(Duration::from_millis(150)),
         )
         .on_appear::<Player, _>(dress_player)
