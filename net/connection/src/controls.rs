@@ -17,11 +17,14 @@ impl<G: Game> Controls<G> {
         Self::Bot { seed, rng: None }
     }
 
-    /// Until the match has started, only the newest reading is kept: a press in the lobby must not fire when
+    /// Until the match has started, only what is held is kept: a press in the lobby must not fire when
     /// it starts. One that is made during an outage waits for the next tick.
     pub(crate) fn submit(&mut self, reading: G::Input, has_started: bool) {
         match self {
-            Self::Player { pending: Some(pending), .. } if has_started => pending.latch(reading),
+            Self::Player { pending, .. } if !has_started => {
+                *pending = Some(Input::repeat(&reading));
+            }
+            Self::Player { pending: Some(pending), .. } => pending.latch(reading),
             Self::Player { pending, .. } => *pending = Some(reading),
             Self::Bot { .. } => {}
         }

@@ -39,14 +39,21 @@ fn a_polled_and_a_threaded_connection_stop_at_one_checkpoint() {
 }
 
 #[test]
+fn a_press_before_the_match_never_fires_but_its_button_stays_held() {
+    let (relay, origin) = (relay(), Instant::now());
+    let mut connection = player(relay.connector(), 1, |options| options);
+    connection.submit(Button { held: true, pressed: true });
+    poll_until(&mut connection, origin, |connection| {
+        connection.stats().last_tick >= Tick(10) && tally(connection).held_ticks > 0
+    });
+    assert_eq!(tally(&connection).presses, 0);
+}
+
+#[test]
 fn a_tap_between_two_ticks_counts_once_and_a_held_button_stays_held() {
     let (relay, origin) = (relay(), Instant::now());
     let mut connection = player(relay.connector(), 1, |options| options);
-    // This press is made before the match, so it must not count.
-    connection.submit(Button { held: false, pressed: true });
-    connection.submit(Button::default());
     poll_until(&mut connection, origin, |connection| connection.stats().last_tick >= Tick(10));
-    assert_eq!(tally(&connection).presses, 0);
 
     // A loaded machine can make an input late, and a late press is dropped: try until none is.
     loop {
