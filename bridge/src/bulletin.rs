@@ -43,6 +43,10 @@ impl<G: Game> Bulletin<G> {
         Self { status: driver.status(), stats: driver.stats(), notices }
     }
 
+    pub(crate) fn is_over(&self) -> bool {
+        self.status.state.is_over()
+    }
+
     /// `seats` is `None` if the driver showed nothing.
     pub(crate) fn publish(self, world: &mut World, seats: Option<Vec<Seat>>) {
         let Self { mut status, stats, notices } = self;

@@ -50,15 +50,21 @@ impl<G: Game> Plugin for BridgePlugin<G> {
     }
 }
 
-fn run_session<G: Game>(world: &mut World, mut had_session: Local<bool>) {
-    let departures = world.resource::<Departures>().clone();
-    let is_new = world
-        .get_resource_mut::<Session<G>>()
-        .is_some_and(|mut session| session.departures.replace(departures.clone()).is_none());
-    let has_session = world.contains_resource::<Session<G>>();
-    if std::mem::replace(&mut *had_session, has_session) && (is_new || !has_session) {
+fn run_session<G: Game>(world: &mut World, mut last_id: Local<Option<u64>>) {
+    let id = world.get_resource::<Session<G>>().map(|session| session.id);
+    if last_id.is_some() && *last_id != id {
         forget_match::<G>(world);
+        if id.is_some() {
+            // Left until after `PreUpdate`, the old state's exit would take with it what the new
+            // match's hooks have tied to the same state.
+            world.run_schedule(StateTransition);
+        }
     }
+    let departures = world.resource::<Departures>().clone();
+    *last_id = world.get_resource_mut::<Session<G>>().map(|mut session| {
+        session.departures = Some(departures.clone());
+        session.id
+    });
 
     let inputs = world.resource_mut::<LocalInput<G>>().take_all();
     let mut lobby = world.resource_mut::<MatchLobby<G>>();
@@ -99,12 +105,14 @@ fn show_frame<G: Game>(world: &mut World) {
             shown = Some((Timeline::of(&frame), confirmations, frame.reset, frame.seats));
         });
         let bulletin = Bulletin::of(&mut **driver);
+        events.set_over(bulletin.is_over());
         let Some((timeline, confirmations, reset, seats)) = shown else {
+            events.write(world);
             return bulletin.publish(world, None);
         };
         world.insert_resource(timeline);
         world.write_message_batch(reset.map(|tick| TimelineReset { tick }));
-        mirror.write(world, &timeline);
+        mirror.write(world);
         events.write(world);
         confirmations.publish(world);
         bulletin.publish(world, Some(seats));

@@ -1,4 +1,5 @@
 use std::any::Any;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -13,6 +14,8 @@ use crate::{Backlog, Driver, Frame};
 /// world. The goodbye is said in the background, and only the app's exit waits for it.
 #[derive(Resource)]
 pub struct Session<G: Game> {
+    /// No other session in the process has it.
+    pub(crate) id: u64,
     pub(crate) driver: Box<dyn Driver<G>>,
     /// Used only if the driver keeps none.
     pub(crate) backlog: Option<Backlog<G>>,
@@ -23,7 +26,9 @@ pub struct Session<G: Game> {
 impl<G: Game> Session<G> {
     /// A match run by `driver`.
     pub fn new(driver: impl Driver<G>) -> Self {
-        Self { driver: Box::new(driver), backlog: None, departures: None }
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Self { id, driver: Box::new(driver), backlog: None, departures: None }
     }
 
     /// The driver, if it is a `D`.

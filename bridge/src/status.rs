@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use retick::Seat;
 use retick_connection::ClientStats;
 
-/// The Bevy state of the [`Session`](crate::Session). A session that replaces another always makes
-/// a transition, even to the same state.
+/// The Bevy state of the [`Session`](crate::Session). When one session replaces another, the state
+/// passes through `Idle` within that frame, before anything of the new match is mirrored.
 #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ConnectionState {

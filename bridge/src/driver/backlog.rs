@@ -11,6 +11,8 @@ const MAX_BACKLOG_TICKS: usize = 65_536;
 /// to 65,536 ticks.
 pub struct Backlog<G: Game> {
     ticks: VecDeque<(ConfirmedTick, ConfirmedStep<G>)>,
+    /// The last tick that is not for the next frame.
+    start: Tick,
     /// The last tick that was looked at.
     through: Tick,
 }
@@ -18,7 +20,7 @@ pub struct Backlog<G: Game> {
 impl<G: Game> Backlog<G> {
     /// An empty one, for the ticks after `tick`.
     pub fn after(tick: Tick) -> Self {
-        Self { ticks: VecDeque::new(), through: tick }
+        Self { ticks: VecDeque::new(), start: tick, through: tick }
     }
 
     /// Leaves out the ticks up to `tick`, which a snapshot has replaced.
@@ -38,6 +40,15 @@ impl<G: Game> Backlog<G> {
     /// Forgets what a frame has been shown.
     pub fn clear(&mut self) {
         self.ticks.clear();
+        self.start = self.through;
+    }
+
+    pub(crate) fn start(&self) -> Tick {
+        self.start
+    }
+
+    pub(crate) fn through(&self) -> Tick {
+        self.through
     }
 
     pub(crate) fn steps(&self) -> Vec<(ConfirmedTick, ConfirmedStep<G>)> {

@@ -48,7 +48,8 @@ impl<'a, G: Game> Frame<'a, G> {
     }
 
     /// The ticks that were confirmed since the last frame. A driver needs this only if such a tick
-    /// can leave the simulation's history before a frame has seen it.
+    /// can leave the simulation's history before a frame has seen it, or is confirmed by the time of
+    /// its first frame: without a backlog, what that frame has confirmed counts as the past.
     #[must_use]
     pub fn backlog(self, backlog: &'a Backlog<G>) -> Self {
         Self { backlog: Some(backlog), ..self }

@@ -26,6 +26,10 @@ pub(crate) struct EventLedger<G: Game> {
     /// Taken away by a correction. It may turn up again in a nearby tick.
     withdrawn: BTreeMap<Tick, Vec<Pending<G>>>,
     last_id: u64,
+    /// Whether a frame of this session has been read.
+    has_begun: bool,
+    /// No more ticks will be confirmed, unless the timeline is reset.
+    is_over: bool,
     // Read, and not yet written.
     news: Vec<GameEvent<G>>,
     confirmed: Vec<EventConfirmed<G>>,
@@ -39,6 +43,8 @@ impl<G: Game> Default for EventLedger<G> {
             standing: BTreeMap::new(),
             withdrawn: BTreeMap::new(),
             last_id: 0,
+            has_begun: false,
+            is_over: false,
             news: Vec::new(),
             confirmed: Vec::new(),
             cancelled: Vec::new(),
@@ -55,8 +61,14 @@ struct Sighting<'a, G: Game> {
 
 impl<G: Game> EventLedger<G> {
     pub(crate) fn read(&mut self, frame: &Frame<'_, G>) {
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
         if let Some(tick) = frame.reset {
             self.restart(tick.next());
+        } else if is_first {
+            // The history may hold ticks from before the driver took over.
+            self.restart(frame.backlog.map_or(frame.confirmed, Backlog::start).next());
+        } else if self.is_over {
+            return;
         } else if frame.confirmed.next() < self.open_from {
             // Confirmed ticks were undone. After a snapshot, all that the history holds is new.
             let loaded = frame.touched.reloaded().then(|| frame.simulation.world().oldest_tick());
@@ -86,8 +98,17 @@ impl<G: Game> EventLedger<G> {
         send(world, &mut self.cancelled);
     }
 
-    /// The session is over.
+    /// Call it after each frame's read. What is pending when the match stops is cancelled.
+    pub(crate) fn set_over(&mut self, is_over: bool) {
+        self.is_over = is_over;
+        if is_over {
+            self.restart(self.open_from);
+        }
+    }
+
+    /// The session is gone.
     pub(crate) fn clear(&mut self, world: &mut World) {
+        (self.has_begun, self.is_over) = (false, false);
         self.restart(Tick::ZERO);
         self.write(world);
     }

@@ -71,7 +71,8 @@ pub trait MirrorApp {
     ) -> &mut Self;
 
     /// Runs `hook` once for each mirrored entity, when it first has `S`, to attach its model. All
-    /// that is mirrored is in place by then. No rollback runs it again for the same thing.
+    /// that is mirrored is in place by then. No rollback runs it again for the same thing. If Bevy
+    /// skips it, as for an `If<Res<Models>>` that is not there yet, it is tried again in each frame.
     ///
     /// ```
     /// # use bevy::prelude::*;

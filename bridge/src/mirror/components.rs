@@ -6,7 +6,6 @@ use retick::ecs as sim;
 
 use super::links::{Convert, References, resolve};
 use super::{Changes, Mapping};
-use crate::Timeline;
 
 /// A read-only copy of the simulated component `T`.
 #[derive(Component, Debug, PartialEq, Deref)]
@@ -52,7 +51,7 @@ impl<S: sim::Component, B: Component<Mutability = Mutable> + PartialEq> Mapping
         }
     }
 
-    fn write(&mut self, world: &mut World, _: &Timeline) {
+    fn write(&mut self, world: &mut World) {
         for (entity, value) in self.values.drain(..) {
             let Some(value) = value else { continue };
             let Ok(mut mirrored) = world.get_entity_mut(entity) else { continue };

@@ -6,12 +6,12 @@ use bevy::prelude::*;
 use retick::ecs as sim;
 
 use super::{Changes, Mapping};
-use crate::Timeline;
 
 /// Runs a user's system once for each Bevy entity, when it first has `S`.
 pub(super) struct Appearance<S> {
     system: SystemId<In<Entity>>,
     served: HashSet<Entity>,
+    /// An entity stays here for as long as Bevy skips the system.
     due: Vec<Entity>,
     component: PhantomData<fn(S)>,
 }
@@ -32,16 +32,18 @@ impl<S: sim::Component> Mapping for Appearance<S> {
         }
     }
 
-    fn write(&mut self, world: &mut World, _: &Timeline) {
-        for entity in self.due.drain(..) {
+    fn write(&mut self, world: &mut World) {
+        self.due.retain(|&entity| {
             if world.get_entity(entity).is_err() {
-                continue;
+                return false;
             }
             match world.run_system_with(self.system, entity) {
-                Ok(()) | Err(RegisteredSystemError::Skipped(_)) => {}
+                Ok(()) => {}
+                Err(RegisteredSystemError::Skipped(_)) => return true,
                 Err(cause) => error!("the `on_appear` hook for `{}` failed: {cause}", S::NAME),
             }
-        }
+            false
+        });
     }
 
     fn forget(&mut self, entity: Entity) {
@@ -50,5 +52,6 @@ impl<S: sim::Component> Mapping for Appearance<S> {
 
     fn clear(&mut self, _: &mut World) {
         self.served = HashSet::new();
+        self.due = Vec::new();
     }
 }

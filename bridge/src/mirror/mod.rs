@@ -82,7 +82,7 @@ pub(crate) trait Mapping: Send + Sync + 'static {
     fn read(&mut self, changes: &Changes<'_>);
     /// Called before any mapping's `write`, so that one never takes away what another has just given.
     fn write_removals(&mut self, _world: &mut World) {}
-    fn write(&mut self, world: &mut World, timeline: &Timeline);
+    fn write(&mut self, world: &mut World);
     /// The entity is despawned.
     fn forget(&mut self, _entity: Entity) {}
     /// Forgets the match. Its entities are despawned by the caller.
@@ -153,10 +153,10 @@ impl Mirror {
         self.mappings.iter_mut().chain(&mut self.hooks).for_each(|it| it.read(&changes));
     }
 
-    pub(crate) fn write(&mut self, world: &mut World, timeline: &Timeline) {
+    pub(crate) fn write(&mut self, world: &mut World) {
         entities::write(world, &self.roster);
         self.mappings.iter_mut().for_each(|mapping| mapping.write_removals(world));
-        self.mappings.iter_mut().chain(&mut self.hooks).for_each(|it| it.write(world, timeline));
+        self.mappings.iter_mut().chain(&mut self.hooks).for_each(|it| it.write(world));
         presence::apply(world);
     }
 

@@ -4,7 +4,6 @@ use retick::ecs as sim;
 
 use super::links::{Convert, resolve};
 use super::{Changes, Mapping};
-use crate::Timeline;
 
 /// A read-only copy of the simulated resource `T`. It exists while the simulation has one.
 #[derive(Resource, Debug, PartialEq, Deref)]
@@ -45,7 +44,7 @@ impl<S: sim::Resource, R: Resource<Mutability = Mutable> + PartialEq> Mapping
         }
     }
 
-    fn write(&mut self, world: &mut World, _: &Timeline) {
+    fn write(&mut self, world: &mut World) {
         let Some(value) = self.value.take() else { return };
         self.is_given = true;
         match world.get_resource_mut::<R>() {

@@ -204,6 +204,9 @@ impl Actor {
 
     /// The id of a spawn that was taken back may have gone to something else.
     fn exists(&self, scene: &Scene<'_>, moment: Moment) -> bool {
+        if self.is_gone && self.key.is_none() && scene.world.is_alive(self.id) {
+            return false;
+        }
         scene.world.at(moment.tick).is_ok_and(|past| {
             past.is_alive(self.id)
                 && (!self.is_gone || past.get::<SpawnKey>(self.id) == self.key.as_ref())

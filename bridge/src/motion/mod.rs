@@ -30,7 +30,6 @@ pub use settings::MotionSettings;
 pub use view::ConfirmedView;
 use view::{ViewChoices, announce_early};
 
-use crate::Timeline;
 use crate::mirror::{Changes, Mapping, Presence, add_mapping};
 
 /// Says which simulated state moves smoothly.
@@ -152,7 +151,7 @@ impl Mapping for Motion {
         });
     }
 
-    fn write(&mut self, world: &mut World, _: &Timeline) {
+    fn write(&mut self, world: &mut World) {
         announce_early(world, std::mem::take(&mut self.cast.early));
         for channel in &mut self.channels {
             channel.write(world, self.elapsed, self.settings.smoothing);

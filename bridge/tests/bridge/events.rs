@@ -1,8 +1,10 @@
 use bevy::prelude::*;
+use retick::TickInputs;
+use retick_bridge::{LocalDriver, Session};
 
 use crate::game::Happening::{Jumped, Spawned};
 use crate::game::Orders;
-use crate::viewer::Viewer;
+use crate::viewer::{TICK, Viewer, marbles};
 
 fn jump() -> Orders {
     Orders { jump: true, ..default() }
@@ -65,4 +67,16 @@ fn events_go_on_after_a_snapshot_of_an_earlier_tick() {
     viewer.confirm(0).step(jump()).update();
     viewer.update();
     assert_eq!(viewer.seen().events, [(1, Jumped)]);
+}
+
+#[test]
+fn a_continued_simulation_fires_its_new_events_and_none_of_its_past() {
+    let mut simulation = marbles(0);
+    (0..3).for_each(|_| simulation.step(&TickInputs::new(vec![Some(jump())])));
+    let mut viewer = Viewer::new();
+    viewer.update();
+    viewer.insert_resource(Session::new(LocalDriver::new(simulation, 0)));
+    viewer.submit(jump());
+    viewer.frame(TICK * 3);
+    assert_eq!(viewer.seen().events, [(4, Jumped)]);
 }

@@ -11,6 +11,7 @@ mod gallery;
 mod game;
 #[cfg(feature = "host")]
 mod hardship;
+mod hooks;
 mod hops;
 mod input;
 mod keys;
@@ -30,6 +31,7 @@ mod references;
 #[cfg(feature = "host")]
 mod relay;
 mod replay;
+mod sessions;
 #[cfg(all(feature = "host", target_os = "linux"))]
 mod tour;
 mod verdicts;

@@ -100,6 +100,6 @@ fn the_state_follows_sessions_as_they_come_and_go() {
     app.frame(TICK * 3);
     assert_eq!((app.tick(), app.jumps().len()), (Tick(0), 3));
     app.quit();
-    assert_eq!(app.log().states, [Playing, Playing, Ended, Idle]);
+    assert_eq!(app.log().states, [Playing, Idle, Playing, Ended, Idle]);
     assert!(app.jumps().is_empty() && !app.world().contains_resource::<ConfirmedTick>());
 }

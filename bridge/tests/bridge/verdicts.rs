@@ -1,7 +1,7 @@
 //! After an event is heard, it is confirmed or cancelled, once.
 
 use retick::Tick;
-use retick_bridge::Session;
+use retick_bridge::{ConnectionState, Session};
 
 use crate::gallery::Gallery;
 use crate::gallery::Word::{Cancelled, Confirmed, Heard};
@@ -143,4 +143,20 @@ fn the_end_of_a_session_cancels_what_was_pending() {
     gallery.update();
     assert_eq!(gallery.words(), [Heard, Cancelled, Heard, Cancelled].map(|it| (it, 1, hit(10))));
     assert_ne!(gallery.log().words[0].0, gallery.log().words[2].0);
+}
+
+#[test]
+fn a_match_that_stops_cancels_what_was_pending_and_is_silent_until_a_seek() {
+    for state in [ConnectionState::Ended, ConnectionState::Failed] {
+        let mut gallery = Gallery::new(0);
+        gallery.step(&[HIT]).step(&[HIT]).update();
+        gallery.confirm(1).hands().state = state;
+        (0..3).for_each(|_| gallery.update());
+        assert_eq!(gallery.words()[2..], [(Confirmed, 1, hit(10)), (Cancelled, 2, hit(10))]);
+
+        let hands = gallery.hands();
+        (hands.state, hands.reset) = (ConnectionState::Playing, Some(Tick(1)));
+        gallery.update();
+        assert_eq!(gallery.words()[4..], [(Heard, 2, hit(10))]);
+    }
 }

@@ -102,17 +102,20 @@ impl<G: Game> Running<G> {
     ) -> SessionStatus {
         let mut connection = self.connection.lock();
         let mut watch = lock(&self.watch);
-        self.touched.clear();
-        connection.drain_touched(&mut self.touched);
-        let reset = watch.reset.take();
-        if let (Some(simulation), Some(confirmed), Some(backlog)) =
-            (connection.simulation(), connection.confirmed_tick(), &watch.backlog)
-        {
-            let frame = Frame::new(simulation, &self.touched).confirmed(confirmed).reset(reset);
-            let frame = frame.overstep(connection.tick_fraction()).backlog(backlog);
-            show(frame.seats(connection.seats().iter().copied()));
+        // The last picture stays until the ticks after a healing snapshot have been run again.
+        if !watch.is_catching_up(connection.confirmed_tick()) {
+            self.touched.clear();
+            connection.drain_touched(&mut self.touched);
+            let reset = watch.reset.take();
+            if let (Some(simulation), Some(confirmed), Some(backlog)) =
+                (connection.simulation(), connection.confirmed_tick(), &watch.backlog)
+            {
+                let frame = Frame::new(simulation, &self.touched).confirmed(confirmed).reset(reset);
+                let frame = frame.overstep(connection.tick_fraction()).backlog(backlog);
+                show(frame.seats(connection.seats().iter().copied()));
+            }
+            watch.backlog.iter_mut().for_each(Backlog::clear);
         }
-        watch.backlog.iter_mut().for_each(Backlog::clear);
 
         notices.append(&mut watch.rewinds);
         notices.append(&mut watch.results);

@@ -53,6 +53,12 @@ impl<G: Game> Watch<G> {
         }
     }
 
+    /// Whether a snapshot has put `confirmed` behind ticks of this timeline that were confirmed
+    /// already. The relay has those ticks, so it passes; and a new timeline has a new backlog.
+    pub(super) fn is_catching_up(&self, confirmed: Option<Tick>) -> bool {
+        self.backlog.as_ref().zip(confirmed).is_some_and(|(backlog, tick)| tick < backlog.through())
+    }
+
     fn note(&mut self, event: ClientEvent<G::Outcome>) {
         match event {
             ClientEvent::SnapshotLoaded { tick, cause, .. } => self.note_snapshot(tick, cause),

@@ -10,8 +10,8 @@ use game::{Barrel, Deed, Deeds, Homing, Leader, News, Range, Shot, Worn};
 use retick::ecs::Touched;
 use retick::{Setup, Simulation, Tick, TickInputs};
 use retick_bridge::{
-    Backlog, BridgePlugin, Driver, EntityMap, EventCancelled, EventConfirmed, EventId, Frame,
-    GameEvent, MirrorApp, Session, Sim, SimEntity,
+    Backlog, BridgePlugin, ConnectionState, Driver, EntityMap, EventCancelled, EventConfirmed,
+    EventId, Frame, GameEvent, MirrorApp, Session, SessionStatus, Sim, SimEntity,
 };
 
 pub(crate) fn range(barrels: u32) -> Simulation<Range> {
@@ -23,6 +23,7 @@ pub(crate) struct Hands {
     pub(crate) confirmed: Tick,
     pub(crate) backlog: Backlog<Range>,
     pub(crate) reset: Option<Tick>,
+    pub(crate) state: ConnectionState,
 }
 
 impl Hands {
@@ -54,6 +55,10 @@ impl Driver<Range> for Hands {
         let frame = Frame::new(&self.simulation, &touched).confirmed(self.confirmed);
         show(frame.backlog(&self.backlog).reset(self.reset.take()));
         self.backlog.clear();
+    }
+
+    fn status(&self) -> SessionStatus {
+        self.state.into()
     }
 }
 
@@ -132,7 +137,8 @@ impl Gallery {
 
     pub(crate) fn begin(&mut self, barrels: u32) {
         let (simulation, backlog) = (range(barrels), Backlog::after(Tick::ZERO));
-        let hands = Hands { simulation, confirmed: Tick::ZERO, backlog, reset: None };
+        let state = ConnectionState::Playing;
+        let hands = Hands { simulation, confirmed: Tick::ZERO, backlog, reset: None, state };
         self.insert_resource(Session::new(hands)).update();
     }
 

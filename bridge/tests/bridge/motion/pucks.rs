@@ -18,6 +18,10 @@ pub(super) struct Stick {
     pub(super) warp: bool,
     /// Fires a shot that lives for so many ticks.
     pub(super) fire: i32,
+    /// The shot gets no key.
+    pub(super) unkeyed: bool,
+    /// Drops a thing that has a place and no key.
+    pub(super) litter: bool,
 }
 
 impl Input for Stick {
@@ -77,7 +81,13 @@ system! {
                     let shot = commands.spawn();
                     commands.insert(shot, Shot { seat, life: stick.fire });
                     commands.insert(shot, Place { x: 20 * i32::from(seat), degrees: 0 });
-                    commands.insert(shot, SpawnKey::new(&seat, tick));
+                    if !stick.unkeyed {
+                        commands.insert(shot, SpawnKey::new(&seat, tick));
+                    }
+                }
+                if stick.litter {
+                    let thing = commands.spawn();
+                    commands.insert(thing, Place::default());
                 }
             }
         }

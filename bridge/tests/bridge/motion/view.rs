@@ -177,6 +177,22 @@ fn a_mispredicted_spawn_never_appears_though_another_takes_its_id() {
 }
 
 #[test]
+fn a_mispredicted_spawn_with_no_key_never_appears_though_another_kind_takes_its_id() {
+    let mut rink = watching_shots();
+    // A hook is what makes shots a kind of their own.
+    rink.on_appear::<Shot, _>(|_: In<Entity>| {});
+    (rink.sticks[1].fire, rink.sticks[1].unkeyed) = (SHOT_LIFE_TICKS, true);
+    rink.run(8);
+    let ghost = rink.shot(1).unwrap();
+    rink.correct(1, 1, |stick| (stick.fire, stick.litter) = (0, true));
+    for _ in 0..80 {
+        rink.run(1);
+        assert_eq!(rink.seen_at(ghost), None);
+    }
+    assert!(rink.world().get_entity(ghost).is_err());
+}
+
+#[test]
 fn where_nothing_is_predicted_the_view_is_the_picture_at_any_speed() {
     let mut rink = Rink::empty(posed());
     rink.lag_ticks = Some(0);
