@@ -2,10 +2,12 @@
 # shellcheck shell=bash
 
 readonly RUST_VERSION=1.95.0
-# What X11 and Vulkan load at run time. Mesa draws without a graphics card too.
+# What X11 and Vulkan load at run time, and what sound and gamepads are built against.
+# Mesa draws without a graphics card too.
 # shellcheck disable=SC2034
 readonly WINDOW_PACKAGES=(
     libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libx11-xcb1 libxcursor1 libxi6 libxrandr2
+    pkg-config libasound2-dev libudev-dev
 )
 # shellcheck disable=SC2034
 readonly TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"

@@ -1,0 +1,1 @@
+//! Plays a Retick game peer to peer, with ggrs.
