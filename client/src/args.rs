@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use retick_arena::Config;
 use retick_connection::Address;
 
 use crate::view::Quality;
 
-/// Retick's arena brawler. With neither --server nor --host, you play against bots.
+/// Retick's arena brawler. With no flags it opens the menu.
 #[derive(clap::Parser, Clone)]
 #[command(
     version,
@@ -15,12 +16,34 @@ Exit codes: 0 all well, 1 a desync was found, 2 bad usage or no display, 3 could
 lost the relay."
 )]
 pub(crate) struct Args {
+    /// Skip the menu. With neither --server nor --host, you play against bots
+    #[arg(long)]
+    pub(crate) play: bool,
     /// Run a relay in this process, which others can join, and play on it
     #[arg(long, conflicts_with = "server")]
     pub(crate) host: bool,
     /// Where the hosted relay listens. The default is port 40000 on all interfaces
     #[arg(long, value_name = "ADDR", requires = "host", conflicts_with = "server")]
     pub(crate) bind: Option<Address>,
+    /// Watch a recorded match, with the game data that it holds
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["server", "host", "players", "bots", "autoplay", "spectate"])]
+    pub(crate) replay: Option<PathBuf>,
+    /// Load the game's data from this folder, in place of the built-in data
+    #[arg(long, value_name = "DIR", env = "RETICK_ASSETS", value_parser = path)]
+    pub(crate) assets: Option<PathBuf>,
+    /// Your character, by its id
+    #[arg(long, value_name = "ID")]
+    pub(crate) character: Option<String>,
+    /// The arena, by its id, if this client creates the room
+    #[arg(long, value_name = "ID")]
+    pub(crate) stage: Option<String>,
+    /// How a round is won, if this client creates the room
+    #[arg(long, value_enum)]
+    pub(crate) rule: Option<RuleName>,
+    /// The time limit of a round, if this client creates the room
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    pub(crate) seconds: Option<u16>,
     /// How many seats bots fill, if this client creates the room. The default is none with
     /// --server, and otherwise all but yours, of 4 seats
     #[arg(long, value_name = "N")]
@@ -28,7 +51,7 @@ pub(crate) struct Args {
     /// Let the bot drive your fighter
     #[arg(long, conflicts_with = "spectate")]
     pub(crate) autoplay: bool,
-    /// Leave once this tick is confirmed and checked
+    /// Leave once this tick is confirmed and checked. A replay jumps to it
     #[arg(long, value_name = "N")]
     pub(crate) ticks: Option<u64>,
     /// Save the last picture as a PNG on leaving
@@ -40,8 +63,47 @@ pub(crate) struct Args {
     /// How much to draw
     #[arg(long, value_enum, default_value_t)]
     pub(crate) quality: Quality,
+    /// Show the network's figures from the start, as --rtt, --jitter and --loss do
+    #[arg(long)]
+    pub(crate) overlay: bool,
     #[command(flatten)]
     pub(crate) network: retick_connection::cli::Args,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+pub(crate) enum RuleName {
+    /// The last fighter with a life left wins
+    Stock,
+    /// The best score wins when time is up
+    Timed,
+}
+
+impl Args {
+    /// Whether nobody is there to answer a dialog, so that the program ends with its match.
+    pub(crate) fn is_unattended(&self) -> bool {
+        self.ticks.is_some() || self.json || self.autoplay
+    }
+
+    pub(crate) fn skips_menu(&self) -> bool {
+        let network = &self.network;
+        let names_seats = self.bots.is_some() || network.players.is_some() || network.spectate;
+        self.play || self.host || network.server.is_some() || names_seats || self.is_unattended()
+    }
+
+    pub(crate) fn worsens_link(&self) -> bool {
+        [self.network.rtt, self.network.jitter, self.network.loss].iter().any(|value| *value > 0.0)
+    }
+}
+
+fn seconds(text: &str) -> Result<u16, String> {
+    let (fewest, most) = Config::SECONDS.into_inner();
+    let seconds = text.parse().ok().filter(|seconds| Config::SECONDS.contains(seconds));
+    seconds.ok_or(format!("write a whole number from {fewest} to {most}"))
+}
+
+/// Unlike clap's own parser, it takes the empty value of a variable that is meant as unset.
+fn path(text: &str) -> Result<PathBuf, std::convert::Infallible> {
+    text.parse()
 }
 
 /// Refuses now what would otherwise fail after the whole match.

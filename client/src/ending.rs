@@ -1,82 +1,182 @@
-//! Leaving: the screenshot, the summary and the exit code.
+//! Leaving: each session's summary, and the program's last picture and exit code.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use bevy::diagnostic::FrameCount;
+use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::WindowCloseRequested;
+use retick::Tick;
+use retick::replay::PlayError;
 use retick_arena::Arena;
-use retick_bridge::{ConnectionState, RelayDriver, Session, SessionError, Timeline};
+use retick_bridge::{
+    ConfirmedTick, RelayDriver, ReplayDriver, Session, SessionError, SessionStatus, Timeline,
+};
 use retick_connection::cli::{Exit, Summary};
+
+use crate::args::Args;
+use crate::menu::{self, Shortcuts};
 
 /// New meshes, materials and text take this long to reach the picture.
 const SETTLING_FRAMES: u32 = 3;
 
 #[derive(Resource)]
 pub(crate) struct Ending {
+    /// The first frame in which it was quitting and no session ran.
+    quit_frame: Option<u32>,
+    is_quitting: bool,
+    is_unattended: bool,
+    stop: Option<Tick>,
     picture: Picture,
     json: bool,
-    /// Shared with `main`, since running the app consumes it.
+    /// That of the last session, unless one had a desync.
+    exit: Exit,
+    /// That of the running session's error.
+    error_exit: Exit,
     verdict: Arc<OnceLock<Exit>>,
 }
 
 enum Picture {
-    /// To be taken once the match is over, and not before `from_frame`.
-    Wanted {
-        path: PathBuf,
-        from_frame: u32,
-    },
+    Wanted(PathBuf),
     Taking,
     Done,
     Failed,
 }
 
 impl Ending {
-    pub(crate) fn new(
-        screenshot: Option<PathBuf>,
-        json: bool,
-        verdict: Arc<OnceLock<Exit>>,
-    ) -> Self {
-        let wanted = |path| Picture::Wanted { path, from_frame: SETTLING_FRAMES };
-        Self { picture: screenshot.map_or(Picture::Done, wanted), json, verdict }
+    pub(crate) fn new(args: &Args, verdict: Arc<OnceLock<Exit>>) -> Self {
+        Self {
+            quit_frame: None,
+            is_quitting: false,
+            is_unattended: args.is_unattended(),
+            stop: args.ticks.map(Tick),
+            picture: args.screenshot.clone().map_or(Picture::Done, Picture::Wanted),
+            json: args.json,
+            exit: Exit::Success,
+            error_exit: Exit::Success,
+            verdict,
+        }
+    }
+
+    pub(crate) fn quit(&mut self) {
+        self.is_quitting = true;
+    }
+
+    /// Whether the program ends with its session, instead of going back to the menu.
+    pub(crate) fn is_last_session(&self) -> bool {
+        self.is_unattended || self.is_quitting
+    }
+
+    /// Prints the summary of a session that is over, and keeps its exit code.
+    pub(crate) fn account(&mut self, session: &Session<Arena>, reached: Option<&ConfirmedTick>) {
+        let mut exit = std::mem::replace(&mut self.error_exit, Exit::Success);
+        let mut summary = None;
+        if let Some(connection) = session.driver().and_then(RelayDriver::<Arena>::connection) {
+            let connection = connection.lock();
+            exit = Exit::of(&connection);
+            summary = connection.simulation().map(|_| Summary::of(&connection)).map(|summary| {
+                let json = || serde_json::to_string(&summary).expect("a summary is plain data");
+                if self.json { json() } else { summary.to_string() }
+            });
+        } else if let Some((replay, reached)) = session.driver::<ReplayDriver<Arena>>().zip(reached)
+        {
+            summary = Some(self.replay_summary(*replay.ticks().start(), reached, exit));
+        }
+        if let Some(summary) = summary {
+            // A reader that has closed the pipe is no reason to panic.
+            let _ = writeln!(io::stdout(), "{summary}");
+        }
+        if self.exit != Exit::Desync {
+            self.exit = exit;
+        }
+    }
+
+    /// It has a match's keys. No tick is compared with a relay, so none counts as checked.
+    fn replay_summary(&self, first: Tick, reached: &ConfirmedTick, exit: Exit) -> String {
+        let (first, last, crc) = (first.0, reached.tick.0, format!("{:08x}", reached.crc));
+        if !self.json {
+            return format!("ticks          {first} to {last}\nCRC            {crc}");
+        }
+        let summary = serde_json::json!({
+            "seat": null, "mode": "replay", "first_tick": first, "last_tick": last, "crc": crc,
+            "checked_ticks": 0, "desyncs": u8::from(exit == Exit::Desync), "rollbacks": 0,
+            "max_rollback": 0, "late_inputs": 0, "stalled_ticks": 0, "rtt_ms": 0.0, "reports": [],
+        });
+        summary.to_string()
     }
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Update, (complain, leave, photograph, conclude).chain());
+    let quitting = (leave, photograph, conclude).chain().run_if(|it: Res<Ending>| it.is_quitting);
+    app.add_message::<WindowCloseRequested>()
+        .add_systems(Update, (complain, notice_close, notice_end).before(menu::Logic))
+        .add_systems(Update, quitting.after(menu::Logic));
 }
 
-fn complain(mut errors: MessageReader<SessionError>) {
-    errors.read().for_each(|error| eprintln!("error: {error}"));
+fn complain(mut errors: MessageReader<SessionError>, mut ending: ResMut<Ending>) {
+    for error in errors.read() {
+        eprintln!("error: {error}");
+        ending.error_exit = match error {
+            SessionError::Playback(PlayError::Mismatch(_)) => Exit::Desync,
+            SessionError::Connection(error) => error.into(),
+            SessionError::Choice(_) => continue,
+            _ => Exit::Usage,
+        };
+    }
+}
+
+fn notice_close(
+    mut keys: MessageReader<KeyboardInput>,
+    mut shortcuts: Local<Shortcuts>,
+    mut closed: MessageReader<WindowCloseRequested>,
+    mut ending: ResMut<Ending>,
+) {
+    let quits = keys.read().filter(|key| shortcuts.is_one(key) && key.key_code == KeyCode::KeyQ);
+    if closed.read().count() + quits.count() > 0 {
+        ending.quit();
+    }
+}
+
+fn notice_end(
+    session: If<Res<Session<Arena>>>,
+    status: Res<SessionStatus>,
+    timeline: Option<Res<Timeline>>,
+    mut ending: ResMut<Ending>,
+) {
+    let is_replay = session.driver::<ReplayDriver<Arena>>().is_some();
+    let has_arrived = is_replay && timeline.is_some_and(|it| Some(it.tick) == ending.stop);
+    if ending.is_unattended && (status.state.is_over() || has_arrived) {
+        ending.quit();
+    }
 }
 
 fn leave(
-    keys: Res<ButtonInput<KeyCode>>,
-    mut closed: MessageReader<WindowCloseRequested>,
-    mut session: ResMut<Session<Arena>>,
+    session: Option<ResMut<Session<Arena>>>,
+    status: Res<SessionStatus>,
+    frame: Res<FrameCount>,
+    mut ending: ResMut<Ending>,
 ) {
-    if closed.read().count() > 0 || keys.just_pressed(KeyCode::Escape) {
-        session.leave();
+    match session {
+        Some(mut session) if !status.state.is_over() => session.leave(),
+        _ => _ = ending.quit_frame.get_or_insert(frame.0),
     }
 }
 
 fn photograph(
-    state: Res<State<ConnectionState>>,
     timeline: Option<Res<Timeline>>,
     frame: Res<FrameCount>,
     mut ending: ResMut<Ending>,
     mut commands: Commands,
 ) {
-    let Picture::Wanted { path, from_frame } = &mut ending.picture else { return };
-    if !state.is_over() {
-        *from_frame = frame.0.saturating_add(SETTLING_FRAMES);
-    } else if timeline.is_none() && *state == ConnectionState::Failed {
+    let (Picture::Wanted(path), Some(since)) = (&ending.picture, ending.quit_frame) else { return };
+    if ending.is_unattended && timeline.is_none() {
+        // There never was a match to show.
         ending.picture = Picture::Done;
-    } else if frame.0 >= *from_frame {
-        let path = std::mem::take(path);
+    } else if frame.0.wrapping_sub(since) >= SETTLING_FRAMES {
+        let path = path.clone();
         ending.picture = Picture::Taking;
         let keep = move |captured: On<ScreenshotCaptured>, mut ending: ResMut<Ending>| {
             ending.picture = match save(captured.image.clone(), &path) {
@@ -96,32 +196,23 @@ fn save(image: Image, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn conclude(
-    session: Res<Session<Arena>>,
-    state: Res<State<ConnectionState>>,
-    ending: Res<Ending>,
+    session: Option<Res<Session<Arena>>>,
+    reached: Option<Res<ConfirmedTick>>,
+    mut ending: ResMut<Ending>,
     frames: Res<FrameCount>,
     time: Res<Time<Real>>,
     mut exits: MessageWriter<AppExit>,
 ) {
     let is_ready = matches!(ending.picture, Picture::Done | Picture::Failed);
-    if !state.is_over() || !is_ready || ending.verdict.get().is_some() {
+    if ending.quit_frame.is_none() || !is_ready || ending.verdict.get().is_some() {
         return;
     }
     tracing::debug!("drew {} frames in {:.1?}", frames.0, time.elapsed());
     exits.write(AppExit::Success);
-    let Some(connection) = session.driver().and_then(RelayDriver::<Arena>::connection) else {
-        ending.verdict.get_or_init(|| Exit::Usage);
-        return;
-    };
-    let connection = connection.lock();
-    if connection.simulation().is_some() {
-        let summary = Summary::of(&connection);
-        let json = || serde_json::to_string(&summary).expect("a summary is plain data");
-        let text = if ending.json { json() } else { summary.to_string() };
-        // A reader that has closed the pipe is no reason to panic.
-        let _ = writeln!(io::stdout(), "{text}");
+    if let Some(session) = session {
+        ending.account(&session, reached.as_deref());
     }
-    let exit = match (Exit::of(&connection), &ending.picture) {
+    let exit = match (ending.exit, &ending.picture) {
         (Exit::Success, Picture::Failed) => Exit::Usage,
         (exit, _) => exit,
     };

@@ -2,6 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
+use bevy::audio::AudioPlugin;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -19,6 +20,8 @@ pub(crate) fn open() -> Result<App, String> {
         })
         // Otherwise the first frames, and an early screenshot, lack whatever has yet to compile.
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+        // The sounds add it themselves, if there is a device.
+        .disable::<AudioPlugin>()
         .disable::<LogPlugin>();
 
     // Bevy reports a missing display or graphics driver only by panicking.

@@ -8,7 +8,7 @@ use bevy::color::{ColorToPacked, Srgba};
 use retick::ecs::World;
 use retick::math::Fixed;
 use retick::{Game, Setup, Tick, Tuning};
-use retick_arena::{Arena, Body, Config, Controls, Event, Outcome};
+use retick_arena::{Arena, Body, Config, Controls, Event, Loadout, Outcome};
 use retick_bridge::{Relay, RelayOptions};
 
 use crate::program::Client;
@@ -22,7 +22,7 @@ impl Game for Nudged {
 
     type Input = Controls;
     type Config = Config;
-    type Loadout = ();
+    type Loadout = Loadout;
     type Event = Event;
     type Outcome = Outcome;
 
@@ -30,7 +30,7 @@ impl Game for Nudged {
         self.0.register(world);
         let last = world.schedule().unwrap().systems().last().unwrap().name;
         world.extend_system(last, |world| {
-            if world.tick() == Tick(300) {
+            if world.tick() == Tick(60) {
                 let (entity, _) = world.storage::<Body>().iter().next().unwrap();
                 world.get_mut::<Body>(entity).unwrap().position.y += Fixed::ONE;
             }
@@ -66,7 +66,7 @@ fn a_desync_is_shown_and_saved_and_the_exit_code_is_1() {
     let relay = Relay::start(Nudged(Arena::default()), options).unwrap();
     let server = relay.local_address().unwrap();
     let mut client =
-        Client::start(&format!("--server {server} --bots 1 --ticks 360 --json --screenshot a.png"));
+        Client::start(&format!("--server {server} --bots 1 --ticks 120 --json --screenshot a.png"));
     let finished = client.finish();
     finished.assert_error(1, "Body.position.y");
     let summary: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
@@ -74,7 +74,7 @@ fn a_desync_is_shown_and_saved_and_the_exit_code_is_1() {
 
     // The figures in the corner turn this colour too, so only the middle counts.
     let is_alarm = |pixel: &Srgba| {
-        pixel.to_u8_array_no_alpha().iter().zip([255, 102, 89]).all(|(a, b)| a.abs_diff(b) < 12)
+        pixel.to_u8_array_no_alpha().iter().zip([255, 97, 87]).all(|(a, b)| a.abs_diff(b) < 12)
     };
     let pixels = scene(&client.file("a.png"), 0.3..0.7).into_iter().map(Srgba::from);
     assert!(pixels.filter(is_alarm).count() > 50);

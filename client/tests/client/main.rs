@@ -2,6 +2,9 @@
 //! `xvfb-run -a cargo test -p retick-client -- --include-ignored`, with xdotool installed.
 
 mod desync;
+#[cfg(target_os = "linux")]
+mod menu;
 mod program;
+mod table;
 mod usage;
 mod window;

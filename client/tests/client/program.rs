@@ -1,5 +1,5 @@
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -38,13 +38,21 @@ impl Client {
         Self::start_with(args, |command| command)
     }
 
+    /// Its log says what the menu shows. `prepare` is given its data folder first.
+    pub(crate) fn at_menu(args: &str, prepare: impl FnOnce(&Path)) -> Self {
+        Self::start_with(args, |command| {
+            prepare(&command.get_current_dir().unwrap().join("data"));
+            command.env("RUST_LOG", "error,retick=debug")
+        })
+    }
+
     pub(crate) fn without_display(args: &str) -> Self {
         Self::start_with(args, |command| {
             command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY")
         })
     }
 
-    fn start_with(args: &str, adjust: fn(&mut Command) -> &mut Command) -> Self {
+    fn start_with(args: &str, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         let folder = TempDir::new().unwrap();
         let file = |name| File::create(folder.path().join(name)).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_retick-client"));
@@ -55,6 +63,22 @@ impl Client {
 
     pub(crate) fn file(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// Waits until the newest thing that the menu has drawn holds `words`, and returns it all.
+    #[track_caller]
+    pub(crate) fn wait_to_show(&mut self, words: &str) -> String {
+        let mut last = String::new();
+        wait_for(words, || {
+            let log = fs::read_to_string(self.file("stderr")).unwrap();
+            assert!(self.child.try_wait().unwrap().is_none(), "it exited before {words:?}: {log}");
+            let shown = log.lines().rev().find_map(|line| line.split_once("showing: "))?.1;
+            if last != shown {
+                println!("showing: {shown}");
+                last = shown.to_owned();
+            }
+            shown.contains(words).then(|| shown.to_owned())
+        })
     }
 
     pub(crate) fn finish(&mut self) -> Finished {

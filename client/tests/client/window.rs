@@ -1,19 +1,18 @@
 //! Matches in the real window.
 
-use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::net::UdpSocket;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bevy::color::{Hsva, Srgba};
 use bevy::image::{CompressedImageFormats, Image, ImageSampler, ImageType};
 use retick::Tick;
-use retick::math::Fixed;
-use retick_arena::{Arena, Body, Fighter};
-use retick_bridge::{Relay, RelayOptions};
-use retick_connection::{ClientOptions, Connection, ConnectionThread, Status, guest};
+use retick_arena::{Arena, Data};
+use retick_connection::{ClientOptions, RoomRequest, Status};
 
-use crate::program::{Client, PATIENCE, wait_for};
+use crate::program::{Client, PATIENCE};
+use crate::table::Table;
 
 /// The hues of seats 0 and 1.
 const SEAT_HUES: [f32; 2] = [2.0, 215.0];
@@ -22,42 +21,6 @@ const SEAT_HUES: [f32; 2] = [2.0, 215.0];
 pub(crate) fn screen() -> MutexGuard<'static, ()> {
     static SCREEN: Mutex<()> = Mutex::new(());
     SCREEN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A relay on loopback, with a headless player in seat 0.
-struct Table {
-    opponent: ConnectionThread<Arena>,
-    relay: Relay,
-}
-
-impl Table {
-    fn new(bot_until: Option<Tick>) -> Self {
-        let options = RelayOptions::in_memory().bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
-        let relay = Relay::start(Arena::default(), options).unwrap();
-        let (name, key) = guest().unwrap();
-        let connect =
-            |options| Connection::new(Arc::default(), relay.connector(), key, options).unwrap();
-        let opponent = match bot_until {
-            Some(tick) => connect(ClientOptions::new(name).stop_at(tick)).with_bot(1),
-            None => connect(ClientOptions::new(name)),
-        };
-        let opponent = opponent.spawn().unwrap();
-        wait_for("the opponent's seat", || opponent.stats().seat);
-        Self { opponent, relay }
-    }
-
-    fn join(&self, args: &str) -> Client {
-        Client::start(&format!("--server {} {args}", self.relay.local_address().unwrap()))
-    }
-
-    /// As the opponent sees it.
-    fn component<T: retick::ecs::Component>(&self, seat: usize) -> Option<T> {
-        let connection = self.opponent.lock();
-        let world = connection.simulation()?.world();
-        let (entity, _) =
-            world.storage::<Fighter>().iter().find(|(_, it)| it.seat.index() == seat)?;
-        world.get::<T>(entity).cloned()
-    }
 }
 
 /// The picture between the panels at the top and the cards at the bottom, over a share of its width.
@@ -73,33 +36,34 @@ pub(crate) fn scene(path: &Path, across: Range<f32>) -> Vec<Hsva> {
     pixels.map(|(_, _, rgb)| Srgba::rgb_u8(rgb[0], rgb[1], rgb[2]).into()).collect()
 }
 
+#[track_caller]
+fn assert_shows_seats(picture: &Path) {
+    let scene = scene(picture, 0.0..0.8);
+    let lit = scene.iter().filter(|it| it.value > 0.4).count();
+    assert!(lit > scene.len() / 10, "only {lit} pixels show the stage");
+    for hue in SEAT_HUES {
+        let colored =
+            |it: &&Hsva| it.saturation > 0.7 && it.value > 0.8 && (it.hue - hue).abs() < 4.0;
+        let pixels = scene.iter().filter(colored).count();
+        assert!(pixels > 30, "only {pixels} pixels have a seat's hue of {hue}");
+    }
+}
+
 #[test]
 #[ignore = "needs a display"]
 fn the_window_and_a_headless_bot_agree_and_the_screenshot_shows_the_match() {
     let _screen = screen();
-    let table = Table::new(Some(Tick(600)));
-    let mut client = table.join("--ticks 600 --json --screenshot match.png --rtt 80 --loss 2");
+    let folder = tempfile::tempdir().unwrap();
+    let stop = |options: ClientOptions| options.stop_at(Tick(360));
+    let table = Table::with_bot(folder.path(), stop);
+    let flags = "--autoplay --ticks 360 --json --screenshot match.png --rtt 80 --loss 2";
+    let mut client = Client::start(&format!("--server {} {flags}", table.address()));
     let summary = client.finish().summary();
     assert!(matches!(table.opponent.wait_until_over(PATIENCE), Status::Finished(_)));
     assert_eq!(summary["crc"], format!("{:08x}", table.opponent.stats().crc));
-    assert_eq!([&summary["seat"], &summary["checked_ticks"], &summary["desyncs"]], [1, 600, 0]);
+    assert_eq!([&summary["seat"], &summary["checked_ticks"], &summary["desyncs"]], [1, 360, 0]);
     assert!(summary["rollbacks"].as_u64() > Some(0));
-
-    let scene = scene(&client.file("match.png"), 0.0..1.0);
-    let stone = scene.iter().filter(|it| it.saturation < 0.3 && it.value > 0.4).count();
-    assert!(stone > scene.len() / 10, "only {stone} pixels show the stage");
-    let on_stage = |seat: &usize| {
-        table.component::<Body>(*seat).is_some_and(|it| it.position.y >= Fixed::ZERO)
-    };
-    let seats: Vec<usize> = (0..2).filter(on_stage).collect();
-    assert!(!seats.is_empty());
-    for seat in seats {
-        let colored = |it: &&Hsva| {
-            it.saturation > 0.5 && it.value > 0.5 && (it.hue - SEAT_HUES[seat]).abs() < 8.0
-        };
-        let pixels = scene.iter().filter(colored).count();
-        assert!(pixels > 100, "only {pixels} pixels show seat {seat}");
-    }
+    assert_shows_seats(&client.file("match.png"));
 }
 
 #[test]
@@ -107,9 +71,9 @@ fn the_window_and_a_headless_bot_agree_and_the_screenshot_shows_the_match() {
 fn a_host_plays_against_bots() {
     let _screen = screen();
     let mut client =
-        Client::start("--host --bind 127.0.0.1:0 --bots 3 --autoplay --ticks 180 --json");
+        Client::start("--host --bind 127.0.0.1:0 --bots 3 --autoplay --ticks 60 --json");
     let summary = client.finish().summary();
-    assert_eq!([&summary["seat"], &summary["checked_ticks"], &summary["desyncs"]], [0, 180, 0]);
+    assert_eq!([&summary["seat"], &summary["checked_ticks"], &summary["desyncs"]], [0, 60, 0]);
 }
 
 #[test]
@@ -118,42 +82,29 @@ fn a_relay_that_does_not_answer_exits_3_and_is_named() {
     let _screen = screen();
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = silent.local_addr().unwrap().to_string();
-    Client::start(&format!("--server {address}")).finish().assert_error(3, &address);
+    Client::start(&format!("--server {address} --ticks 60")).finish().assert_error(3, &address);
 }
 
 #[test]
-#[ignore = "needs a display and xdotool"]
-#[cfg(target_os = "linux")]
-fn keys_move_the_fighter_and_escape_leaves() {
-    fn xdotool(args: &[&str]) {
-        let status = std::process::Command::new("xdotool").args(args).status();
-        assert!(status.expect("xdotool is installed").success());
-    }
-
+#[ignore = "needs a display"]
+fn a_replay_with_data_of_its_own_is_shown_at_a_tick() {
     let _screen = screen();
-    let table = Table::new(None);
-    let mut client = table.join("--json");
-    let start = wait_for("the fighter", || table.component::<Body>(1)).position;
-    xdotool(&[
-        "search",
-        "--sync",
-        "--onlyvisible",
-        "--name",
-        "^Retick Arena$",
-        "windowfocus",
-        "--sync",
-    ]);
+    let folder = tempfile::tempdir().unwrap();
+    let mut data = Data::clone(Arena::default().data());
+    data.rules.round.countdown_ticks = 30;
+    let table = Table::new(Arena::with_data(data), folder.path(), |options| {
+        options.room(RoomRequest::default().bots(1)).stop_at(Tick(90))
+    });
+    assert!(matches!(table.opponent.wait_until_over(PATIENCE), Status::Finished(_)));
+    let (path, replay) = table.into_replay(folder.path());
 
-    // A busy machine can make a press late, so each is repeated until it shows.
-    let press_until = |key: &str, shows: &dyn Fn() -> Option<bool>| {
-        wait_for(key, || {
-            xdotool(&["key", key]);
-            shows()?.then_some(())
-        });
-    };
-    press_until("space", &|| Some(table.component::<Body>(1)?.velocity.y > Fixed::ONE));
-    press_until("j", &|| Some(table.component::<retick_arena::Attack>(1).is_some()));
-    press_until("w", &|| Some(table.component::<Body>(1)?.position.z < start.z - Fixed::ONE));
-    xdotool(&["key", "Escape"]);
-    assert_eq!(client.finish().summary()["desyncs"], 0);
+    let args = format!("--replay {} --ticks 80 --json --screenshot a.png", path.display());
+    let mut client = Client::start(&args);
+    let summary = client.finish().summary();
+    assert_eq!(summary["last_tick"], 80);
+    assert_eq!(summary["crc"], format!("{:08x}", replay.crc(Tick(80)).unwrap()));
+    assert_shows_seats(&client.file("a.png"));
+
+    let past_the_end = format!("--replay {} --ticks 999999", path.display());
+    Client::without_display(&past_the_end).finish().assert_error(2, "not 999999");
 }

@@ -1,0 +1,164 @@
+//! From a request or a replay's file to a session.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+use std::sync::Arc;
+
+use bevy::prelude::{Resource, World};
+use retick::Tick;
+use retick::replay::Replay;
+use retick_arena::Arena;
+use retick_bridge::{Relay, RelayDriver, RelayOptions, ReplayDriver, Session};
+use retick_connection::cli::Args as Network;
+use retick_connection::{ClientOptions, Connection, Connector, Name};
+
+use crate::args::Args;
+use crate::request::{Place, Request};
+use crate::{Failure, LoadedArena};
+
+/// Among bots, a guest needs no name that is unique.
+const LONE_NAME: &str = "Player";
+/// A seek fires no events, so the last ticks before `--ticks` are run, for their sparks.
+const RUN_UP_TICKS: u64 = 6;
+
+#[derive(Resource)]
+pub(crate) struct Launcher {
+    pub(crate) args: Args,
+    pub(crate) arena: Arena,
+}
+
+/// A session that is checked and ready, and has sent nothing yet.
+pub(crate) enum Plan {
+    Match(Box<Connection<Arena>>, Option<Box<Relay>>),
+    Replay(Box<ReplayDriver<Arena>>, Arena),
+}
+
+impl Plan {
+    pub(crate) fn start(self, world: &mut World) {
+        let session = match self {
+            Self::Match(connection, None) => Session::new(RelayDriver::new(*connection)),
+            Self::Match(connection, Some(relay)) => {
+                Session::new(RelayDriver::hosting(*relay, *connection))
+            }
+            Self::Replay(driver, arena) => {
+                world.insert_resource(LoadedArena(arena));
+                Session::new(*driver)
+            }
+        };
+        world.insert_resource(session);
+    }
+}
+
+impl Launcher {
+    pub(crate) fn plan(&self, request: &Request) -> Result<Plan, Failure> {
+        let game = Arc::new(self.arena.clone());
+        let mut network = self.args.network.clone();
+        network.name = request.name.clone();
+        network.spectate = request.spectates;
+        network.token = request.token.clone();
+        network.password = request.password.clone().or(network.password);
+        let connect = |network: &Network, connector| self.connect(request, network, connector);
+        let options = match &request.place {
+            Place::Relay(address) => {
+                network.server = Some(address.clone());
+                let connector = network.connector()?.expect("it has a server");
+                return Ok(Plan::Match(connect(&network, connector)?, None));
+            }
+            Place::Hosted(bind) => {
+                let options =
+                    bind.clone().into_iter().fold(RelayOptions::new(), RelayOptions::bind);
+                network.data_dir.iter().fold(options, RelayOptions::data_dir)
+            }
+            Place::Private => self.private_relay(),
+        };
+        let relay = Relay::start_shared(game, options).map_err(Failure::usage)?;
+        if request.place != Place::Private {
+            for address in relay.join_addresses() {
+                tracing::info!("others can join with: {}", invitation(address, &request.room));
+            }
+        }
+        // `--rtt`, `--jitter` and `--loss` act on packets, so with them a host goes through a socket.
+        network.server = own_address(&relay).filter(|_| self.args.worsens_link()).map(Into::into);
+        network.fingerprint = Some(relay.fingerprint());
+        let connection = match network.connector()? {
+            Some(connector) => connect(&network, connector)?,
+            None => self.connect(request, &network, relay.connector())?,
+        };
+        Ok(Plan::Match(connection, Some(Box::new(relay))))
+    }
+
+    pub(crate) fn plan_replay(&self, path: &Path) -> Result<Plan, Failure> {
+        let fault = |cause: &dyn std::fmt::Display| {
+            Failure::usage(format!("cannot play {}: {cause}", path.display()))
+        };
+        let bytes = std::fs::read(path).map_err(|cause| fault(&cause))?;
+        let replay = Replay::parse(bytes).map_err(|cause| fault(&cause))?;
+        let mut playback =
+            replay.play(&Arc::new(self.arena.clone())).map_err(|cause| fault(&cause))?;
+        let stop = self.args.ticks.map(Tick);
+        if let Some(tick) =
+            stop.filter(|it| !(replay.first_tick()..=replay.last_tick()).contains(it))
+        {
+            playback.seek(tick).map_err(|cause| fault(&cause))?;
+        }
+        let arena = Arena::clone(playback.simulation().game());
+        let mut driver = ReplayDriver::new(arena.clone(), replay);
+        if let Some(tick) = stop {
+            driver.seek(Tick(tick.0.saturating_sub(RUN_UP_TICKS)));
+            driver.step(tick.saturating_since(driver.tick()).cast_signed());
+        }
+        Ok(Plan::Replay(Box::new(driver), arena))
+    }
+
+    /// It records for a person, who may want to watch the match again.
+    fn private_relay(&self) -> RelayOptions {
+        let mut options = RelayOptions::in_memory();
+        if self.args.worsens_link() {
+            options = options.bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+        }
+        match self.args.network.data_dir() {
+            Ok(folder) if !self.args.is_unattended() => options.data_dir(folder.path()),
+            _ => options,
+        }
+    }
+
+    fn connect(
+        &self,
+        request: &Request,
+        network: &Network,
+        connector: impl Connector + 'static,
+    ) -> Result<Box<Connection<Arena>>, Failure> {
+        let is_private = request.place == Place::Private;
+        let adjust = |mut options: ClientOptions| {
+            if is_private && request.name.is_none() {
+                let name = Name::new(LONE_NAME).expect("it is short and printable");
+                options = ClientOptions::new(name).spectate(request.spectates);
+            }
+            let options = options.room(request.room_request()).loadout::<Arena>(&request.loadout);
+            self.args.ticks.map(Tick).into_iter().fold(options, ClientOptions::stop_at)
+        };
+        let mut connection =
+            network.connection_with(Arc::new(self.arena.clone()), connector, adjust)?;
+        if !request.spectates {
+            // A seat that was kept would otherwise keep its loadout too.
+            connection.set_loadout(&request.loadout).map_err(Failure::usage)?;
+            connection.set_ready(is_private);
+        }
+        Ok(Box::new(if self.args.autoplay { connection.with_bot(0) } else { connection }))
+    }
+}
+
+fn own_address(relay: &Relay) -> Option<SocketAddr> {
+    relay.local_address().map(|bound| match bound.ip() {
+        ip if ip.is_unspecified() => SocketAddr::from((Ipv4Addr::LOCALHOST, bound.port())),
+        _ => bound,
+    })
+}
+
+fn invitation(address: SocketAddr, room: &Name) -> String {
+    if *room == Name::default_room() {
+        format!("retick-client --server {address}")
+    } else {
+        format!("retick-client --server {address} --room {:?}", room.to_string())
+    }
+}

@@ -1,0 +1,210 @@
+//! Draws the menu's view, anew whenever that changes.
+
+mod extras;
+mod mouse;
+mod rows;
+
+use bevy::prelude::*;
+use bevy::ui::FocusPolicy;
+
+use super::model::{Control, Extra, Layout, Menu, Note, View};
+use crate::input::{self, Device};
+use crate::theme::{
+    ACCENT, ALARM, BODY, FAINT_TEXT, HEADING, INK, PANEL, SMALL, TEXT, TINY, TITLE, fitted, label,
+    panel,
+};
+use crate::view::Showcase;
+
+const PANEL_WIDTH: f32 = 480.0;
+const PANEL_PADDING: f32 = 36.0;
+const DIALOG_WIDTH: f32 = 660.0;
+const DIALOG_PADDING: f32 = 28.0;
+const LAYER: i32 = 20;
+
+type Parent<'a> = ChildSpawnerCommands<'a>;
+
+#[derive(Component)]
+struct Drawn(View, Device);
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(Update, mouse::read.before(super::Logic))
+        .add_systems(Update, (redraw, showcase).after(super::Logic));
+}
+
+fn showcase(menu: Res<Menu>, mut showcase: ResMut<Showcase>) {
+    let (stage, character) = (menu.choices.config.stage, menu.choices.loadout.character);
+    if (showcase.stage, showcase.character) != (stage, character) {
+        (showcase.stage, showcase.character) = (stage, character);
+    }
+}
+
+fn redraw(
+    menu: Res<Menu>,
+    device: Res<Device>,
+    drawn: Option<Single<(Entity, &Drawn)>>,
+    mut commands: Commands,
+) {
+    let view = menu.view();
+    if let Some((entity, drawn)) = drawn.as_deref() {
+        if (&drawn.0, drawn.1) == (&view, *device) {
+            return;
+        }
+        commands.entity(*entity).despawn();
+    }
+    // The view holds a password only as dots.
+    tracing::debug!("showing: {view}");
+    let mut root = commands.spawn((whole_window(), GlobalZIndex(LAYER)));
+    root.with_children(|root| match view.layout {
+        Layout::Hidden => {}
+        Layout::Front | Layout::Panel => {
+            side_panel(root, &view, *device);
+            extras::beside_panel(root, &view.extra, &menu.choices);
+        }
+        Layout::Dialog => dialog(root, &view, *device),
+        Layout::Strip => strip(root, &view),
+    });
+    root.insert(Drawn(view, *device));
+}
+
+fn whole_window() -> Node {
+    Node {
+        position_type: PositionType::Absolute,
+        width: percent(100),
+        height: percent(100),
+        ..default()
+    }
+}
+
+fn column(gap: f32) -> Node {
+    Node { flex_direction: FlexDirection::Column, row_gap: px(gap), ..default() }
+}
+
+fn side_panel(root: &mut Parent, view: &View, device: Device) {
+    let node = Node {
+        width: px(PANEL_WIDTH),
+        flex_shrink: 0.0,
+        padding: UiRect::axes(px(PANEL_PADDING), px(24)),
+        border: UiRect::right(px(3)),
+        ..column(10.0)
+    };
+    let look = (BackgroundColor(PANEL.with_alpha(0.98)), BorderColor::all(ACCENT));
+    root.spawn((node, look, FocusPolicy::Block)).with_children(|panel| {
+        if view.layout == Layout::Front {
+            logo(panel, &view.title);
+        } else {
+            let margin = UiRect::vertical(px(6));
+            panel.spawn((label(&view.title, HEADING, ACCENT), Node { margin, ..default() }));
+        }
+        panel.spawn(column(6.0)).with_children(|list| {
+            rows::list(list, view, PANEL_WIDTH - 2.0 * PANEL_PADDING);
+        });
+        notes(panel, view, SMALL);
+        panel.spawn(Node { flex_grow: 1.0, ..default() });
+        // An alarm can be long, and matters more.
+        if !view.notes.iter().any(|note| matches!(note, Note::Alarm(_))) {
+            hint(panel, view);
+        }
+        footer(panel, view, device);
+    });
+}
+
+fn logo(panel: &mut Parent, title: &str) {
+    let (first, second) = title.split_once(' ').unwrap_or_default();
+    panel.spawn((
+        Node { margin: UiRect::new(px(0), px(0), px(28), px(30)), ..column(0.0) },
+        children![
+            label(first.to_uppercase(), HEADING, TEXT),
+            (
+                label(second.to_uppercase(), TITLE * 1.5, ACCENT),
+                Node { margin: UiRect::new(px(-3), px(0), px(-16), px(-6)), ..default() },
+            ),
+            label("Bees and penguins settle it.", SMALL, FAINT_TEXT),
+        ],
+    ));
+}
+
+fn dialog(root: &mut Parent, view: &View, device: Device) {
+    let veil = Node {
+        align_items: AlignItems::Center,
+        justify_content: JustifyContent::Center,
+        ..whole_window()
+    };
+    let is_small = view.notes.is_empty() && view.extra == Extra::None;
+    let width = if is_small { PANEL_WIDTH } else { DIALOG_WIDTH };
+    let node = Node {
+        width: px(width),
+        padding: UiRect::axes(px(DIALOG_PADDING), px(20)),
+        border: UiRect::all(px(2)),
+        row_gap: px(12),
+        ..panel()
+    };
+    let look = (BackgroundColor(PANEL.with_alpha(1.0)), BorderColor::all(ACCENT));
+    let inner = width - 2.0 * DIALOG_PADDING;
+    root.spawn((veil, BackgroundColor(INK.with_alpha(0.6)), FocusPolicy::Block)).with_children(
+        |veil| {
+            veil.spawn((node, look)).with_children(|dialog| {
+                dialog.spawn(label(fitted(&view.title, HEADING, inner), HEADING, ACCENT));
+                notes(dialog, view, BODY);
+                if view.extra == Extra::Controls {
+                    input::card::table(dialog);
+                }
+                dialog.spawn(column(6.0)).with_children(|list| rows::list(list, view, inner));
+                if view.rows.iter().any(|row| !row.hint.is_empty()) {
+                    hint(dialog, view);
+                }
+                footer(dialog, view, device);
+            });
+        },
+    );
+}
+
+fn strip(root: &mut Parent, view: &View) {
+    let node = Node {
+        position_type: PositionType::Absolute,
+        bottom: px(30),
+        width: percent(100),
+        justify_content: JustifyContent::Center,
+        column_gap: px(16),
+        ..default()
+    };
+    root.spawn(node).with_children(|strip| rows::buttons(strip, view));
+}
+
+fn notes(parent: &mut Parent, view: &View, size: f32) {
+    let wrap = TextLayout::linebreak(LineBreak::WordOrCharacter);
+    for note in &view.notes {
+        match note {
+            Note::Plain(text) => parent.spawn((label(text, size, TEXT), wrap)),
+            Note::Alarm(text) => parent.spawn((label(text, size, ALARM), wrap)),
+            // Bevy's own font has even columns, in which two keys can be compared.
+            Note::Key(heading, digits) => parent.spawn((
+                column(2.0),
+                children![
+                    label(*heading, SMALL, FAINT_TEXT),
+                    (Text::new(digits), TextFont::from_font_size(BODY), TextColor(TEXT)),
+                ],
+            )),
+        };
+    }
+}
+
+fn hint(parent: &mut Parent, view: &View) {
+    let text = view.focused().map_or("", |row| &row.hint);
+    parent.spawn((label(text, SMALL, FAINT_TEXT), Node { min_height: px(22), ..default() }));
+}
+
+fn footer(parent: &mut Parent, view: &View, device: Device) {
+    let (usual, accept, back) = match (view.focused().map(|row| &row.control), device) {
+        (Some(Control::Text(..)), Device::Keyboard) => ("Type", "Enter", "Esc"),
+        (Some(Control::Text(..)), Device::Gamepad) => ("X add · LB RB turn · Y erase", "A", "B"),
+        (Some(Control::Dial(_)), Device::Keyboard) => ("Left, Right: change", "Enter", "Esc"),
+        (Some(Control::Dial(_)), Device::Gamepad) => ("Left, right: change", "A", "B"),
+        (_, Device::Keyboard) => ("Arrows: choose", "Enter", "Esc"),
+        (_, Device::Gamepad) => ("Stick: choose", "A", "B"),
+    };
+    let mut text = format!("{usual}   ·   {accept}: accept");
+    if view.layout != Layout::Front {
+        text += &format!("   ·   {back}: back");
+    }
+    parent.spawn(label(text, TINY, FAINT_TEXT.with_alpha(0.6)));
+}

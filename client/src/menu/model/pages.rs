@@ -1,0 +1,256 @@
+//! The rows and the words of each page.
+
+use retick_connection::{Fingerprint, RoomPhase, RoomSummary};
+
+use super::field::Field;
+use super::{
+    Act, Control, Extra, Layout, ListedRoom, Listing, Menu, NewKey, Note, Page, Presence, Row,
+    View, sentence,
+};
+use crate::choices::{Dial, Reading};
+use crate::request::Place;
+
+/// The main list. A new way to play is a line here, a [`Page`] and its rows.
+const MAIN: [(&str, Page, &str); 7] = [
+    ("Play against bots", Page::Bots, "A match on this machine, at once."),
+    ("Host a match", Page::Host, "Friends join by this machine's address."),
+    ("Join by address", Page::Join, "Join a friend who hosts, or a relay."),
+    ("Browse rooms", Page::Browse, "See who is playing on a relay."),
+    ("Your fighter", Page::Fighter, "Name, character, style and equipment."),
+    ("Watch a replay", Page::Replays, "Matches that this machine has hosted."),
+    ("Controls", Page::Controls, "Keyboard, mouse and gamepad."),
+];
+const LOADOUT: [Dial; 3] = [Dial::Character, Dial::Style, Dial::Equipment];
+
+impl Menu {
+    pub(super) fn describe(&self, page: &Page) -> View {
+        let dialog = |title: &str, rows| View::new(Layout::Dialog, title, rows);
+        match page {
+            Page::Main => {
+                let rows = MAIN.map(|(label, page, hint)| Row::link(label, page).hint(hint));
+                let rows = rows.into_iter().chain([Row::button("Quit", Act::Quit)]);
+                View::new(Layout::Front, "Retick Arena", rows.collect()).extra(self.caption())
+            }
+            Page::Bots => {
+                let dials =
+                    [Dial::Bots].into_iter().chain(LOADOUT).chain(self.choices.rule_dials());
+                let rows = [Row::button("Fight!", Act::PlayBots)].into_iter();
+                self.panel("Play against bots", rows.chain(dials.map(|dial| self.dial(dial))))
+            }
+            Page::Host => {
+                let port = self.text(Field::Port, Act::Host).hint(
+                    "A UDP port, or an address with one. Beyond your own network, your router \
+                     must pass it on.",
+                );
+                let open = Row::button("Open the lobby", Act::Host)
+                    .hint("It shows the address to give to your friends.");
+                let rows = [open].into_iter().chain(self.room_rows(Act::Host)).chain([port]);
+                self.panel("Host a match", rows)
+            }
+            Page::Join => {
+                let join = Act::Join { spectates: false };
+                let room = self.text(Field::Room, join.clone());
+                let rows = [
+                    self.text(Field::Address, join.clone()),
+                    room.hint("Leave it empty to join a friend who hosts."),
+                    Row::button("Join", join),
+                    Row::button("Spectate", Act::Join { spectates: true }),
+                ];
+                self.panel("Join by address", rows)
+            }
+            Page::Browse => self.browse(),
+            Page::ListedRoom(room) => listed_room(room),
+            Page::Create => {
+                let rows = [self.text(Field::Room, Act::Create)].into_iter();
+                let rows = rows.chain(self.room_rows(Act::Create));
+                self.panel("Create a room", rows.chain([Row::button("Create", Act::Create)]))
+            }
+            Page::Fighter => {
+                let name = self.text(Field::Name, Act::Back);
+                let name = name.hint("With a name, you get your seat back after a restart.");
+                self.panel(
+                    "Your fighter",
+                    [name].into_iter().chain(LOADOUT.map(|it| self.dial(it))),
+                )
+            }
+            Page::Replays => {
+                let rows = self.replays.iter();
+                let rows = rows.map(|(title, path)| Row::button(title, Act::Watch(path.clone())));
+                let view = self.panel("Watch a replay", rows);
+                match self.replays.is_empty() {
+                    true => view.note("None yet. Play against bots or host a match to record one."),
+                    false => view,
+                }
+            }
+            Page::Controls => dialog("Controls", vec![Row::back()]).extra(Extra::Controls),
+            Page::Notice { title, text } => dialog(title, vec![Row::back()]).note(sentence(text)),
+            Page::Password { was_wrong } => {
+                let rows = vec![
+                    self.text(Field::Password, Act::SendPassword),
+                    Row::button("Join", Act::SendPassword),
+                    Row::back(),
+                ];
+                let mut view = dialog("Password", rows).note("This room takes a password.");
+                view.notes.extend(was_wrong.then(|| Note::Alarm("That was not it.".into())));
+                view
+            }
+            Page::KeyChange(key) => key_change(key),
+            Page::Connecting => {
+                let view = dialog("Connecting…", vec![Row::button("Cancel", Act::Leave)]);
+                match self.request.as_ref().map(|request| &request.place) {
+                    Some(Place::Relay(address)) => view.note(format!("Calling {address}")),
+                    _ => View::new(Layout::Hidden, "Starting", Vec::new()),
+                }
+            }
+            Page::Lobby => self.lobby(),
+            Page::Fight => View::new(Layout::Hidden, "Fight", Vec::new()),
+            Page::Replay => View::new(Layout::Hidden, "Replay", Vec::new()),
+            Page::Results => self.results(),
+            Page::Pause => {
+                let hosts = !self.room.addresses.is_empty();
+                let leave = Row::button("Leave", Act::Leave);
+                let rows = vec![
+                    Row::button("Resume", Act::Back),
+                    Row::link("Controls", Page::Controls),
+                    leave.hint(if hosts {
+                        "You host, so this ends the match for all."
+                    } else {
+                        ""
+                    }),
+                ];
+                let view = dialog("Menu", rows);
+                let addresses = self.room.addresses.first();
+                addresses
+                    .into_iter()
+                    .fold(view, |view, at| view.note(format!("Friends join at {at}")))
+            }
+        }
+    }
+
+    fn panel(&self, title: &str, rows: impl IntoIterator<Item = Row>) -> View {
+        let rows = rows.into_iter().chain([Row::back()]).collect();
+        View::new(Layout::Panel, title, rows).extra(self.caption())
+    }
+
+    fn caption(&self) -> Extra {
+        let [character, style, equipment] = LOADOUT.map(|dial| self.choices.read(dial).value);
+        Extra::Caption(character, format!("Style: {style}  ·  Equipment: {equipment}"))
+    }
+
+    fn dial(&self, dial: Dial) -> Row {
+        let Reading { label, value, hint } = self.choices.read(dial);
+        Row::new(label, value, Control::Dial(dial)).hint(hint)
+    }
+
+    fn text(&self, field: Field, act: Act) -> Row {
+        Row::new(field.label(), self.texts.shown(field), Control::Text(field, act))
+    }
+
+    fn room_rows(&self, act: Act) -> [Row; 3] {
+        let password =
+            self.text(Field::NewPassword, act).hint("Only those who know it can come in.");
+        [self.dial(Dial::Seats), self.dial(Dial::Fill), password]
+    }
+
+    fn browse(&self) -> View {
+        let mut rows = vec![
+            self.text(Field::Address, Act::ListRooms),
+            Row::button("List its rooms", Act::ListRooms),
+            Row::link("Create a room", Page::Create),
+        ];
+        let note = match &self.listing {
+            Listing::NotAsked => None,
+            Listing::Asking => Some(Note::Plain("Asking the relay…".into())),
+            Listing::Failed(cause) => Some(Note::Alarm(sentence(cause))),
+            Listing::Found { rooms, remark } => {
+                rows.extend(rooms.iter().map(|room| {
+                    let RoomSummary { name, seats, free_seats, .. } = &room.summary;
+                    let control = Control::Button(Act::Open(Page::ListedRoom(room.clone())));
+                    let value = format!("{free_seats} of {seats} free");
+                    Row::new(name, value, control).hint(about(&room.summary))
+                }));
+                let empty = rooms.is_empty().then(|| "No rooms are open there.".to_owned());
+                remark.clone().or(empty).map(Note::Plain)
+            }
+        };
+        View { notes: note.into_iter().collect(), ..self.panel("Browse rooms", rows) }
+    }
+
+    fn lobby(&self) -> View {
+        let (room, mut rows) = (&self.room, Vec::new());
+        let (has_lobby, plays) = (room.config.is_some(), room.own().is_some());
+        if has_lobby && plays {
+            let label =
+                if room.is_ready() { "Ready! Waiting for the others" } else { "I am ready" };
+            let hint = "The round starts when everyone is ready, and two can fight.";
+            rows.push(Row::button(label, Act::ToggleReady).hint(hint));
+        }
+        if room.leads() {
+            let hint = "Waits for nobody. Bots take the empty seats.";
+            rows.push(Row::button("Start now", Act::StartNow).hint(hint));
+        }
+        rows.extend(LOADOUT.into_iter().filter(|_| plays).map(|dial| self.dial(dial)));
+        rows.extend(self.choices.rule_dials().into_iter().filter(|_| has_lobby).map(|dial| {
+            let row = self.dial(dial);
+            let locked = |row| Row { control: Control::Locked, ..row }.hint("The leader chooses.");
+            if room.leads() { row } else { locked(row) }
+        }));
+        let is_first = self.session == Some(self.stack.len() - 1);
+        rows.push(if is_first { Row::button("Leave", Act::Leave) } else { Row::back() });
+        let view = View::new(Layout::Panel, "Lobby", rows).extra(Extra::Room(room.clone().into()));
+        if has_lobby { view } else { view.note("The match starts when every seat is taken.") }
+    }
+
+    fn results(&self) -> View {
+        let room = &self.room;
+        let ready = room.count(Presence::Ready);
+        let rematch = match room.is_ready() {
+            true => format!("Ready: {ready} of {}", ready + room.count(Presence::Here)),
+            false => "Rematch".to_owned(),
+        };
+        let rematch = room.own().map(|_| Row::button(rematch, Act::ToggleReady));
+        let rows = [Row::link("Lobby", Page::Lobby), Row::button("Leave", Act::Leave)];
+        View::new(Layout::Strip, "Results", rematch.into_iter().chain(rows).collect())
+    }
+}
+
+fn about(room: &RoomSummary) -> String {
+    let phase = match room.phase {
+        RoomPhase::Lobby => "In the lobby",
+        RoomPhase::Playing => "Fighting",
+        RoomPhase::Results => "Between rounds",
+        _ => "Over",
+    };
+    let lock = if room.needs_password { " · takes a password" } else { "" };
+    format!("{phase} · {} playing · {} watching{lock}", room.players, room.spectators)
+}
+
+fn listed_room(room: &ListedRoom) -> View {
+    let enter = |label, spectates| Row::button(label, Act::Enter { room: room.clone(), spectates });
+    // A full room may be keeping this player's seat.
+    let join = enter(if room.summary.free_seats > 0 { "Join" } else { "Return to my seat" }, false);
+    let rows = vec![join, enter("Spectate", true), Row::back()];
+    View::new(Layout::Dialog, &room.summary.name, rows).note(about(&room.summary))
+}
+
+fn key_change(key: &NewKey) -> View {
+    let rows = vec![
+        Row::button("Do not connect", Act::Back),
+        Row::button("Trust the new key", Act::Trust(key.clone())),
+    ];
+    let mut view = View::new(Layout::Dialog, "The relay's key has changed", rows).note(format!(
+        "Either {} has a new key, or something else answers there. Trust it only if its host \
+         confirms the new one.",
+        key.address
+    ));
+    view.notes.push(Note::Key("It was", grouped(key.pinned)));
+    view.notes.push(Note::Key("It is now", grouped(key.presented)));
+    view
+}
+
+/// Two lines of four groups, to read aloud.
+fn grouped(fingerprint: Fingerprint) -> String {
+    let digits = fingerprint.to_string();
+    let groups: Vec<_> = (0..digits.len()).step_by(8).map(|at| &digits[at..at + 8]).collect();
+    groups.chunks(4).map(|line| line.join(" ")).collect::<Vec<_>>().join("\n")
+}
