@@ -1,0 +1,50 @@
+//! One file, parsed as TOML.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::error::{AssetError, Mistake};
+use super::files::File;
+
+const MAX_QUOTED_CHARACTERS: usize = 60;
+
+pub(super) struct Document<'a> {
+    file: &'a File,
+    pub(super) root: DeValue<'a>,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn parse(file: &'a File) -> Result<Self, AssetError> {
+        let error = match DeTable::parse(&file.text) {
+            Ok(table) => return Ok(Self { file, root: DeValue::Table(table.into_inner()) }),
+            Err(error) => error,
+        };
+        let line = error.span().map(|span| line_of(file, span));
+        let source = line.and_then(|line| file.text.lines().nth(line - 1)).unwrap_or_default();
+        let problem = match String::from_iter(source.trim().chars().take(MAX_QUOTED_CHARACTERS)) {
+            quote if quote.is_empty() => error.message().to_owned(),
+            quote => format!("{}, in `{quote}`", error.message()),
+        };
+        Err(AssetError { line, ..AssetError::of_file(&file.path, problem) })
+    }
+
+    /// Places `mistake` on the line of its key, or of the nearest table around it.
+    pub(super) fn blame(&self, mistake: Mistake) -> AssetError {
+        let (mut value, mut line) = (&self.root, None);
+        for step in mistake.key.split(['.', '[']) {
+            let part: Option<&Spanned<DeValue>> = match step.strip_suffix(']') {
+                Some(index) => index.parse::<usize>().ok().and_then(|index| value.get(index)),
+                None => value.get(step),
+            };
+            let Some(part) = part else { break };
+            (value, line) = (part.get_ref(), Some(line_of(self.file, part.span())));
+        }
+        AssetError { file: self.file.path.clone(), line, mistake }
+    }
+}
+
+fn line_of(file: &File, span: Range<usize>) -> usize {
+    1 + file.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()
+}
