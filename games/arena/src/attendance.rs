@@ -2,9 +2,14 @@
 
 use retick::prelude::*;
 
-use crate::controls::Intent;
 use crate::fighter::take_off_stage;
-use crate::{Body, Config, Controls, Fighter, Health, Respawn, Stocks, Tuning, phase};
+use crate::intent::Intent;
+use crate::loadout::Stats;
+use crate::score::LastAttackers;
+use crate::{
+    Body, Config, Controls, Cooldown, Data, Fighter, Health, Loadout, Meter, Respawn, Score, Seats, Stamina,
+    Stocks,
+};
 
 /// On a fighter whose seat is empty. It stands idle and can be hit, so leaving dodges nothing.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,30 +26,41 @@ impl Away {
 }
 
 system! {
-    pub(crate) Arrive Parent=phase::Input {
+    pub(crate) Attend {
         query! {
             fn arrive(
                 now: Tick,
-                inputs: Res<Inputs<Controls>>,
-                config: Res<Config>,
                 fighters: Lookup<Fighter>,
+                stocks: Lookup<Stocks>,
+                inputs: Res<Inputs<Controls>>,
+                loadouts: Res<Loadouts<Loadout>>,
+                config: Res<Config>,
+                data: Res<Data>,
                 commands: &mut Commands,
             ) {
-                for (seat, _) in inputs.occupied() {
-                    if fighters.iter().all(|(_, fighter)| fighter.seat != seat) {
-                        let fighter = commands.spawn();
-                        commands.insert(fighter, Fighter { seat });
-                        commands.insert(fighter, Intent::default());
-                        commands.insert(fighter, Health { points: 0 });
-                        commands.insert(fighter, Stocks { left: config.stocks });
-                        commands.insert(fighter, Respawn { at: now });
-                    }
+                let present: Seats = fighters.iter().map(|(_, fighter)| fighter.seat).collect();
+                for (seat, _) in inputs.occupied().filter(|(seat, _)| !present.contains(*seat)) {
+                    let loadout = loadouts.get(seat);
+                    let Some(stats) = Stats::of(loadout, &data) else { continue };
+                    // Coming late must be no way to keep one's stocks.
+                    let alive = stocks.iter().map(|(_, it)| it.left).filter(|left| *left > 0);
+                    let left = alive.min().unwrap_or(config.stocks);
+                    let entity = commands.spawn();
+                    commands.insert(entity, SpawnKey::new(&(*b"fighter", seat), now));
+                    commands.insert(entity, Fighter { seat, loadout });
+                    commands.insert(entity, stats);
+                    commands.insert(entity, Intent::default());
+                    commands.insert(entity, Health { points: stats.health, max: stats.health });
+                    commands.insert(entity, Stamina { points: stats.stamina, max: stats.stamina });
+                    commands.insert(entity, Meter { points: 0, max: data.rules.meter.full });
+                    commands.insert(entity, Cooldown { since: now, until: now });
+                    commands.insert(entity, Stocks { left, out_at: None });
+                    commands.insert(entity, Score::default());
+                    commands.insert(entity, LastAttackers::default());
+                    commands.insert(entity, Respawn { at: now });
                 }
             }
         }
-    }
-
-    pub(crate) Leave Parent=phase::Input {
         query! {
             fn notice(
                 entity: Entity,
@@ -52,13 +68,13 @@ system! {
                 fighter: View<Fighter>,
                 away: Option<View<Away>>,
                 inputs: Res<Inputs<Controls>>,
-                tuning: Res<Tuning>,
+                data: Res<Data>,
                 commands: &mut Commands,
             ) {
                 match (inputs.is_occupied(fighter.seat), away.is_some()) {
                     (true, true) => commands.remove::<Away>(entity),
                     (false, false) => {
-                        let benched_from = now + tuning.round.grace_ticks.into();
+                        let benched_from = now + data.rules.round.grace_ticks.into();
                         commands.insert(entity, Away { benched_from });
                     }
                     _ => {}
@@ -69,10 +85,12 @@ system! {
             fn bench(
                 entity: Entity,
                 now: Tick,
+                fighter: View<Fighter>,
                 away: View<Away>,
+                inputs: Res<Inputs<Controls>>,
                 commands: &mut Commands,
             ) All=[Body] {
-                if away.is_benched(now) {
+                if away.is_benched(now) && !inputs.is_occupied(fighter.seat) {
                     take_off_stage(entity, commands);
                     commands.insert(entity, Respawn { at: now });
                 }

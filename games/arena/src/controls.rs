@@ -1,47 +1,138 @@
+//! What travels over the network: four bytes for each player and tick.
+
 use retick::prelude::*;
 
-use crate::{Fighter, Stun, phase};
+// Coarse steps keep a trembling thumb from changing the input in every tick, which would cost
+// bandwidth and rollbacks.
+const STICK_DIRECTIONS: u8 = 32;
+const STICK_TILTS: u8 = 3;
+const AIM_DIRECTIONS: u8 = 64;
 
-const FULL_TILT: i8 = i8::MAX;
+/// Something to press or hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Button {
+    /// Jumps, also in the air.
+    Jump,
+    /// Dashes along the stick.
+    Dash,
+    /// The next step of the light combo, or a swing of a weapon.
+    Light,
+    /// Grabs, and throws whoever is held.
+    Grab,
+    /// The character's special.
+    Special,
+    /// The character's ultimate.
+    Ultimate,
+    /// Picks up an item, or uses the one in hand.
+    Use,
+    /// Throws the item in hand.
+    Throw,
+    /// Drops the item in hand.
+    Drop,
+    /// Guards while held.
+    Guard,
+    /// Charges while held, and strikes on release.
+    Heavy,
+}
 
-/// What one player does in one tick.
+impl Button {
+    /// Every button.
+    pub const ALL: [Self; 11] = [
+        Self::Jump,
+        Self::Dash,
+        Self::Light,
+        Self::Grab,
+        Self::Special,
+        Self::Ultimate,
+        Self::Use,
+        Self::Throw,
+        Self::Drop,
+        Self::Guard,
+        Self::Heavy,
+    ];
+    const ALL_BITS: u16 = (1 << Self::ALL.len()) - 1;
+    pub(crate) const HELD_BITS: u16 = Self::Guard.bit() | Self::Heavy.bit();
+
+    /// Whether it counts for as long as it is down. The others are set only in the tick of a press.
+    pub const fn is_held(self) -> bool {
+        self.bit() & Self::HELD_BITS != 0
+    }
+
+    pub(crate) const fn bit(self) -> u16 {
+        1 << self as u16
+    }
+}
+
+/// What one player does in one tick. Directions are on the ground: a `Vec2` holds X and Z.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Controls {
-    /// The stick along X, from -127 to 127.
-    pub x: i8,
-    /// The stick along Z, from -127 to 127.
-    pub z: i8,
-    /// Jump was pressed in this tick.
-    pub jump: bool,
-    /// Attack was pressed in this tick.
-    pub attack: bool,
+    /// Zero at rest. The directions follow at the lightest tilt, then at the next, and so on.
+    stick: u8,
+    /// Zero for none, or one more than the direction.
+    aim: u8,
+    pub(crate) buttons: u16,
 }
 
 impl Controls {
-    /// The stick pushed this way on the ground, fully at a length of 1 or more.
+    /// The stick pushed this way, fully at a length of 1 or more.
     pub fn towards(direction: Vec2) -> Self {
-        let tilt = direction.clamp_length(Fixed::ONE) * Fixed::from(FULL_TILT);
-        let axis = |value: Fixed| value.round().to_int() as i8;
-        Self { x: axis(tilt.x), z: axis(tilt.y), ..Self::default() }
+        let tilt = direction.length().min(Fixed::ONE) * Fixed::from(STICK_TILTS);
+        let stick = (tilt.round().to_int() as u8).checked_sub(1).map_or(0, |lighter_tilts| {
+            1 + lighter_tilts * STICK_DIRECTIONS + nearest(direction, STICK_DIRECTIONS)
+        });
+        Self { stick, ..Self::default() }
     }
 
-    /// With jump pressed or not.
+    /// Facing this way, wherever the stick points. A zero vector aims nowhere.
     #[must_use]
-    pub fn jumping(self, jump: bool) -> Self {
-        Self { jump, ..self }
+    pub fn aiming(self, direction: Vec2) -> Self {
+        let aim = if direction == Vec2::ZERO { 0 } else { 1 + nearest(direction, AIM_DIRECTIONS) };
+        Self { aim, ..self }
     }
 
-    /// With attack pressed or not.
+    /// With `button` down.
     #[must_use]
-    pub fn attacking(self, attack: bool) -> Self {
-        Self { attack, ..self }
+    pub fn with(self, button: Button) -> Self {
+        self.with_if(button, true)
     }
 
-    fn direction(self) -> Vec2 {
-        let axis = |tilt: i8| Fixed::ratio(tilt.into(), FULL_TILT.into());
-        Vec2::new(axis(self.x), axis(self.z)).clamp_length(Fixed::ONE)
+    /// With `button` down or up.
+    #[must_use]
+    pub fn with_if(self, button: Button, down: bool) -> Self {
+        let others = self.buttons & !button.bit();
+        Self { buttons: if down { others | button.bit() } else { others }, ..self }
     }
+
+    /// Whether `button` is down.
+    pub fn has(self, button: Button) -> bool {
+        self.buttons & button.bit() != 0
+    }
+
+    /// Where the stick points, with a length of at most 1.
+    pub fn stick(self) -> Vec2 {
+        const QUARTER: u8 = STICK_DIRECTIONS / 4;
+        let Some(code) = self.stick.checked_sub(1) else { return Vec2::ZERO };
+        let (tilt, direction) = (code / STICK_DIRECTIONS + 1, code % STICK_DIRECTIONS);
+        // Quarter turns are exact, so running along an axis stays on it.
+        let within_quarter = Vec2::from_angle(angle(direction % QUARTER, STICK_DIRECTIONS));
+        let way = (0..direction / QUARTER).fold(within_quarter, |way, _| way.perp());
+        way * Fixed::ratio(tilt.min(STICK_TILTS).into(), STICK_TILTS.into())
+    }
+
+    /// The heading that is aimed at, in radians.
+    pub fn aim(self) -> Option<Fixed> {
+        Some(angle(self.aim.checked_sub(1)?, AIM_DIRECTIONS))
+    }
+}
+
+/// Which of `count` evenly spread directions is nearest to `direction`.
+fn nearest(direction: Vec2, count: u8) -> u8 {
+    let steps = (direction.angle() / Fixed::TAU * Fixed::from(count)).round().to_int();
+    steps.rem_euclid(count.into()) as u8
+}
+
+fn angle(direction: u8, count: u8) -> Fixed {
+    (Fixed::TAU * Fixed::ratio(direction.into(), count.into())).wrap_angle()
 }
 
 impl Input for Controls {
@@ -50,45 +141,18 @@ impl Input for Controls {
     }
 
     fn repeat(previous: &Self) -> Self {
-        previous.jumping(false).attacking(false)
+        Self { buttons: previous.buttons & Button::HELD_BITS, ..*previous }
     }
 
     fn sanitize(self) -> Self {
-        Self { x: self.x.max(-FULL_TILT), z: self.z.max(-FULL_TILT), ..self }
+        Self {
+            stick: if self.stick > STICK_TILTS * STICK_DIRECTIONS { 0 } else { self.stick },
+            aim: if self.aim > AIM_DIRECTIONS { 0 } else { self.aim },
+            buttons: self.buttons & Button::ALL_BITS,
+        }
     }
 
     fn latch(&mut self, newer: Self) {
-        *self = newer.jumping(self.jump || newer.jump).attacking(self.attack || newer.attack);
-    }
-}
-
-/// What a fighter tries to do in this tick: its seat's controls, or nothing while stunned.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
-pub(crate) struct Intent {
-    pub(crate) direction: Vec2,
-    pub(crate) jump: bool,
-    pub(crate) attack: bool,
-}
-
-system! {
-    pub(crate) ReadControls Parent=phase::Input {
-        query! {
-            fn read(
-                fighter: View<Fighter>,
-                stun: Option<View<Stun>>,
-                intent: &mut ViewMut<Intent>,
-                inputs: Res<Inputs<Controls>>,
-            ) {
-                let given = match stun {
-                    Some(_) => Controls::neutral(),
-                    None => inputs.get(fighter.seat),
-                };
-                let Controls { jump, attack, .. } = given;
-                let next = Intent { direction: given.direction(), jump, attack };
-                if **intent != next {
-                    **intent = next;
-                }
-            }
-        }
+        *self = Self { buttons: newer.buttons | (self.buttons & !Button::HELD_BITS), ..newer };
     }
 }

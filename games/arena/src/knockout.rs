@@ -1,52 +1,60 @@
-//! The two ways to lose a stock.
+//! The two ways to lose a life: running out of health, and falling off the stage.
 
 use retick::prelude::*;
 
-use crate::fighter::take_off_stage;
-use crate::{Body, Event, Fighter, Health, Respawn, Stocks, Tuning, Verdict, phase};
+use crate::fighter::{in_seat, take_off_stage};
+use crate::score::LastAttackers;
+use crate::{Body, Config, Data, Event, Fighter, Health, Phase, Respawn, Rule, Score, Seats, Stocks};
 
 system! {
-    pub(crate) KnockOut Parent=phase::Combat {
+    pub(crate) KnockOut {
         query! {
-            fn ring_out(body: View<Body>, health: &mut ViewMut<Health>, tuning: Res<Tuning>) {
-                if has_fallen(&body, &tuning) {
-                    health.points = 0;
-                }
-            }
-        }
-        query! {
-            fn lose_stock(
+            fn knock_out(
                 entity: Entity,
                 now: Tick,
                 fighter: View<Fighter>,
                 body: View<Body>,
-                health: View<Health>,
+                attackers: View<LastAttackers>,
+                health: &mut ViewMut<Health>,
                 stocks: &mut ViewMut<Stocks>,
-                tuning: Res<Tuning>,
-                verdict: Res<Verdict>,
+                fighters: Lookup<Fighter>,
+                scores: &mut LookupMut<Score>,
+                phase: Res<Phase>,
+                config: Res<Config>,
+                data: Res<Data>,
                 commands: &mut Commands,
                 events: &mut Emit<Event>,
-            ) Changed=[Health] {
-                if health.points > 0 {
+            ) {
+                let ring_out = body.position.y < -data.rules.motion.ring_out_depth;
+                if health.points > 0 && !ring_out {
                     return;
                 }
+                health.points = 0;
                 // A winner who leaps off the stage for joy is still the winner.
-                if *verdict == Verdict::Open {
-                    stocks.left = stocks.left.saturating_sub(1);
+                let by = if phase.is_play() { attackers.credited(now) } else { Seats::NONE };
+                if phase.is_play() {
+                    if let Some(score) = scores.get_mut(entity) {
+                        score.count_fall(by);
+                    }
+                    for rival in by.iter().filter_map(|seat| in_seat(fighters, seat)) {
+                        if let Some(score) = scores.get_mut(rival) {
+                            score.count_knockout();
+                        }
+                    }
+                    if config.rule == Rule::Stock {
+                        stocks.left = stocks.left.saturating_sub(1);
+                        stocks.out_at = (stocks.left == 0).then_some(now);
+                    }
                 }
                 take_off_stage(entity, commands);
+                commands.insert(entity, LastAttackers::default());
                 if stocks.left > 0 {
-                    let at = now + tuning.round.respawn_ticks.into();
+                    let at = now + data.rules.round.respawn_ticks.into();
                     commands.insert(entity, Respawn { at });
                 }
-                let fell = has_fallen(&body, &tuning);
-                let event = if fell { Event::RingOut } else { Event::KnockedOut };
-                events.emit(event(fighter.seat));
+                let (seat, position) = (fighter.seat, body.position);
+                events.emit(Event::KnockedOut { seat, by, ring_out, position });
             }
         }
     }
-}
-
-fn has_fallen(body: &Body, tuning: &Tuning) -> bool {
-    body.position.y < -tuning.stage.ring_out_depth
 }

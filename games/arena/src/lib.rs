@@ -1,6 +1,7 @@
-//! The rules of a 3D brawler for 2 to 8 fighters on a round stage.
+//! The rules of a 3D brawler for 2 to 8 fighters.
 //!
-//! Y is up, the stage's top is at height 0, and lengths are in metres.
+//! Y is up, a stage's main floor is at height 0, and lengths are in metres. Each mechanic has a
+//! file, `game.rs` lists the systems of a tick in order, and the numbers are in [`Data`].
 //!
 //! ```
 //! use retick::prelude::*;
@@ -16,28 +17,71 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod attack;
+mod action;
+mod aim;
+mod assets;
 mod attendance;
+mod blow;
+mod bomb;
 mod bot;
+mod combo;
+mod config;
 mod controls;
+mod crowd;
+mod dash;
+mod data;
 mod event;
 mod fighter;
 mod game;
+mod grab;
+mod guard;
+mod hazard;
+mod heavy;
+mod hitbox;
+mod intent;
+mod item;
+mod item_use;
+mod jump;
 mod knockout;
+mod loadout;
 mod movement;
+mod moves;
 mod phase;
 mod pickup;
+mod projectile;
 mod respawn;
-mod tuning;
+mod score;
+mod seats;
+mod special;
+mod strike;
+mod surface;
+mod terrain;
+mod ultimate;
 mod verdict;
 
-pub use attack::{Attack, Stun};
+pub use action::{Action, Activity};
+pub use assets::AssetError;
 pub use attendance::Away;
-pub use controls::Controls;
+pub use blow::Cause;
+pub use bomb::Fuse;
+pub use config::{Config, Rule};
+pub use controls::{Button, Controls};
+pub use data::*;
 pub use event::Event;
 pub use fighter::{Body, Fighter, Health, Stocks};
-pub use game::{Arena, Config};
-pub use pickup::Pickup;
+pub use game::{Arena, MAX_FIGHTERS, TICKS_PER_SECOND};
+pub use guard::Stamina;
+pub use hazard::{Hazard, HazardState};
+pub use hitbox::{Hitbox, HitboxKind, hitboxes};
+pub use item::{Carrying, Item, ItemState, MAX_ITEMS};
+pub use loadout::Loadout;
+pub use moves::{MovePhase, PartId, Performance, Slot};
+pub use phase::Phase;
+pub use projectile::{MAX_PROJECTILES_PER_FIGHTER, Projectile};
 pub use respawn::{Invulnerable, Respawn};
-pub use tuning::{AttackTuning, FighterTuning, PickupTuning, RoundTuning, StageTuning, Tuning};
-pub use verdict::{Outcome, Verdict};
+pub use score::Score;
+pub use seats::Seats;
+pub use special::Cooldown;
+pub use surface::{MAX_SURFACES_PER_FIGHTER, Surface};
+pub use ultimate::Meter;
+pub use verdict::{Outcome, Standing};

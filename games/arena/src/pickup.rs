@@ -1,79 +1,78 @@
-//! Health that appears on the stage.
+//! Picking items up. The nearest hand gets an item, and equally near hands both miss it.
 
 use retick::prelude::*;
 
-use crate::{Body, Event, Fighter, Health, Tuning, phase};
+use crate::hitbox::nearness;
+use crate::intent::Intent;
+use crate::{Action, Body, Button, Carrying, Data, Event, Fighter, Item, ItemState, MAX_FIGHTERS};
 
-/// Pickups keep within this share of the stage's radius.
-const SPREAD: Fixed = Fixed::ratio(3, 4);
+/// How fast a fumbled item hops up.
+const HOP_SPEED: Fixed = Fixed::from_int(8);
 
-/// Heals the nearest hurt fighter who touches it.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Pickup {
-    /// Where it lies.
-    pub position: Vec3,
-    /// The tick in which it vanishes.
-    pub expires: Tick,
+#[derive(Clone, Copy)]
+struct Claim {
+    fighter: Entity,
+    seat: Seat,
+    item: Entity,
+    distance: Fixed,
 }
 
 system! {
-    pub(crate) DropPickups Parent=phase::Items {
+    pub(crate) PickUp {
         query! {
-            fn drop_one(
-                now: Tick,
-                round: Res<Round>,
-                tuning: Res<Tuning>,
-                rng: &mut ResMut<Rng>,
-                commands: &mut Commands,
-            ) {
-                let age = now.saturating_since(round.started);
-                if age > 0 && age.is_multiple_of(tuning.pickup.interval_ticks.into()) {
-                    // The root spreads them evenly over the area.
-                    let distance = rng.fraction().sqrt() * tuning.stage.radius * SPREAD;
-                    let position = Vec2::from_angle(rng.angle()).at_height(Fixed::ZERO) * distance;
-                    let expires = now + tuning.pickup.lifetime_ticks.into();
-                    let pickup = commands.spawn();
-                    commands.insert(pickup, Pickup { position, expires });
-                }
-            }
-        }
-    }
-
-    pub(crate) TakePickups Parent=phase::Items {
-        query! {
-            fn take(
-                entity: Entity,
-                now: Tick,
-                pickup: View<Pickup>,
+            fn pick_up(
                 fighters: Lookup<Fighter>,
                 bodies: Lookup<Body>,
-                healths: &mut LookupMut<Health>,
-                tuning: Res<Tuning>,
-                rng: &mut ResMut<Rng>,
+                actions: Lookup<Action>,
+                carrying: Lookup<Carrying>,
+                intents: &mut LookupMut<Intent>,
+                items: &mut LookupMut<Item>,
+                data: Res<Data>,
                 commands: &mut Commands,
                 events: &mut Emit<Event>,
             ) {
-                let full = tuning.fighter.health;
-                let is_hurt = |fighter| healths.get(fighter).is_some_and(|it| it.points < full);
-                let nearest = bodies
-                    .iter()
-                    .filter(|(fighter, _)| is_hurt(*fighter))
-                    .map(|(fighter, body)| (fighter, body.position.distance(pickup.position)))
-                    .filter(|(_, distance)| *distance <= tuning.pickup.reach)
-                    // Chance settles a dead heat, not the seat number.
-                    .min_by_key(|(_, distance)| (*distance, rng.next_u32()));
-                if let Some((taker, _)) = nearest
-                    && let Some(health) = healths.get_mut(taker)
-                    && let Some(fighter) = fighters.get(taker)
-                {
-                    health.points = health.points.saturating_add(tuning.pickup.healing).min(full);
-                    events.emit(Event::Healed(fighter.seat));
-                    commands.destroy(entity);
-                } else if now >= pickup.expires {
-                    commands.destroy(entity);
+                let mut claims = [None; MAX_FIGHTERS as usize];
+                for (slot, (fighter, &Fighter { seat, .. })) in claims.iter_mut().zip(fighters.iter()) {
+                    if intents.get(fighter).is_some_and(|it| it.pressed(Button::Use))
+                        && actions.get(fighter).is_some_and(Action::is_free)
+                        && !carrying.contains(fighter)
+                        && let Some(body) = bodies.get(fighter)
+                        && let Some((item, distance)) = nearest(items.as_lookup(), body, &data)
+                    {
+                        *slot = Some(Claim { fighter, seat, item, distance });
+                    }
+                }
+                for claim in claims.iter().flatten() {
+                    let (Some(intent), Some(item)) =
+                        (intents.get_mut(claim.fighter), items.get_mut(claim.item))
+                    else {
+                        continue;
+                    };
+                    intent.consume(Button::Use);
+                    let rivals = claims.iter().flatten();
+                    let rivals = rivals.filter(|it| it.item == claim.item && it.fighter != claim.fighter);
+                    match rivals.map(|rival| rival.distance).min() {
+                        Some(best) if best < claim.distance => {}
+                        Some(best) if best == claim.distance => {
+                            item.velocity.y = HOP_SPEED;
+                            events.emit(Event::Fumbled(claim.seat));
+                        }
+                        _ => {
+                            item.state = ItemState::Held { by: claim.seat };
+                            commands.insert(claim.fighter, Carrying { item: claim.item, kind: item.kind });
+                            events.emit(Event::PickedUp(claim.seat, item.kind));
+                        }
+                    }
                 }
             }
         }
     }
+}
+
+/// The nearest lying item within reach, and its distance.
+fn nearest(items: Lookup<'_, Item>, body: &Body, data: &Data) -> Option<(Entity, Fixed)> {
+    let lying = items.iter().filter(|(_, item)| matches!(item.state, ItemState::Lying { .. }));
+    let (entity, item) = lying.min_by_key(|(_, item)| nearness(body.position, item.position))?;
+    let distance = body.position.distance(item.position);
+    (distance <= data.rules.items.reach).then_some((entity, distance))
 }

@@ -1,8 +1,8 @@
-//! Coming onto the stage, at first and after losing a stock.
+//! Coming onto the stage, at first and after a knockout.
 
 use retick::prelude::*;
 
-use crate::{Away, Body, Event, Fighter, Health, Tuning, phase};
+use crate::{Action, Activity, Away, Body, Config, Data, Event, Fighter, Health, Stamina};
 
 /// On a fighter who waits to enter.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,28 +12,31 @@ pub struct Respawn {
     pub at: Tick,
 }
 
-/// On a fighter who has just entered and cannot be hit.
+/// On a fighter who cannot be hit or grabbed: after entering, and early in a dash.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Invulnerable {
-    /// The last tick of protection.
+    /// The first tick without protection.
     pub until: Tick,
 }
 
 system! {
-    pub(crate) Enter Parent=phase::Respawn {
+    pub(crate) WearOff {
         query! {
             fn wear_off(
                 entity: Entity,
                 now: Tick,
-                shield: View<Invulnerable>,
+                invulnerable: View<Invulnerable>,
                 commands: &mut Commands,
             ) {
-                if now >= shield.until {
+                if now >= invulnerable.until {
                     commands.remove::<Invulnerable>(entity);
                 }
             }
         }
+    }
+
+    pub(crate) Enter {
         query! {
             fn enter(
                 entity: Entity,
@@ -41,32 +44,41 @@ system! {
                 fighter: View<Fighter>,
                 respawn: View<Respawn>,
                 health: &mut ViewMut<Health>,
-                round: Res<Round>,
-                tuning: Res<Tuning>,
+                stamina: &mut ViewMut<Stamina>,
+                config: Res<Config>,
+                data: Res<Data>,
                 commands: &mut Commands,
                 events: &mut Emit<Event>,
             ) None=[Away] {
-                if now < respawn.at {
-                    return;
+                if now >= respawn.at && let Some(body) = entrance(&fighter, &config, &data) {
+                    // One who only sat out comes back as hurt as it left.
+                    if health.points == 0 {
+                        health.points = health.max;
+                    }
+                    stamina.points = stamina.max;
+                    let until = now + data.rules.round.invulnerable_ticks.into();
+                    commands.remove::<Respawn>(entity);
+                    commands.insert(entity, body);
+                    commands.insert(entity, Action::new(Activity::Free, now));
+                    commands.insert(entity, Invulnerable { until });
+                    events.emit(Event::Entered(fighter.seat));
                 }
-                // One who only sat out comes back as hurt as it left.
-                if health.points == 0 {
-                    health.points = tuning.fighter.health;
-                }
-                commands.remove::<Respawn>(entity);
-                commands.insert(entity, entrance(fighter.seat, &round, &tuning));
-                let until = now + tuning.round.invulnerable_ticks.into();
-                commands.insert(entity, Invulnerable { until });
-                events.emit(Event::Entered(fighter.seat));
             }
         }
     }
 }
 
-/// Seats are spread evenly around a circle, from seat 0 at negative X, and face its middle.
-fn entrance(seat: Seat, round: &Round, tuning: &Tuning) -> Body {
-    let heading =
-        (Fixed::TAU * Fixed::ratio(seat.number().into(), round.seats.into())).wrap_angle();
-    let position = (-Vec2::from_angle(heading) * tuning.stage.entry_radius).at_height(Fixed::ZERO);
-    Body { position, velocity: Vec3::ZERO, heading, grounded: true }
+/// At the seat's spawn point, facing the stage's middle.
+fn entrance(fighter: &Fighter, config: &Config, data: &Data) -> Option<Body> {
+    let character = data.get(fighter.loadout.character)?;
+    let position = *data.get(config.stage)?.spawn_points.iter().cycle().nth(fighter.seat.index())?;
+    Some(Body {
+        position,
+        velocity: Vec3::ZERO,
+        heading: (-position.xz()).angle(),
+        grounded: true,
+        radius: character.radius,
+        height: character.height,
+        air_jumps: 0,
+    })
 }

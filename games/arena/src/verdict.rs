@@ -1,77 +1,122 @@
 //! Who wins.
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use retick::prelude::*;
 
-use crate::{Away, Event, Fighter, Stocks, Tuning, phase};
+use crate::{Away, Config, Data, Event, Fighter, Phase, Rule, Score, Stocks};
 
 /// How a round ended.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Nobody in a tie.
+    pub winner: Option<Seat>,
+    /// Every fighter, the best first.
+    pub standings: Vec<Standing>,
+}
+
+/// How one fighter did.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// This seat's fighter was the last one in.
-    Winner(Seat),
-    /// The last fighters went out in the same tick.
-    Draw,
+#[non_exhaustive]
+pub struct Standing {
+    /// Whose it is.
+    pub seat: Seat,
+    /// Counted from 1. Fighters who did equally well share a place.
+    pub place: u8,
+    /// The stocks that it had left.
+    pub stocks: u8,
+    /// Its score.
+    pub score: Score,
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Winner(seat) => write!(f, "{seat} wins"),
-            Self::Draw => f.write_str("a draw"),
+        match self.winner {
+            Some(seat) => write!(f, "{seat} wins"),
+            None => f.write_str("a draw"),
         }
     }
 }
 
-/// Whether the round is decided. The game reports its outcome a little later, so that players see
-/// the result before a relay starts the next round.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// The fight is on.
-    Open,
-    /// Nobody can be hurt any more.
-    Decided {
-        /// The result.
-        outcome: Outcome,
-        /// The tick of the decision.
-        at: Tick,
-    },
+/// What places are decided by, the weightiest first. The seat is no part of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    contending: bool,
+    stocks: u8,
+    out_at: Option<Tick>,
+    points: i16,
+}
+
+#[derive(Clone, Copy)]
+struct Entrant {
+    seat: Seat,
+    merit: Merit,
+    score: Score,
 }
 
 system! {
-    pub(crate) Judge Parent=phase::Respawn {
+    pub(crate) Judge {
         query! {
             fn judge(
                 now: Tick,
                 fighters: Lookup<Fighter>,
                 stocks: Lookup<Stocks>,
+                scores: Lookup<Score>,
                 away: Lookup<Away>,
-                verdict: &mut ResMut<Verdict>,
+                phase: &mut ResMut<Phase>,
+                config: Res<Config>,
+                data: Res<Data>,
                 events: &mut Emit<Event>,
             ) {
-                let mut contenders = fighters.iter().filter(|(entity, _)| {
-                    stocks.get(*entity).is_some_and(|stocks| stocks.left > 0)
-                        && !away.get(*entity).is_some_and(|away| away.is_benched(now))
+                let Phase::Play { until, .. } = **phase else { return };
+                let entrants = || fighters.iter().filter_map(|(entity, fighter)| {
+                    let (stocks, &score) = (stocks.get(entity)?, scores.get(entity)?);
+                    let benched = away.get(entity).is_some_and(|away| away.is_benched(now));
+                    let merit = merit(stocks, score, benched, config.rule);
+                    Some(Entrant { seat: fighter.seat, merit, score })
                 });
+                let contenders = entrants().filter(|it| it.merit.contending).count();
                 // The first to arrive does not win for want of an opponent.
-                let contested = fighters.iter().count() > 1;
-                let outcome = match (contenders.next(), contenders.next()) {
-                    (None, _) if fighters.iter().next().is_some() => Outcome::Draw,
-                    (Some((_, last)), None) if contested => Outcome::Winner(last.seat),
-                    _ => return,
-                };
-                if **verdict == Verdict::Open {
-                    **verdict = Verdict::Decided { outcome, at: now };
-                    events.emit(Event::Decided(outcome));
+                let settled = contenders <= 1 && contenders < fighters.len();
+                if settled || now >= until {
+                    let outcome = rank(entrants().collect());
+                    events.emit(Event::Decided { winner: outcome.winner });
+                    let until = now + data.rules.round.results_ticks.into();
+                    **phase = Phase::Results { since: now, until, outcome };
                 }
             }
         }
     }
 }
 
+fn merit(stocks: &Stocks, score: Score, benched: bool, rule: Rule) -> Merit {
+    let is_out = rule == Rule::Stock && stocks.left == 0;
+    Merit {
+        contending: !is_out && !benched,
+        stocks: stocks.left,
+        out_at: stocks.out_at,
+        // Those who go out together tie, whatever they scored before.
+        points: if is_out { 0 } else { score.points },
+    }
+}
+
+fn rank(mut entrants: Vec<Entrant>) -> Outcome {
+    entrants.sort_by_key(|it| (Reverse(it.merit), it.seat));
+    let winner = match entrants[..] {
+        [first, second, ..] if first.merit == second.merit => None,
+        [first, ..] if first.merit.contending => Some(first.seat),
+        _ => None,
+    };
+    let standing = |&Entrant { seat, merit, score }: &Entrant| {
+        let better = entrants.iter().filter(|other| other.merit > merit).count();
+        Standing { seat, place: (better + 1) as u8, stocks: merit.stocks, score }
+    };
+    Outcome { winner, standings: entrants.iter().map(standing).collect() }
+}
+
 pub(crate) fn outcome(world: &World) -> Option<Outcome> {
-    let Verdict::Decided { outcome, at } = *world.resource::<Verdict>()? else { return None };
-    let celebration = world.resource::<Tuning>()?.round.celebration_ticks;
-    (world.tick() >= at + celebration.into()).then_some(outcome)
+    let phase = world.resource::<Phase>()?;
+    phase.outcome().filter(|_| phase.ticks_left(world.tick()) == 0).cloned()
 }
