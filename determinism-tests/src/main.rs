@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use retick_arena::Arena;
+use retick_check::Program;
 
 // `load` with many rooms takes about a tenth less CPU than with glibc's allocator.
 #[cfg(target_os = "linux")]
@@ -10,5 +11,5 @@ use retick_arena::Arena;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    retick_check::run(Arena::default())
+    Program::new(Arena::default()).assets(Arena::load).run()
 }

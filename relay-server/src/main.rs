@@ -11,5 +11,5 @@ use retick_relay::Program;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    Program::new(Arena::default()).client_command("retick-client").run()
+    Program::new(Arena::default()).assets(Arena::load).client_command("retick-client").run()
 }

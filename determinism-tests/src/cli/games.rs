@@ -78,10 +78,18 @@ pub(super) struct Games {
 }
 
 impl Games {
-    pub(super) fn into_chosen(self) -> Box<dyn AnyGame> {
-        let Self { all, chosen } = self;
-        let found =
-            all.into_iter().find(|game| chosen.as_ref().is_none_or(|name| name == game.name()));
+    pub(super) fn into_chosen(mut self) -> Box<dyn AnyGame> {
+        self.all.swap_remove(self.chosen_place())
+    }
+
+    pub(super) fn chosen_mut(&mut self) -> &mut Box<dyn AnyGame> {
+        let place = self.chosen_place();
+        &mut self.all[place]
+    }
+
+    fn chosen_place(&self) -> usize {
+        let is_chosen = |name| self.chosen.as_ref().is_none_or(|chosen| chosen == name);
+        let found = self.all.iter().position(|game| is_chosen(game.name()));
         found.expect("the parser admits only these names")
     }
 

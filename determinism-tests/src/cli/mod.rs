@@ -1,5 +1,6 @@
 //! The harness as a program.
 
+mod assets;
 pub(crate) mod console;
 mod diff;
 #[cfg(feature = "net")]
@@ -14,6 +15,9 @@ mod repro;
 mod synctest;
 mod verify;
 
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -21,6 +25,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use retick::Game;
 
+use self::assets::Loaders;
 use self::console::Console;
 use self::games::{AnyGame, Games};
 use crate::FileError;
@@ -38,6 +43,7 @@ pub fn run<G: Game>(game: G) -> ExitCode {
 /// The harness's command line, for one game or several.
 #[must_use = "nothing happens until `run`"]
 pub struct Program {
+    loaders: Loaders,
     games: Vec<Box<dyn AnyGame>>,
 }
 
@@ -52,6 +58,9 @@ pub struct Program {
 struct Flags {
     #[arg(long, global = true, value_name = "NAME")]
     game: Option<String>,
+    /// A folder of the game's data, in place of the built-in
+    #[arg(long, global = true, value_name = "DIR", env = "RETICK_ASSETS")]
+    assets: Option<OsString>,
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     json: bool,
@@ -80,6 +89,10 @@ enum Command {
 }
 
 impl Command {
+    fn runs_a_game(&self) -> bool {
+        matches!(self, Self::Game(_) | Self::Verify(_) | Self::Inspect(_) | Self::Repro(_))
+    }
+
     /// What is logged unless `RUST_LOG` says otherwise.
     fn usual_log(&self) -> &'static str {
         match self {
@@ -128,7 +141,17 @@ struct MatchFlags {
 impl Program {
     /// The program whose default game is `game`.
     pub fn new<G: Game>(game: G) -> Self {
-        Self { games: Vec::new() }.game(game)
+        Self { loaders: Loaders::default(), games: Vec::new() }.game(game)
+    }
+
+    /// Lets `--assets` name a folder, from which `load` makes the game that runs in place of the
+    /// given one of its name. Without this, the flag is refused for that game.
+    pub fn assets<G: Game, E: Display>(
+        mut self,
+        load: impl FnOnce(PathBuf) -> Result<G, E> + 'static,
+    ) -> Self {
+        self.loaders.add(load);
+        self
     }
 
     /// Adds a game that `--game` or a file's header can pick by its name.
@@ -155,8 +178,21 @@ impl Program {
             .mut_arg("game", |game| game.help(help).value_parser(PossibleValuesParser::new(names)));
         let flags = Flags::from_arg_matches(&parser.get_matches()).unwrap_or_else(|bad| bad.exit());
         let console = Console::new(flags.json, flags.command.usual_log());
-        let games = Games { all: self.games, chosen: flags.game };
+        let mut games = Games { all: self.games, chosen: flags.game };
+        // An empty variable is unset.
+        let assets = flags.assets.filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        if let Some(folder) = assets.as_ref().filter(|_| flags.command.runs_a_game())
+            && let Err(error) = self.loaders.apply(folder, &mut games)
+        {
+            console.failure(error);
+            return EXIT_USAGE.into();
+        }
         match flags.command {
+            #[cfg(feature = "sim")]
+            Command::Game(GameCommand::Sim(mut args)) => {
+                args.assets_folder = assets;
+                games.into_chosen().run(GameCommand::Sim(args), &console)
+            }
             Command::Game(command) => games.into_chosen().run(command, &console),
             Command::Verify(flags) => verify::run(&games, &flags, &console),
             Command::Inspect(flags) => inspect::run(&games, &flags, &console),

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use retick::Game;
@@ -29,6 +29,9 @@ pub(crate) struct Args {
     /// How many seeds run at once. The default is one for each core
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
+    /// What `--assets` named, for the command that replays a failure.
+    #[arg(skip)]
+    pub(crate) assets_folder: Option<PathBuf>,
 }
 
 pub(crate) fn run<G: Game>(game: G, args: &Args, console: &Console) -> ExitCode {
@@ -42,7 +45,7 @@ pub(crate) fn run<G: Game>(game: G, args: &Args, console: &Console) -> ExitCode 
         bar.set_message(format!("{} seeds, {} failed", so_far.seeds, so_far.failures.len()));
     });
     match summary {
-        Ok(summary) => report::<G>(&summary, args.ticks, console),
+        Ok(summary) => report::<G>(&summary, args, console),
         Err(error) => {
             console.failure(error);
             EXIT_USAGE.into()
@@ -50,11 +53,13 @@ pub(crate) fn run<G: Game>(game: G, args: &Args, console: &Console) -> ExitCode 
     }
 }
 
-fn report<G: Game>(summary: &SimSummary, ticks: u64, console: &Console) -> ExitCode {
+fn report<G: Game>(summary: &SimSummary, args: &Args, console: &Console) -> ExitCode {
+    let assets = args.assets_folder.as_ref().map(|dir| format!(" --assets \"{}\"", dir.display()));
+    let (ticks, assets) = (args.ticks, assets.unwrap_or_default());
     let program = std::env::args_os().next().unwrap_or_else(|| "retick-check".into());
     let replay = |seed: u64| {
         let (program, game) = (Path::new(&program).display(), G::NAME);
-        format!("{program} --game {game} sim --seeds {seed}..{} --ticks {ticks}", seed + 1)
+        format!("{program} --game {game} sim --seeds {seed}..{} --ticks {ticks}{assets}", seed + 1)
     };
     let failures = summary.failures.iter().map(|failure| {
         json!({

@@ -9,7 +9,7 @@ use super::settings::Settings;
 
 pub(super) struct Invitation {
     command: String,
-    /// The flags that get a player in, with stand-ins for secrets.
+    /// The flags that get a player in, with stand-ins for secrets and folders.
     admission: String,
 }
 
@@ -20,7 +20,8 @@ impl Invitation {
             (false, Some(_)) => " --password PASSWORD",
             (false, None) => "",
         };
-        Self { command, admission: format!("--fingerprint {fingerprint}{secret}") }
+        let assets = if settings.assets.is_some() { " --assets DIR" } else { "" };
+        Self { command, admission: format!("--fingerprint {fingerprint}{secret}{assets}") }
     }
 
     pub(super) fn log(&self, address: &Address) {

@@ -15,6 +15,7 @@ mod token;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -40,7 +41,10 @@ pub fn run<G: Game>(game: G) -> ExitCode {
 pub struct Program<G> {
     game: Arc<G>,
     client_command: String,
+    load_assets: Option<LoadAssets<G>>,
 }
+
+type LoadAssets<G> = Box<dyn FnOnce(PathBuf) -> Result<G, String>>;
 
 /// Why the program ends with something other than success.
 struct Failure {
@@ -65,13 +69,20 @@ impl Failure {
 impl<G: Game> Program<G> {
     /// The program that serves `game`.
     pub fn new(game: G) -> Self {
-        Self { game: Arc::new(game), client_command: G::NAME.to_owned() }
+        Self { game: Arc::new(game), client_command: G::NAME.to_owned(), load_assets: None }
     }
 
     /// What players type to start the game, for the `COMMAND --server ADDR` that the relay logs at
     /// start. The default is the game's name.
     pub fn client_command(self, command: impl Into<String>) -> Self {
         Self { client_command: command.into(), ..self }
+    }
+
+    /// Lets the setting `assets` name a folder, from which `load` makes the game that is served in
+    /// place of the given one. Without this, the setting is refused.
+    pub fn assets<E: Display>(self, load: impl FnOnce(PathBuf) -> Result<G, E> + 'static) -> Self {
+        let load = |folder| load(folder).map_err(|error| error.to_string());
+        Self { load_assets: Some(Box::new(load)), ..self }
     }
 
     /// Reads the process's arguments and variables, and serves until Ctrl-C or SIGTERM.
@@ -85,13 +96,14 @@ impl<G: Game> Program<G> {
         ExitCode::from(exit_code)
     }
 
-    fn dispatch(self) -> Result<(), Failure> {
+    fn dispatch(mut self) -> Result<(), Failure> {
         let (arguments, matches) = arguments::parse(G::NAME);
         let _flush_on_drop = logging::to_stderr();
         let mut settings =
             Settings::gather(&matches, std::env::vars_os()).map_err(Failure::usage)?;
         if matches!(arguments.task, None | Some(Task::Settings)) {
             settings.settle_password().map_err(Failure::usage)?;
+            self.take_assets(&settings).map_err(Failure::usage)?;
         }
         for warning in &settings.warnings {
             warn!("{warning}");
@@ -118,6 +130,17 @@ impl<G: Game> Program<G> {
             }
             None => block_on(self.serve(&settings)),
         }
+    }
+
+    fn take_assets(&mut self, settings: &Settings) -> Result<(), String> {
+        let Some(folder) = &settings.assets else { return Ok(()) };
+        let origin = settings.origin_of("assets").unwrap_or_default();
+        let refused = |why| format!("cannot use the assets that {origin} names: {why}");
+        let load =
+            self.load_assets.take().ok_or_else(|| refused(format!("{} has none", G::NAME)))?;
+        self.game = Arc::new(load(folder.clone()).map_err(refused)?);
+        info!("the assets come from {}; players need the same ones", folder.display());
+        Ok(())
     }
 
     async fn serve(self, settings: &Settings) -> Result<(), Failure> {

@@ -31,6 +31,7 @@ const MAX_TYPO_EDITS: usize = 2;
 pub(super) struct Settings {
     pub(super) bind: Option<Address>,
     pub(super) data_dir: Option<PathBuf>,
+    pub(super) assets: Option<PathBuf>,
     pub(super) public_addr: Option<PublicAddress>,
     pub(super) metrics: Option<Address>,
     threads: usize,
@@ -64,6 +65,7 @@ impl Default for Settings {
         Self {
             bind: None,
             data_dir: None,
+            assets: None,
             public_addr: None,
             metrics: None,
             threads: 0,
@@ -129,7 +131,12 @@ impl Settings {
 
     /// The flag, variable or key that gave the password.
     pub(super) fn password_origin(&self) -> Option<String> {
-        ["password", "password_file"].into_iter().find_map(|key| self.origin(Setting::named(key)?))
+        ["password", "password_file"].into_iter().find_map(|key| self.origin_of(key))
+    }
+
+    /// The flag, variable or file that set `key`.
+    pub(super) fn origin_of(&self, key: &str) -> Option<String> {
+        self.origin(Setting::named(key)?)
     }
 
     fn origin(&self, setting: &Setting) -> Option<String> {

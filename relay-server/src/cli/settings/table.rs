@@ -50,6 +50,8 @@ const SERVICE: &[Setting] = settings! {
         "The UDP address to listen on; port 0 picks a free port [default: all interfaces, port 40000]"
     data_dir: Folder(data_dir)
         "The folder for keys, replays and reports [default: the platform's data folder]"
+    assets: Folder(assets)
+        "A folder of the game's data, in place of the built-in; players need the same"
     public_addr: Public(public_addr)
         "Where players reach the relay, for tokens and the join command; its port defaults to the bound one"
     metrics: Listen(metrics)
