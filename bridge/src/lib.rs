@@ -6,12 +6,12 @@
 //! ```no_run
 //! use bevy::prelude::*;
 //! use retick::Setup;
-//! use retick_arena::{Arena, Body, Config, Controls, Health};
+//! use retick_arena::{Arena, Body, Button, Config, Controls, Health};
 //! use retick_bridge::{BridgePlugin, BridgeSystems, LocalDriver, LocalInput, Session};
 //! use retick_bridge::{MirrorApp, MotionApp};
 //!
 //! fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut input: ResMut<LocalInput<Arena>>) {
-//!     input.submit(Controls::default().jumping(keys.just_pressed(KeyCode::Space)));
+//!     input.submit(Controls::default().with_if(Button::Jump, keys.just_pressed(KeyCode::Space)));
 //! }
 //!
 //! let driver = LocalDriver::start(Arena::default(), Setup::new(2, 7, Config::default()))?;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use retick::prelude::*;
 use retick_arena::{Arena, Controls};
 use retick_protocol::admission::Password;
-use retick_relay::{Relay, RelayOptions};
+use retick_relay::RelayOptions;
 use serde_json::json;
 
 use crate::bench::{Bench, wait_for};
@@ -91,16 +91,11 @@ fn a_relay_with_a_password_says_so_and_is_not_shown_as_empty() {
 #[test]
 fn ping_pins_nothing_and_warns_of_a_changed_key() {
     let mut bench = Bench::new();
-    let replace_relay = |bench: &mut Bench| {
-        bench.relay = None;
-        let options = RelayOptions::in_memory().bind(bench.address);
-        bench.relay = Some(Relay::start(Arena::default(), options).unwrap());
-    };
     bench.ask("ping").exits(0);
-    replace_relay(&mut bench);
+    bench.replace_relay();
     bench.load("--rooms 1 --players 2 --seconds 1").exits(0);
     assert_eq!(bench.ask("ping --json").exits(0).json()["key_changed"], false);
-    replace_relay(&mut bench);
+    bench.replace_relay();
     assert_eq!(
         bench.ask("ping --json").exits(0).saying("--forget-key").json()["key_changed"],
         true

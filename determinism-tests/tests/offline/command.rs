@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::folder::Folder;
+use super::folder::Folder;
 
 #[test]
 fn synctest_prints_one_crc_for_one_seed_in_any_mode() {

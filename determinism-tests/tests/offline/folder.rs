@@ -37,6 +37,7 @@ impl Folder {
     #[track_caller]
     pub(crate) fn run(&self, code: i32, line: &str) -> (String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_retick-check"));
+        command.env_remove("RETICK_ASSETS");
         let output = command.args(line.split_whitespace()).current_dir(&self.0).output().unwrap();
         let [out, err] =
             [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());

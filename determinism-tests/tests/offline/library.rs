@@ -3,8 +3,8 @@
 use retick::Tick;
 use retick_check::{FileErrorKind, Recording, diff, inspect, repro, verify};
 
-use crate::broken::{BAD_TICK, Toy};
-use crate::folder::{Folder, report};
+use super::broken::{BAD_TICK, Toy};
+use super::folder::{Folder, report};
 
 #[test]
 fn a_golden_replay_passes_until_the_rules_change() {

@@ -7,7 +7,7 @@ use retick::{Identity, Setup, Simulation, Tick, TickInputs};
 use retick_arena::Arena;
 use retick_check::Planted;
 
-use crate::folder::{SEATS, bots};
+use super::folder::{SEATS, bots};
 
 #[test]
 fn a_planted_game_keeps_its_identity() {

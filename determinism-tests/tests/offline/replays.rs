@@ -5,8 +5,8 @@ use retick_arena::Arena;
 use retick_check::{Fault, Planted, Recording};
 use serde_json::{Value, json};
 
-use crate::broken::Toy;
-use crate::folder::{Folder, replay_at, report};
+use super::broken::Toy;
+use super::folder::{Folder, replay_at, report};
 
 const PLANTED_TICK: Tick = Tick(130);
 

@@ -7,8 +7,8 @@ use retick_arena::Arena;
 use retick_check::Planted;
 use serde_json::json;
 
-use crate::broken::{BAD_TICK, Toy};
-use crate::folder::{Folder, report};
+use super::broken::{BAD_TICK, Toy};
+use super::folder::{Folder, report};
 
 const TICK: Tick = Tick(90);
 

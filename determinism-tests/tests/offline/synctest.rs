@@ -3,7 +3,7 @@ use retick::{Game, Tick};
 use retick_arena::Arena;
 use retick_check::{Mismatch, MismatchKind, SyncError, SyncMode, SyncTest};
 
-use crate::broken::{BAD_TICK, Toy};
+use super::broken::{BAD_TICK, Toy};
 
 const MODES: [SyncMode; 3] = [SyncMode::Rollback, SyncMode::WrongGuess, SyncMode::Reload];
 

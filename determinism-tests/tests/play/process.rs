@@ -55,7 +55,7 @@ impl RelayProcess {
     /// At the same address as before, with a new log.
     pub(crate) fn start(&mut self) {
         let child = Command::new(std::env::current_exe().unwrap())
-            .args(["--exact", "process::serve", "--ignored", "--nocapture"])
+            .args(["--exact", "play::process::serve", "--ignored", "--nocapture"])
             .env(BIND, self.address.to_string())
             .env(DATA_DIR, self.data_dir())
             .stdin(Stdio::piped())

@@ -1,9 +1,6 @@
 use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
-use retick::math::Fixed;
-use retick_arena::{Arena, Tuning};
-
 use crate::bench::{Bench, Client};
 
 #[test]
@@ -35,13 +32,6 @@ fn a_full_room_a_taken_name_and_a_passed_tick_are_refused_and_the_match_goes_on(
     too_late.exits(3).saying("past the tick");
     let [ada, bob] = players.map(|player| player.exits(0).json());
     assert_eq!(ada["crc"], bob["crc"]);
-}
-
-#[test]
-fn a_relay_with_another_game_names_the_difference() {
-    let mut tuning = Tuning::default();
-    tuning.stage.gravity += Fixed::ONE;
-    Bench::with_game(Arena::with_tuning(tuning)).play("").exits(3).saying("stage.gravity");
 }
 
 #[test]

@@ -12,8 +12,8 @@ use retick_arena::Arena;
 use retick_connection::{Claims, ClientOptions, Connection, DataDir, guest};
 use serde_json::Value;
 
+use super::process::RelayProcess;
 use crate::bench::{Client, files_in, wait_for};
-use crate::process::RelayProcess;
 
 const LAST_TICK: u64 = 900;
 

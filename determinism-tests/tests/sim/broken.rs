@@ -3,7 +3,7 @@
 use retick::SetupError;
 use retick_check::{SimFailureKind, SimTest};
 
-use crate::game::{Flaw, TALE, Tale};
+use super::game::{Flaw, TALE, Tale};
 
 #[test]
 fn state_outside_the_world_fails_as_a_desync_and_the_run_stops_early() {

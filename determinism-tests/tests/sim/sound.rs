@@ -2,7 +2,7 @@
 
 use retick_check::SimTest;
 
-use crate::game::{TALE, Tale};
+use super::game::{TALE, Tale};
 
 #[test]
 fn every_fault_fires_and_every_seed_converges() {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use retick::prelude::*;
 
-use crate::game::{Zoo, spawn};
+use super::game::{Zoo, spawn};
 
 pub(crate) const BROKEN: Zoo = Zoo::with::<Aim>(populate);
 pub(crate) const FIXED: Zoo = Zoo::with::<FixedAim>(populate);

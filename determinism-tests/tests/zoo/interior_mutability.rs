@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use retick::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Zoo, spawn};
+use super::game::{Zoo, spawn};
 
 pub(crate) const BROKEN: Zoo = Zoo::with::<Visit>(populate);
 pub(crate) const FIXED: Zoo = Zoo::with::<FixedVisit>(populate);

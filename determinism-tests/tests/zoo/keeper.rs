@@ -9,7 +9,7 @@ use retick_check::SyncTest;
 use retick_protocol::rig::{ClientId, Conditions, Rig};
 use retick_protocol::{ClientEvent, ClientOptions, Name, Predictor, RoomEvent, RoomRequest};
 
-use crate::game::Zoo;
+use super::game::Zoo;
 
 const MANUAL: &str = include_str!("../../../docs/desyncs.md");
 const LAST_TICK: Tick = Tick(600);

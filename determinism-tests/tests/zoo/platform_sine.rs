@@ -5,7 +5,7 @@
 
 use retick::prelude::*;
 
-use crate::game::{Zoo, spawn};
+use super::game::{Zoo, spawn};
 
 pub(crate) const BROKEN: [Zoo; 2] =
     [Zoo::with::<native::Bob>(populate), Zoo::with::<wasm::Bob>(populate)];

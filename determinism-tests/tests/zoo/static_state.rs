@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use retick::prelude::*;
 
-use crate::game::Zoo;
+use super::game::Zoo;
 
 pub(crate) const BROKEN: Zoo = Zoo::with::<Launch>(|_| {});
 pub(crate) const FIXED: Zoo = Zoo::with::<FixedLaunch>(|world| {

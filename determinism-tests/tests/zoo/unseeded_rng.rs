@@ -2,7 +2,7 @@
 
 use retick::prelude::*;
 
-use crate::game::{Zoo, spawn};
+use super::game::{Zoo, spawn};
 
 pub(crate) const BROKEN: Zoo = Zoo::with::<Refill>(populate);
 pub(crate) const FIXED: Zoo = Zoo::with::<FixedRefill>(populate);

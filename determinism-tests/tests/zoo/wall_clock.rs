@@ -4,7 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use retick::prelude::*;
 
-use crate::game::{Zoo, spawn};
+use super::game::{Zoo, spawn};
 
 pub(crate) const BROKEN: Zoo = Zoo::with::<Arm>(populate);
 pub(crate) const FIXED: Zoo = Zoo::with::<FixedArm>(populate);

@@ -23,11 +23,20 @@ pub(crate) struct Client(JoinHandle<(Status, ClientStats)>);
 impl Client {
     /// Returns once the player has been admitted or refused.
     pub(crate) fn join(connector: &dyn Connector, name: &str, room: RoomRequest) -> Self {
+        Self::join_with(Arena::default(), connector, name, room)
+    }
+
+    pub(crate) fn join_with(
+        game: Arena,
+        connector: &dyn Connector,
+        name: &str,
+        room: RoomRequest,
+    ) -> Self {
         let (parker, origin) = (Parker::new(), Instant::now());
         let mut link = connector.connect().wait().unwrap();
         link.set_waker(parker.waker());
         let options = ClientOptions::new(name.parse().unwrap()).room(room);
-        let (game, seed) = (Arc::new(Arena::default()), name.as_bytes()[0]);
+        let (game, seed) = (Arc::new(game), name.as_bytes()[0]);
         let (answered, answer) = mpsc::channel();
         let thread = thread::spawn(move || {
             let mut player = Player::new(origin.elapsed(), game, options, seed, link);

@@ -2,6 +2,7 @@
 
 mod admission;
 mod agones;
+mod assets;
 mod client;
 #[cfg(unix)]
 mod draining;

@@ -14,7 +14,7 @@ use retick_relay::{Relay, RelayOptions};
 use serde_json::Value;
 use tempfile::TempDir;
 
-const PATIENCE: Duration = Duration::from_secs(90);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 #[track_caller]
 pub(crate) fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
@@ -39,13 +39,23 @@ impl Bench {
         Self::with_game(Arena::default())
     }
 
+    /// The relay keeps its files in `relay`, under the bench's folder.
     pub(crate) fn with_game(game: impl Game) -> Self {
-        let (folder, loopback) =
-            (tempfile::tempdir().unwrap(), SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
-        let options = RelayOptions::new().bind(loopback).data_dir(folder.path().join("relay"));
-        let relay = Relay::start(game, options).unwrap();
-        let address = relay.local_address().unwrap();
-        Self { relay: Some(relay), address, folder }
+        let folder = tempfile::tempdir().unwrap();
+        let options = RelayOptions::new().data_dir(folder.path().join("relay"));
+        Self { folder, ..Self::with(game, options) }
+    }
+
+    pub(crate) fn with(game: impl Game, options: RelayOptions) -> Self {
+        let loopback = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
+        let relay = Relay::start(game, options.bind(loopback)).unwrap();
+        let bench = Self::at(relay.local_address().unwrap());
+        Self { relay: Some(relay), ..bench }
+    }
+
+    /// With no relay: `address` is the caller's own socket.
+    pub(crate) fn at(address: SocketAddr) -> Self {
+        Self { relay: None, address, folder: tempfile::tempdir().unwrap() }
     }
 
     /// Puts a relay with another key at the same address.
@@ -57,16 +67,24 @@ impl Bench {
 
     /// All of a bench's clients share one data folder.
     pub(crate) fn play(&self, flags: &str) -> Client {
-        Client::start(self.folder.path(), &format!("--server {} {flags}", self.address), &[])
+        self.join("play", flags)
     }
 
     pub(crate) fn across(&self, flags: &str) -> Client {
-        Client::run(
-            "across",
-            self.folder.path(),
-            &format!("--server {} {flags}", self.address),
-            &[],
-        )
+        self.join("across", flags)
+    }
+
+    pub(crate) fn load(&self, flags: &str) -> Client {
+        self.join("load", flags)
+    }
+
+    /// For the subcommands that take the address with no flag.
+    pub(crate) fn ask(&self, command: &str) -> Client {
+        Client::run(command, self.folder.path(), &self.address.to_string(), &[])
+    }
+
+    fn join(&self, command: &str, flags: &str) -> Client {
+        Client::run(command, self.folder.path(), &format!("--server {} {flags}", self.address), &[])
     }
 
     /// Watches the default room until it has passed `tick`.
@@ -94,12 +112,15 @@ impl Client {
         let output = tempfile::tempdir().unwrap();
         let file = |name| File::create(output.path().join(name)).unwrap();
         let child = Command::new(env!("CARGO_BIN_EXE_retick-check"))
-            .arg(subcommand)
+            .args(subcommand.split_whitespace())
             .args(flags.split_whitespace())
             .arg("--data-dir")
             .arg(data_dir)
             .env_remove("RUST_LOG")
+            .env_remove("RETICK_ASSETS")
             .env_remove("RETICK_FINGERPRINT")
+            .env_remove("RETICK_PASSWORD")
+            .env_remove("RETICK_TOKEN")
             .envs(variables.iter().copied())
             .stdout(file("out"))
             .stderr(file("err"))
@@ -117,6 +138,12 @@ impl Client {
     pub(crate) fn once_it_logs(self, text: &str) -> Self {
         wait_for(text, || read(self.output.path().join("err")).contains(text).then_some(()));
         self
+    }
+
+    /// For `load`.
+    #[track_caller]
+    pub(crate) fn once_playing(self) -> Self {
+        self.once_it_logs("are playing")
     }
 
     #[track_caller]

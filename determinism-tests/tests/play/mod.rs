@@ -2,7 +2,7 @@
 
 mod across;
 mod admission;
-mod bench;
+mod assets;
 mod matches;
 mod process;
 mod refusals;

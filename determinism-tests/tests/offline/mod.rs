@@ -1,5 +1,6 @@
 //! The parts of the harness that need no relay.
 
+mod assets;
 mod broken;
 mod command;
 mod folder;
