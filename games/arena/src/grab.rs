@@ -48,7 +48,7 @@ system! {
             ) {
                 let Activity::Holding { victim, grab } = action.activity else { return };
                 let rules = &data.rules.grab;
-                if !intent.pressed(Button::Grab) && action.age(now) < rules.hold_ticks.into() {
+                if !intent.pressed(Button::Grab) && action.age(now) < u64::from(rules.hold_ticks) {
                     return;
                 }
                 intent.consume(Button::Grab);

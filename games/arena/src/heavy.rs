@@ -36,7 +36,7 @@ system! {
                 if action.age(now) == u64::from(rules.charge_ticks) {
                     events.emit(Event::Charged(fighter.seat));
                 }
-                if (!held || action.age(now) >= rules.hold_ticks.into())
+                if (!held || action.age(now) >= u64::from(rules.hold_ticks))
                     && let Some(character) = data.get(fighter.loadout.character)
                 {
                     let power = Fixed::ONE.lerp(rules.full_power, charge);
