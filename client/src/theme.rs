@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use retick::Seat;
 
 /// The window that all sizes are meant for. In any other, `UiScale` makes at least this much fit.
-const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
+pub(crate) const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 const MIN_SCALE: f32 = 0.25;
 
 pub(crate) const PANEL: Color = Color::srgba(0.06, 0.06, 0.15, 0.95);
@@ -58,6 +58,11 @@ pub(crate) fn seat_color(seat: Seat) -> Color {
     SEATS[seat.index() % SEATS.len()].1
 }
 
+/// The seat's colour, light enough to write with on a panel.
+pub(crate) fn seat_text_color(seat: Seat) -> Color {
+    seat_color(seat).mix(&TEXT, 0.3)
+}
+
 /// The name of the seat's colour.
 pub(crate) fn seat_name(seat: Seat) -> &'static str {
     SEATS[seat.index() % SEATS.len()].0
@@ -108,6 +113,18 @@ pub(crate) fn fitted(text: &str, size: f32, width: f32) -> String {
     line
 }
 
+/// No less than the width of a line of `text` at this `size`.
+pub(crate) fn text_width(text: &str, size: f32) -> f32 {
+    text.chars().map(ems).sum::<f32>() * size
+}
+
+/// Whether the font has at least half of the characters that are not spaces.
+pub(crate) fn is_legible(text: &str) -> bool {
+    let marks = || text.chars().filter(|character| !character.is_whitespace());
+    let known = marks().filter(|&character| drawable(character) == character).count();
+    known > 0 && 2 * known >= marks().count()
+}
+
 fn drawable(character: char) -> char {
     match character {
         _ if character.is_whitespace() => ' ',
@@ -149,5 +166,11 @@ mod tests {
     #[test]
     fn a_name_stays_on_one_line_and_within_the_font() {
         assert_eq!(fitted(" a\nb\u{2028}c\u{202e}蜂🐝 ", 16.0, 400.0), "a b c???");
+    }
+
+    #[test]
+    fn a_name_that_would_be_mostly_question_marks_is_not_legible() {
+        assert!(is_legible("ada 🐝") && is_legible("?"));
+        assert!(!is_legible("蜜蜂 2") && !is_legible(" "));
     }
 }

@@ -1,102 +1,77 @@
-//! The large words: waiting, the start of a round, and its result.
+//! The large words that open and close a round.
+
+use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use retick::Round;
-use retick_arena::{Arena, Outcome, Verdict};
-use retick_bridge::{ConnectionState, MatchLobby, SessionStatus, SimRes, Timeline};
+use retick::Tick;
+use retick_arena::{Phase, Rule, TICKS_PER_SECOND};
 
-use super::{FAINT_TEXT, PANEL, TEXT, centered_row, label, panel};
-use crate::view::{seat_color, seat_name};
+use super::{Fight, Hud, Layer, Widget, across, line, results, show};
+use crate::theme::{ACCENT, INK, TEXT};
 
-const OPENING_TICKS: u64 = 75;
+const SIZE: f32 = 128.0;
+const TOP: f32 = 150.0;
+const OUTLINE_WIDTH: f32 = 5.0;
+const OUTLINE_COPIES: u8 = 12;
+const FIGHT_TICKS: u64 = 45;
+/// A word lands in this time, from larger.
+const LANDING_TICKS: f32 = 8.0;
 
-#[derive(Component, Default)]
+#[derive(Component, PartialEq)]
 struct Banner {
-    shown: Option<Words>,
-}
-
-#[derive(PartialEq)]
-struct Words {
-    title: String,
+    word: String,
     color: Color,
-    detail: String,
-}
-
-impl Words {
-    fn new(title: impl Into<String>, detail: impl Into<String>) -> Self {
-        Self { title: title.into(), color: TEXT, detail: detail.into() }
-    }
+    since: Tick,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let spawn = |mut commands: Commands| {
-        commands.spawn((Banner::default(), Node { top: px(40), ..centered_row() }));
-    };
-    app.add_systems(Startup, spawn).add_systems(Update, update);
+    app.add_systems(Update, (describe.pipe(show::<Banner>), land).chain().in_set(Hud));
 }
 
-fn update(
-    status: Res<SessionStatus>,
-    lobby: Res<MatchLobby<Arena>>,
-    timeline: Option<Res<Timeline>>,
-    round: Option<Res<SimRes<Round>>>,
-    verdict: Option<Res<SimRes<Verdict>>>,
-    banner: Single<(Entity, &mut Banner)>,
-    mut commands: Commands,
-) {
-    let words = about_connection(&status, &lobby)
-        .or_else(|| about_round(timeline.as_deref()?, round.as_deref()?, verdict.as_deref()?));
-    let (entity, mut banner) = banner.into_inner();
-    if banner.shown == words {
-        return;
-    }
-    commands.entity(entity).despawn_children();
-    if let Some(Words { title, color, detail }) = &words {
-        let padding = UiRect::axes(px(36), px(14));
-        commands.entity(entity).with_child((
-            Node { align_items: AlignItems::Center, max_width: percent(60), padding, ..panel() },
-            BackgroundColor(PANEL),
-            children![
-                label(title, 44.0, *color),
-                (label(detail, 18.0, FAINT_TEXT), TextLayout::justify(Justify::Center)),
-            ],
-        ));
-    }
-    banner.shown = words;
-}
-
-fn about_connection(status: &SessionStatus, lobby: &MatchLobby<Arena>) -> Option<Words> {
-    match status.state {
-        ConnectionState::Connecting => Some(Words::new("Connecting", "to the relay")),
-        ConnectionState::Waiting => {
-            let seats = &lobby.get()?.seats;
-            let present = seats.iter().filter(|seat| seat.is_connected || seat.is_bot).count();
-            let hosted = status.join_addresses.first();
-            let port =
-                hosted.map_or_else(String::new, |at| format!("\nHosting on port {}", at.port()));
-            let detail = format!("{present} of {} are here{port}", seats.len());
-            Some(Words::new("Waiting for players", detail))
+fn describe(fight: Fight) -> Option<Banner> {
+    let now = fight.timeline.tick;
+    let (word, color, since) = match **fight.phase {
+        Phase::Countdown { until } => {
+            let seconds = fight.phase.seconds_left(now).max(1);
+            let since = Tick(until.0.saturating_sub(seconds * u64::from(TICKS_PER_SECOND)));
+            (seconds.to_string(), TEXT, since)
         }
-        ConnectionState::Reconnecting => Some(Words::new("Connection lost", &status.text)),
-        _ => None,
+        Phase::Play { since, .. } if now < since + FIGHT_TICKS => ("FIGHT!".into(), ACCENT, since),
+        Phase::Play { .. } => return None,
+        Phase::Results { .. } => {
+            let (_, since) = fight.verdict().filter(|_| !results::are_due(&fight))?;
+            let word = if fight.config.rule == Rule::Timed { "TIME!" } else { "GAME!" };
+            (word.into(), ACCENT, since)
+        }
+    };
+    Some(Banner { word, color, since })
+}
+
+fn land(fight: Fight, mut banners: Query<(&Banner, &mut UiTransform)>) {
+    for (banner, mut transform) in &mut banners {
+        let left = 1.0 - (fight.timeline.ticks_since(banner.since) / LANDING_TICKS).clamp(0.0, 1.0);
+        transform.set_if_neq(UiTransform::from_scale(Vec2::splat(1.0 + 0.6 * left * left)));
     }
 }
 
-fn about_round(timeline: &Timeline, round: &Round, verdict: &Verdict) -> Option<Words> {
-    let number = format!("Round {}", round.number);
-    match *verdict {
-        // A predicted result can be undone, and a wrong winner is worse than a late one.
-        Verdict::Decided { outcome, at } if at <= timeline.confirmed => Some(match outcome {
-            Outcome::Draw => Words::new("Draw", number),
-            Outcome::Winner(seat) => {
-                let own = timeline.seat == Some(seat);
-                let title =
-                    if own { "You win!".to_owned() } else { format!("{} wins!", seat_name(seat)) };
-                Words { color: seat_color(seat), ..Words::new(title, number) }
+impl Widget for Banner {
+    const LAYER: Layer = Layer::Middle;
+
+    /// Bevy has no outlined text, so dark copies stand in a ring behind the word.
+    fn draw(&self, root: &mut EntityCommands) {
+        let copy = |color, offset: Vec2| {
+            (
+                line(self.word.clone(), SIZE, color),
+                Node { position_type: PositionType::Absolute, ..default() },
+                UiTransform::from_translation(Val2::px(offset.x, offset.y)),
+            )
+        };
+        root.insert(Node { height: px(SIZE * 1.25), ..across(TOP) }).with_children(|banner| {
+            for index in 0..OUTLINE_COPIES {
+                let side = Vec2::from_angle(TAU * f32::from(index) / f32::from(OUTLINE_COPIES));
+                banner.spawn(copy(INK, (side + Vec2::Y * 0.4) * OUTLINE_WIDTH));
             }
-        }),
-        _ => (1..OPENING_TICKS)
-            .contains(&timeline.tick.saturating_since(round.started))
-            .then(|| Words::new("Fight!", number)),
+            banner.spawn(copy(self.color, Vec2::ZERO));
+        });
     }
 }

@@ -9,36 +9,33 @@ use bevy::audio::{AddAudioSource, AudioPlugin, ChannelCount, SampleRate, Source}
 use bevy::prelude::*;
 use retick_bridge::EventId;
 
-use super::mixer::Mixer;
+use super::mixer::{Frame, Mixer};
 use super::synth::SAMPLE_RATE;
 
 /// How much is mixed at a time: 6 ms, which is also the longest that a new sound waits.
-const BLOCK_SAMPLES: usize = 256;
+const BLOCK_FRAMES: usize = 256;
+const CHANNELS: u16 = 2;
 
-/// The mixer, shared with the audio thread.
+/// The mixer, shared with the audio thread. A menu's sounds have no event.
 #[derive(Resource, Clone, Default)]
-pub(super) struct Speaker(Arc<Mutex<Mixer<EventId>>>);
+pub(super) struct Speaker(Arc<Mutex<Mixer<Option<EventId>>>>);
 
 #[derive(Asset, TypePath)]
 struct Mix(Speaker);
 
 struct Stream {
     speaker: Speaker,
-    block: [f32; BLOCK_SAMPLES],
+    block: [Frame; BLOCK_FRAMES],
     next: usize,
 }
 
 impl Speaker {
-    pub(super) fn mixer(&self) -> MutexGuard<'_, Mixer<EventId>> {
+    pub(super) fn mixer(&self) -> MutexGuard<'_, Mixer<Option<EventId>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    if !may_have_device() {
-        tracing::debug!("no sound: this machine has neither a sound card nor a sound server");
-        return;
-    }
     let start = |speaker: Res<Speaker>, mut mixes: ResMut<Assets<Mix>>, mut commands: Commands| {
         commands.spawn(AudioPlayer(mixes.add(Mix(speaker.clone()))));
     };
@@ -47,7 +44,7 @@ pub(super) fn plugin(app: &mut App) {
 
 /// Asked for a device where there is none, ALSA prints dozens of lines that we cannot catch. So it
 /// is asked only if there is a card, a sound server or a configuration of the user's own.
-fn may_have_device() -> bool {
+pub(super) fn may_have_device() -> bool {
     let is_set = |variable| env::var_os(variable).is_some();
     let holds = |variable, file| {
         env::var_os(variable).is_some_and(|folder| PathBuf::from(folder).join(file).exists())
@@ -66,7 +63,7 @@ impl Decodable for Mix {
     type Decoder = Stream;
 
     fn decoder(&self) -> Stream {
-        Stream { speaker: self.0.clone(), block: [0.0; BLOCK_SAMPLES], next: 0 }
+        Stream { speaker: self.0.clone(), block: [[0.0; 2]; BLOCK_FRAMES], next: 0 }
     }
 }
 
@@ -77,8 +74,9 @@ impl Iterator for Stream {
         if self.next == 0 {
             self.speaker.mixer().fill(&mut self.block);
         }
-        let sample = self.block[self.next];
-        self.next = (self.next + 1) % BLOCK_SAMPLES;
+        let samples = self.block.as_flattened();
+        let sample = samples[self.next];
+        self.next = (self.next + 1) % samples.len();
         Some(sample)
     }
 }
@@ -89,7 +87,7 @@ impl Source for Stream {
     }
 
     fn channels(&self) -> ChannelCount {
-        ChannelCount::MIN
+        const { ChannelCount::new(CHANNELS).unwrap() }
     }
 
     fn sample_rate(&self) -> SampleRate {
@@ -98,5 +96,21 @@ impl Source for Stream {
 
     fn total_duration(&self) -> Option<Duration> {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::mixer::Clip;
+    use super::*;
+
+    #[test]
+    fn the_stream_gives_left_and_right_in_turn_and_outlasts_its_sounds() {
+        let speaker = Speaker::default();
+        let clip = Clip { samples: vec![0.5; 1000].into(), peak: 0.5 };
+        speaker.mixer().play(None, clip, 1.0, -1.0);
+        let heard: Vec<f32> = Mix(speaker).decoder().take(4000).collect();
+        assert!(heard[..1998].chunks(2).all(|frame| frame == [0.5, 0.0]));
+        assert_eq!(heard[2000..], [0.0; 2000]);
     }
 }

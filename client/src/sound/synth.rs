@@ -39,7 +39,16 @@ impl Wave {
 
     pub(super) fn glide(self, from_hz: f32, to_hz: f32, seconds: f32) -> Layer {
         let attack = MIN_ATTACK_SECONDS;
-        Layer { wave: self, from_hz, to_hz, start: 0.0, seconds, attack, gain: 1.0, flutter_hz: 0.0 }
+        Layer {
+            wave: self,
+            from_hz,
+            to_hz,
+            start: 0.0,
+            seconds,
+            attack,
+            gain: 1.0,
+            flutter_hz: 0.0,
+        }
     }
 }
 
