@@ -10,7 +10,7 @@ pub(super) fn character(character: &Character, data: &Data) -> Checked {
     numbers!(character;
         health: Limit("1", "1000"),
         stamina: Limit("1", "1000"),
-        weight: FACTOR,
+        weight: Limit("0.1", "10"),
         radius: Limit("0.05", "5"),
         height: Limit("0.1", "10"),
         run_speed: SPEED,

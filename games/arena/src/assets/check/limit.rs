@@ -12,7 +12,7 @@ pub(super) type Checked = Result<(), Mistake>;
 pub(super) struct Limit(pub(super) &'static str, pub(super) &'static str);
 
 pub(super) const SHARE: Limit = Limit("0", "1");
-pub(super) const FACTOR: Limit = Limit("0.1", "10");
+pub(super) const FACTOR: Limit = Limit("0.25", "4");
 pub(super) const RATE: Limit = Limit("0", "100");
 pub(super) const AMOUNT: Limit = Limit("0", "1000");
 pub(super) const SIZE: Limit = Limit("0.05", "100");

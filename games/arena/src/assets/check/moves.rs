@@ -73,7 +73,7 @@ pub(super) fn hit(key: &str, hit: &Hit) -> Checked {
             damage: AMOUNT,
             knockback: SPEED,
             growth: SPEED,
-            lift: VELOCITY,
+            lift: SPEED,
             stun_ticks: TICKS,
         );
         Ok(())
