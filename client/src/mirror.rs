@@ -48,7 +48,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// Only fighters count in the overlay's correction distances.
-fn prop<S: retick::Component>(place: fn(&S) -> Transform) -> Interpolation<S, Transform> {
+fn prop<S: retick::ecs::Component>(place: fn(&S) -> Transform) -> Interpolation<S, Transform> {
     Interpolation::new(TELEPORT_METRES, place).measured(false)
 }
 

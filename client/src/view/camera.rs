@@ -4,67 +4,89 @@ use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::light::cluster::ClusterConfig;
 use bevy::prelude::*;
 use bevy::render::view::NoIndirectDrawing;
+use retick::Tick;
 use retick_arena::Body;
-use retick_bridge::Sim;
+use retick_bridge::{Sim, Vanished};
 
-use super::Quality;
+use super::effects::Happenings;
+use super::framing::{self, FIELD_OF_VIEW};
+use super::{Draw, Fight, Quality, stage};
 
-/// From what it looks at towards the camera.
-const BACKWARDS: Vec3 = Vec3::new(0.0, 0.6, 0.8);
-const FIELD_OF_VIEW: f32 = 0.7;
-const NEAREST: f32 = 15.5;
-/// Room around the outermost fighters.
-const MARGIN: f32 = 2.8;
-/// A falling fighter is followed no further out than this.
-const MAX_FOLLOWED_RADIUS: f32 = 8.5;
-const EMPTY_STAGE: [Vec2; 2] = [Vec2::new(-7.0, -7.0), Vec2::new(7.0, 7.0)];
-/// Lifts the scene clear of the cards at the bottom.
-const HUD_CLEARANCE: f32 = 0.7;
-const FOLLOW_RATE: f32 = 2.5;
+/// The room to a fighter's side, over its feet, and in front of it.
+const MARGIN: Vec3 = vec3(2.6, 3.0, 1.3);
+/// A fighter who is knocked away is followed this far past the stage, and this far down.
+const MAX_OVERSHOOT_METRES: f32 = 2.0;
+const MAX_FOLLOWED_HEIGHT_METRES: f32 = 5.0;
+/// It backs off faster than it closes in, so that nobody is lost and the picture is calm.
+const WIDEN_RATE: f32 = 4.5;
+const NARROW_RATE: f32 = 1.6;
+/// After a longer gap, such as a seek, it cuts to the fight.
+const MAX_GLIDE_TICKS: u64 = 60;
+
+#[derive(Component)]
+pub(crate) struct MainCamera;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn).add_systems(Update, follow);
+    app.add_systems(Startup, spawn).add_systems(Update, follow.in_set(Draw::Match));
 }
 
 fn spawn(quality: Res<Quality>, mut commands: Commands) {
     let mut camera = commands.spawn((
+        MainCamera,
         Camera3d::default(),
         Projection::from(PerspectiveProjection { fov: FIELD_OF_VIEW, ..default() }),
-        // The scene has no point lights to sort into clusters.
+        // The scene has no lights to sort into clusters.
         ClusterConfig::Single,
         Tonemapping::None,
         DebandDither::Disabled,
-        Transform::from_translation(framing(&[], 1.0)).looking_to(-BACKWARDS, Vec3::Y),
     ));
     if *quality == Quality::Low {
         camera.insert((Msaa::Off, NoIndirectDrawing));
     }
 }
 
-fn follow(
-    time: Res<Time<Real>>,
-    window: Single<&Window>,
-    mut camera: Single<&mut Transform, With<Camera3d>>,
-    fighters: Query<&Transform, (With<Sim<Body>>, Without<Camera3d>)>,
-) {
-    let places =
-        fighters.iter().map(|at| at.translation.xz().clamp_length_max(MAX_FOLLOWED_RADIUS));
-    let aspect = window.width().max(1.0) / window.height().max(1.0);
-    let wanted = framing(&places.collect::<Vec<_>>(), aspect);
-    camera.translation.smooth_nudge(&wanted, FOLLOW_RATE, time.delta_secs());
+pub(super) fn aspect(window: &Window) -> f32 {
+    window.width().max(1.0) / window.height().max(1.0)
 }
 
-/// Where to stand to see all these places on the ground, or the whole stage if there are none.
-fn framing(places: &[Vec2], aspect: f32) -> Vec3 {
-    let places = if places.is_empty() { &EMPTY_STAGE } else { places };
-    let middle = places.iter().fold(Rect::EMPTY, |all, place| all.union_point(*place)).center();
-    // Leaning towards the stage's middle keeps it in view and the camera calm.
-    let focus = middle * 0.45 + Vec2::Y * HUD_CLEARANCE;
-    let needed = places.iter().map(|place| {
-        let offset = *place - focus;
-        let half_height =
-            (offset.y.abs() * BACKWARDS.y + MARGIN).max((offset.x.abs() + MARGIN) / aspect);
-        half_height / (FIELD_OF_VIEW / 2.0).tan() + offset.y * BACKWARDS.z
-    });
-    Vec3::new(focus.x, 0.0, focus.y) + BACKWARDS * needed.fold(NEAREST, f32::max)
+type OnStage = (With<Sim<Body>>, Without<Vanished>, Without<MainCamera>);
+
+fn follow(
+    fight: Fight,
+    time: Res<Time<Real>>,
+    happenings: Res<Happenings>,
+    window: Single<&Window>,
+    mut camera: Single<&mut Transform, With<MainCamera>>,
+    fighters: Query<&Transform, OnStage>,
+    mut last: Local<(Vec3, Option<Tick>)>,
+) {
+    let Some(bounds) = fight.stage().map(stage::bounds) else { return };
+    let reach = bounds.inflate(MAX_OVERSHOOT_METRES);
+    let least = vec3(reach.min.x, -MAX_OVERSHOOT_METRES, reach.min.y);
+    let most = vec3(reach.max.x, MAX_FOLLOWED_HEIGHT_METRES, reach.max.y);
+    let places = fighters.iter().map(|it| it.translation).chain(happenings.knockouts());
+    let mut places: Vec<_> = places.map(|it| it.clamp(least, most)).collect();
+    if places.is_empty() {
+        places.extend([least, most].map(|corner| corner.with_y(0.0)));
+    }
+    // The middle of the stage keeps the players their bearings.
+    places.push(least.midpoint(most).with_y(0.0));
+    let around = [vec3(-1.0, 0.0, 1.0), vec3(1.0, 0.0, 1.0), Vec3::Y].map(|it| it * MARGIN);
+    let points = places.iter().flat_map(|place| around.map(|offset| *place + offset));
+    let Some(wanted) = framing::stand(points, aspect(&window)) else { return };
+
+    let (stand, seen) = &mut *last;
+    let now = fight.timeline.tick;
+    let is_cut = seen.replace(now).is_none_or(|seen| seen.0.abs_diff(now.0) > MAX_GLIDE_TICKS);
+    if is_cut {
+        *stand = wanted;
+    }
+    let is_widening = (wanted - *stand).dot(framing::rotation() * Vec3::Z) > 0.0;
+    let rate = if is_widening { WIDEN_RATE } else { NARROW_RATE };
+    stand.smooth_nudge(&wanted, rate, time.delta_secs());
+
+    let seconds = fight.seconds();
+    let tremor = vec3((seconds * 71.0).sin(), (seconds * 89.0).cos(), 0.0);
+    camera.translation = *stand + framing::rotation() * tremor * happenings.shake_metres(&fight);
+    camera.rotation = framing::rotation();
 }

@@ -1,111 +1,98 @@
-//! The 3D picture. It reads the mirror alone, and knows nothing of the network.
+//! The 3D picture. Each frame draws it afresh from the mirror, so no rollback can leave it wrong.
 
 mod camera;
+mod canvas;
 mod effects;
 mod fighter;
-mod pickup;
-mod pose;
+mod framing;
+mod hitboxes;
+mod outline;
+mod paint;
+mod props;
 mod quality;
+mod sculpt;
+mod showcase;
 mod stage;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+pub(crate) use camera::MainCamera;
 pub(crate) use quality::Quality;
-use retick::{Round, Seat};
-use retick_arena::{
-    Attack, Away, Body, Fighter, Health, Invulnerable, Pickup, Stocks, Stun, Tuning, Verdict,
-};
-use retick_bridge::{MirrorApp, MotionApp};
+use retick::Tick;
+use retick::math::Fixed;
+use retick_arena::{Config, Data, Stage};
+use retick_bridge::{SimRes, Timeline};
+pub(crate) use showcase::Showcase;
 
-/// Nobody moves this far in a tick.
-const TELEPORT_METRES: f32 = 2.0;
-/// Spreads points around a circle with no visible pattern.
-const GOLDEN_ANGLE: f32 = 2.399_963;
+use crate::screen::Screen;
 
-const SEAT_COLORS: [(&str, Color); 8] = [
-    ("Red", Color::srgb(0.95, 0.24, 0.22)),
-    ("Blue", Color::srgb(0.18, 0.52, 1.0)),
-    ("Yellow", Color::srgb(1.0, 0.80, 0.12)),
-    ("Green", Color::srgb(0.22, 0.78, 0.32)),
-    ("Purple", Color::srgb(0.66, 0.38, 0.98)),
-    ("Orange", Color::srgb(1.0, 0.52, 0.12)),
-    ("Cyan", Color::srgb(0.15, 0.85, 0.88)),
-    ("Pink", Color::srgb(1.0, 0.50, 0.76)),
-];
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+enum Draw {
+    /// Takes in this frame's events.
+    Listen,
+    /// Runs while a match is shown.
+    Match,
+    /// Runs while none is.
+    Showcase,
+    /// Hands what was drawn to Bevy.
+    Present,
+}
 
 pub(crate) fn plugin(app: &mut App) {
-    app.interpolate(TELEPORT_METRES, |body: &Body| {
-        let turned = Quat::from_rotation_y(-body.heading.to_f32());
-        Transform::from_translation(body.position.to_f32().into()).with_rotation(turned)
-    })
-    .mirror_as(|pickup: &Pickup| Transform::from_translation(pickup.position.to_f32().into()))
-    .mirror::<Attack>()
-    .mirror::<Away>()
-    .mirror::<Body>()
-    .mirror::<Fighter>()
-    .mirror::<Health>()
-    .mirror::<Invulnerable>()
-    .mirror::<Pickup>()
-    .mirror::<Stocks>()
-    .mirror::<Stun>()
-    .mirror_resource::<Round>()
-    .mirror_resource::<Tuning>()
-    .mirror_resource::<Verdict>()
-    .add_plugins((
+    let sets = (Draw::Match.run_if(shows_match), Draw::Showcase.run_if(not(shows_match)));
+    app.configure_sets(Update, (Draw::Listen, sets, Draw::Present).chain()).add_plugins((
         camera::plugin,
+        canvas::plugin,
         effects::plugin,
         fighter::plugin,
-        pickup::plugin,
+        hitboxes::plugin,
+        paint::plugin,
+        props::plugin,
         quality::plugin,
+        showcase::plugin,
         stage::plugin,
     ));
 }
 
-pub(crate) fn seat_name(seat: Seat) -> &'static str {
-    SEAT_COLORS[seat.index() % SEAT_COLORS.len()].0
+fn shows_match(screen: Res<State<Screen>>, fight: Option<Fight>) -> bool {
+    *screen.get() == Screen::Match && fight.is_some()
 }
 
-pub(crate) fn seat_color(seat: Seat) -> Color {
-    SEAT_COLORS[seat.index() % SEAT_COLORS.len()].1
-}
-
-/// A shape with its material.
-type Piece = (Mesh3d, MeshMaterial3d<StandardMaterial>);
-
-/// Makes the pieces that everything here is built from.
+/// The match that is shown.
 #[derive(SystemParam)]
-struct Workshop<'w> {
-    meshes: ResMut<'w, Assets<Mesh>>,
-    materials: ResMut<'w, Assets<StandardMaterial>>,
+struct Fight<'w> {
+    data: Res<'w, SimRes<Data>>,
+    config: Res<'w, SimRes<Config>>,
+    timeline: Res<'w, Timeline>,
 }
 
-impl Workshop<'_> {
-    fn piece(&mut self, shape: impl Into<Mesh>, material: StandardMaterial) -> Piece {
-        (Mesh3d(self.meshes.add(shape)), MeshMaterial3d(self.materials.add(material)))
+impl Fight<'_> {
+    fn stage(&self) -> Option<&Stage> {
+        self.data.get(self.config.stage)
     }
 
-    fn solid(&mut self, shape: impl Into<Mesh>, color: Color) -> Piece {
-        self.piece(shape, StandardMaterial { perceptual_roughness: 0.65, ..color.into() })
+    /// Negative before `tick`. A tick's state is shown while the picture moves towards that tick.
+    fn seconds_since(&self, tick: Tick) -> f32 {
+        (self.timeline.ticks_since(tick) + 1.0) / self.timeline.tick_rate as f32
     }
 
-    /// Takes no light, and is see-through if its colour is.
-    fn glowing(&mut self, shape: impl Into<Mesh>, color: Color) -> Piece {
-        self.piece(shape, StandardMaterial { unlit: true, ..color.into() })
+    /// A clock for whatever repeats. It stands still in a paused replay, and wraps to stay exact.
+    fn seconds(&self) -> f32 {
+        self.seconds_since(Tick(self.timeline.tick.0 & !0xFFFF))
+    }
+
+    /// The ground under something that is simulated at `position` and drawn at `drawn`.
+    fn ground(&self, position: retick::math::Vec3, drawn: Vec3) -> Option<Vec3> {
+        let height = self.stage()?.ground_under(position + retick::math::Vec3::Y * Fixed::HALF)?;
+        Some(drawn.with_y(height.to_f32()))
     }
 }
 
-/// A smaller one gets fewer triangles.
-fn ball(radius: f32) -> Mesh {
-    let sectors = (8.0 + 20.0 * radius) as u32;
-    Sphere::new(radius).mesh().uv(sectors, sectors * 2 / 3)
+/// A colour as designers write it.
+const fn rgb(hex: u32) -> Color {
+    Color::srgb_u8((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
 
-/// A ring that lies on the ground.
-fn flat_ring(inner: f32, outer: f32) -> Mesh {
-    let ring = Annulus::new(inner, outer).mesh().resolution(72).build();
-    ring.rotated_by(Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2))
-}
-
-fn shown_if(shown: bool) -> Visibility {
-    if shown { Visibility::Inherited } else { Visibility::Hidden }
+fn sized(at: Vec3, size: f32) -> Transform {
+    Transform::from_translation(at).with_scale(Vec3::splat(size.max(0.001)))
 }

@@ -10,7 +10,7 @@ pub(crate) enum Quality {
     /// Low if the processor does the drawing, and otherwise high
     #[default]
     Auto,
-    /// A smaller window, no shadows, no sky and no smoothed edges
+    /// A smaller window, no weather and no smoothed edges
     Low,
     /// Everything
     High,
