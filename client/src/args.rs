@@ -35,6 +35,12 @@ pub(crate) struct Args {
     /// Your character, by its id
     #[arg(long, value_name = "ID")]
     pub(crate) character: Option<String>,
+    /// Your style, by its id
+    #[arg(long, value_name = "ID")]
+    pub(crate) style: Option<String>,
+    /// Your equipment, by its id
+    #[arg(long, value_name = "ID")]
+    pub(crate) equipment: Option<String>,
     /// The arena, by its id, if this client creates the room
     #[arg(long, value_name = "ID")]
     pub(crate) stage: Option<String>,

@@ -1,7 +1,7 @@
 //! The player's choices of fighter, rules and room, and the dials that turn them.
 
 use retick::Game;
-use retick_arena::{Arena, CharacterId, Config, Data, Id, Loadout, Rule, StageId};
+use retick_arena::{Arena, Config, Data, Id, Loadout, Rule};
 
 use crate::args::{Args, RuleName};
 use crate::request::DEFAULT_HOSTED_SEATS;
@@ -55,12 +55,11 @@ impl Choices {
     }
 
     pub(crate) fn with_flags(mut self, args: &Args) -> Result<Self, String> {
-        if let Some(id) = &args.character {
-            self.loadout.character = find::<CharacterId>(self.arena.data(), "--character", id)?;
-        }
-        if let Some(id) = &args.stage {
-            self.config.stage = find::<StageId>(self.arena.data(), "--stage", id)?;
-        }
+        let (data, loadout) = (self.arena.data(), &mut self.loadout);
+        obey_flag(data, "--character", args.character.as_deref(), &mut loadout.character)?;
+        obey_flag(data, "--style", args.style.as_deref(), &mut loadout.style)?;
+        obey_flag(data, "--equipment", args.equipment.as_deref(), &mut loadout.equipment)?;
+        obey_flag(data, "--stage", args.stage.as_deref(), &mut self.config.stage)?;
         self.config.rule = match args.rule {
             Some(RuleName::Stock) => Rule::Stock,
             Some(RuleName::Timed) => Rule::Timed,
@@ -171,9 +170,11 @@ fn turn_among<T: Copy + Ord>(values: impl IntoIterator<Item = T>, value: &mut T,
     *value = values[turned(at, by, values.len())];
 }
 
-fn find<I: Id>(data: &Data, flag: &str, id: &str) -> Result<I, String> {
-    data.find(id).ok_or_else(|| {
+fn obey_flag<I: Id>(data: &Data, flag: &str, text: Option<&str>, id: &mut I) -> Result<(), String> {
+    let Some(text) = text else { return Ok(()) };
+    *id = data.find(text).ok_or_else(|| {
         let known: Vec<_> = data.all::<I>().map(|(_, entry)| I::text(entry)).collect();
-        format!("{flag} must be one of {}, not {id:?}", known.join(", "))
-    })
+        format!("{flag} must be one of {}, not {text:?}", known.join(", "))
+    })?;
+    Ok(())
 }

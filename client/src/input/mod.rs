@@ -3,6 +3,7 @@
 mod aim;
 pub(crate) mod card;
 mod fight;
+pub(crate) mod keycap;
 mod table;
 mod taps;
 

@@ -90,32 +90,31 @@ pub(super) fn bindings() -> impl Iterator<Item = (Verb, Source)> {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Legend {
     pub(crate) action: &'static str,
-    pub(crate) keys: String,
-    pub(crate) pad: String,
+    pub(crate) keys: Vec<String>,
+    pub(crate) pad: Vec<String>,
 }
 
 pub(crate) fn legends() -> Vec<Legend> {
-    let legend = |action, keys, pad: &str| Legend { action, keys, pad: pad.to_owned() };
+    let stick = |action, keys, pad: &str| Legend { action, keys, pad: vec![pad.to_owned()] };
     let sticks = [
-        legend("Move", MOVE_KEYS.map(key_name).join(" "), "Left stick"),
-        legend("Aim", "Arrows or mouse".to_owned(), "Right stick"),
+        stick("Move", MOVE_KEYS.map(key_name).into(), "Left stick"),
+        stick("Aim", vec!["Arrows".to_owned(), "Mouse".to_owned()], "Right stick"),
     ];
-    let buttons = BUTTONS.iter().map(|(_, action, sources)| {
+    let buttons = BUTTONS.into_iter().map(|(_, action, sources)| {
         let names = |of_pad: bool| {
             let chosen = sources.iter().filter(|it| matches!(it, Source::Pad(_)) == of_pad);
-            chosen.map(|source| source.name()).collect::<Vec<_>>().join(" or ")
+            chosen.map(|source| source.name()).collect()
         };
-        legend(action, names(false), &names(true))
+        Legend { action, keys: names(false), pad: names(true) }
     });
-    let card = legend("These controls", key_name(CARD_KEY), &Source::Pad(CARD_BUTTON).name());
-    sticks.into_iter().chain(buttons).chain([card]).collect()
+    sticks.into_iter().chain(buttons).collect()
 }
 
 impl Source {
     fn name(self) -> String {
         match self {
             Self::Key(key) => key_name(key),
-            Self::Mouse(button) => format!("{button:?} click").to_lowercase(),
+            Self::Mouse(button) => format!("{button:?} click"),
             Self::Pad(button) => match button {
                 GamepadButton::South => "A".to_owned(),
                 GamepadButton::East => "B".to_owned(),
@@ -157,11 +156,11 @@ mod tests {
         assert!(legends.iter().all(|it| !it.keys.is_empty() && !it.pad.is_empty()));
         let line = |action| {
             let found = legends.iter().find(|it| it.action == action).unwrap();
-            [found.keys.as_str(), found.pad.as_str()]
+            [found.keys.join(" "), found.pad.join(" ")]
         };
         assert_eq!(line("Move"), ["W A S D", "Left stick"]);
         assert_eq!(line("Dash"), ["Shift", "RT"]);
-        assert_eq!(line("Light attack"), ["J or left click", "X"]);
+        assert_eq!(line("Light attack"), ["J Left click", "X"]);
         assert_eq!(line("Drop item"), ["X", "D-pad down"]);
     }
 }

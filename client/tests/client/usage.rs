@@ -13,6 +13,8 @@ fn bad_flags_exit_2_and_name_the_cause() {
         ("--players 3 --bots 3", "at most 2"),
         ("--players 3 --bots 1", "add --host"),
         ("--character walrus", "one of bee, penguin"),
+        ("--style lazy", "--style must be one of balanced"),
+        ("--equipment hat", "not \"hat\""),
         ("--stage moon", "one of garden"),
         ("--rule sumo", "stock, timed"),
         ("--seconds 1", "5 to 900"),

@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::{Parent, column};
+use super::{Parent, column, sheet};
 use crate::choices::Choices;
 use crate::menu::model::{Extra, Presence, Room, Sitter};
 use crate::theme::{
-    ACCENT, ALARM, BODY, FAINT_TEXT, GOOD, HEADING, PANEL, SMALL, TEXT, TINY, TITLE, fitted, label,
-    panel, seat_color, shadow,
+    ACCENT, ALARM, BODY, FAINT_TEXT, GOOD, HEADING, PANEL, SMALL, TEXT, TINY, fitted, label, panel,
+    seat_color, shadow,
 };
 
 const CARD_WIDTH: f32 = 182.0;
@@ -22,10 +22,13 @@ pub(super) fn beside_panel(root: &mut Parent, extra: &Extra, choices: &Choices) 
     };
     let gap = || Node { flex_grow: 1.0, ..default() };
     root.spawn(node).with_children(|side| match extra {
-        Extra::Caption(name, details) => {
+        Extra::Fighter(fighter) => {
             side.spawn(gap());
-            side.spawn((label(name, TITLE, TEXT), shadow(TITLE)));
-            side.spawn((panel(), BackgroundColor(PANEL), children![label(details, BODY, TEXT)]));
+            sheet::fighter(side, fighter);
+        }
+        Extra::Arena(name, description) => {
+            side.spawn(gap());
+            sheet::arena(side, name, description);
         }
         Extra::Room(room) => {
             invitation(side, room);

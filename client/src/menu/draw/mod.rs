@@ -3,6 +3,7 @@
 mod extras;
 mod mouse;
 mod rows;
+mod sheet;
 
 use bevy::prelude::*;
 use bevy::ui::FocusPolicy;
@@ -10,8 +11,7 @@ use bevy::ui::FocusPolicy;
 use super::model::{Control, Extra, Layout, Menu, Note, View};
 use crate::input::{self, Device};
 use crate::theme::{
-    ACCENT, ALARM, BODY, FAINT_TEXT, HEADING, INK, PANEL, SMALL, TEXT, TINY, TITLE, fitted, label,
-    panel,
+    ACCENT, ALARM, BODY, FAINT_TEXT, HEADING, INK, PANEL, SMALL, TEXT, TITLE, fitted, label, panel,
 };
 use crate::view::Showcase;
 
@@ -32,9 +32,9 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn showcase(menu: Res<Menu>, mut showcase: ResMut<Showcase>) {
-    let (stage, character) = (menu.choices.config.stage, menu.choices.loadout.character);
-    if (showcase.stage, showcase.character) != (stage, character) {
-        (showcase.stage, showcase.character) = (stage, character);
+    let (stage, loadout) = (menu.choices.config.stage, menu.choices.loadout);
+    if (showcase.stage, showcase.loadout) != (stage, loadout) {
+        (showcase.stage, showcase.loadout) = (stage, loadout);
     }
 }
 
@@ -194,17 +194,19 @@ fn hint(parent: &mut Parent, view: &View) {
 }
 
 fn footer(parent: &mut Parent, view: &View, device: Device) {
-    let (usual, accept, back) = match (view.focused().map(|row| &row.control), device) {
-        (Some(Control::Text(..)), Device::Keyboard) => ("Type", "Enter", "Esc"),
-        (Some(Control::Text(..)), Device::Gamepad) => ("X add · LB RB turn · Y erase", "A", "B"),
-        (Some(Control::Dial(_)), Device::Keyboard) => ("Left, Right: change", "Enter", "Esc"),
-        (Some(Control::Dial(_)), Device::Gamepad) => ("Left, right: change", "A", "B"),
-        (_, Device::Keyboard) => ("Arrows: choose", "Enter", "Esc"),
-        (_, Device::Gamepad) => ("Stick: choose", "A", "B"),
+    let control = view.focused().map(|row| &row.control);
+    let mut keys = match (control, device) {
+        (Some(Control::Text(..)), Device::Gamepad) => {
+            vec![("X", "add"), ("LB RB", "turn"), ("Y", "erase")]
+        }
+        (Some(Control::Dial(_)), Device::Keyboard) => vec![("Arrows", "choose, change")],
+        (Some(Control::Dial(_)), Device::Gamepad) => vec![("Stick", "choose, change")],
+        _ if view.rows.len() < 2 => Vec::new(),
+        (_, Device::Keyboard) => vec![("Arrows", "choose")],
+        (_, Device::Gamepad) => vec![("Stick", "choose")],
     };
-    let mut text = format!("{usual}   ·   {accept}: accept");
-    if view.layout != Layout::Front {
-        text += &format!("   ·   {back}: back");
-    }
-    parent.spawn(label(text, TINY, FAINT_TEXT.with_alpha(0.6)));
+    let [accept, back] = if device == Device::Gamepad { ["A", "B"] } else { ["Enter", "Esc"] };
+    keys.push((accept, "accept"));
+    keys.extend((view.layout != Layout::Front).then_some((back, "back")));
+    input::keycap::prompts(parent, &keys);
 }

@@ -4,8 +4,8 @@ use retick_connection::{Fingerprint, RoomPhase, RoomSummary};
 
 use super::field::Field;
 use super::{
-    Act, Control, Extra, Layout, ListedRoom, Listing, Menu, NewKey, Note, Page, Presence, Row,
-    View, sentence,
+    Act, Control, Extra, Layout, ListedRoom, Listing, Menu, NewKey, Note, Page, Row, Sheet, View,
+    sentence,
 };
 use crate::choices::{Dial, Reading};
 use crate::request::Place;
@@ -20,7 +20,7 @@ const MAIN: [(&str, Page, &str); 7] = [
     ("Watch a replay", Page::Replays, "Matches that this machine has hosted."),
     ("Controls", Page::Controls, "Keyboard, mouse and gamepad."),
 ];
-const LOADOUT: [Dial; 3] = [Dial::Character, Dial::Style, Dial::Equipment];
+pub(super) const LOADOUT: [Dial; 3] = [Dial::Character, Dial::Style, Dial::Equipment];
 
 impl Menu {
     pub(super) fn describe(&self, page: &Page) -> View {
@@ -29,13 +29,15 @@ impl Menu {
             Page::Main => {
                 let rows = MAIN.map(|(label, page, hint)| Row::link(label, page).hint(hint));
                 let rows = rows.into_iter().chain([Row::button("Quit", Act::Quit)]);
-                View::new(Layout::Front, "Retick Arena", rows.collect()).extra(self.caption())
+                View::new(Layout::Front, "Retick Arena", rows.collect())
             }
             Page::Bots => {
                 let dials =
                     [Dial::Bots].into_iter().chain(LOADOUT).chain(self.choices.rule_dials());
                 let rows = [Row::button("Fight!", Act::PlayBots)].into_iter();
-                self.panel("Play against bots", rows.chain(dials.map(|dial| self.dial(dial))))
+                let rows = rows.chain(dials.map(|dial| self.dial(dial)));
+                let view = self.panel("Play against bots", rows);
+                View { extra: self.plate(&view), ..view }
             }
             Page::Host => {
                 let port = self.text(Field::Port, Act::Host).hint(
@@ -44,14 +46,15 @@ impl Menu {
                 );
                 let open = Row::button("Open the lobby", Act::Host)
                     .hint("It shows the address to give to your friends.");
-                let rows = [open].into_iter().chain(self.room_rows(Act::Host)).chain([port]);
-                self.panel("Host a match", rows)
+                let rows = [open, self.name(Act::Host)].into_iter();
+                self.panel("Host a match", rows.chain(self.room_rows(Act::Host)).chain([port]))
             }
             Page::Join => {
                 let join = Act::Join { spectates: false };
                 let room = self.text(Field::Room, join.clone());
                 let rows = [
-                    self.text(Field::Address, join.clone()),
+                    self.text(Field::Address, join.clone()).hint("The host's lobby shows it."),
+                    self.name(join.clone()),
                     room.hint("Leave it empty to join a friend who hosts."),
                     Row::button("Join", join),
                     Row::button("Spectate", Act::Join { spectates: true }),
@@ -66,12 +69,10 @@ impl Menu {
                 self.panel("Create a room", rows.chain([Row::button("Create", Act::Create)]))
             }
             Page::Fighter => {
-                let name = self.text(Field::Name, Act::Back);
-                let name = name.hint("With a name, you get your seat back after a restart.");
-                self.panel(
-                    "Your fighter",
-                    [name].into_iter().chain(LOADOUT.map(|it| self.dial(it))),
-                )
+                let dials = LOADOUT.map(|dial| self.dial(dial));
+                let view =
+                    self.panel("Your fighter", [self.name(Act::Back)].into_iter().chain(dials));
+                View { extra: self.plate(&view), ..view }
             }
             Page::Replays => {
                 let rows = self.replays.iter();
@@ -106,44 +107,37 @@ impl Menu {
             Page::Fight => View::new(Layout::Hidden, "Fight", Vec::new()),
             Page::Replay => View::new(Layout::Hidden, "Replay", Vec::new()),
             Page::Results => self.results(),
-            Page::Pause => {
-                let hosts = !self.room.addresses.is_empty();
-                let leave = Row::button("Leave", Act::Leave);
-                let rows = vec![
-                    Row::button("Resume", Act::Back),
-                    Row::link("Controls", Page::Controls),
-                    leave.hint(if hosts {
-                        "You host, so this ends the match for all."
-                    } else {
-                        ""
-                    }),
-                ];
-                let view = dialog("Menu", rows);
-                let addresses = self.room.addresses.first();
-                addresses
-                    .into_iter()
-                    .fold(view, |view, at| view.note(format!("Friends join at {at}")))
-            }
+            Page::Pause => self.pause(),
         }
     }
 
     fn panel(&self, title: &str, rows: impl IntoIterator<Item = Row>) -> View {
         let rows = rows.into_iter().chain([Row::back()]).collect();
-        View::new(Layout::Panel, title, rows).extra(self.caption())
+        View::new(Layout::Panel, title, rows)
     }
 
-    fn caption(&self) -> Extra {
-        let [character, style, equipment] = LOADOUT.map(|dial| self.choices.read(dial).value);
-        Extra::Caption(character, format!("Style: {style}  ·  Equipment: {equipment}"))
+    /// The plate for what is being chosen.
+    fn plate(&self, view: &View) -> Extra {
+        match view.rows.get(self.top().1).map(|row| &row.control) {
+            Some(Control::Dial(Dial::Stage)) => {
+                let Reading { value, hint, .. } = self.choices.read(Dial::Stage);
+                Extra::Arena(value, hint.to_owned())
+            }
+            _ => Extra::Fighter(Box::new(Sheet::of(&self.choices))),
+        }
     }
 
-    fn dial(&self, dial: Dial) -> Row {
+    pub(super) fn dial(&self, dial: Dial) -> Row {
         let Reading { label, value, hint } = self.choices.read(dial);
         Row::new(label, value, Control::Dial(dial)).hint(hint)
     }
 
     fn text(&self, field: Field, act: Act) -> Row {
         Row::new(field.label(), self.texts.shown(field), Control::Text(field, act))
+    }
+
+    fn name(&self, act: Act) -> Row {
+        self.text(Field::Name, act).hint("With a name, you get your seat back after a restart.")
     }
 
     fn room_rows(&self, act: Act) -> [Row; 3] {
@@ -174,43 +168,6 @@ impl Menu {
             }
         };
         View { notes: note.into_iter().collect(), ..self.panel("Browse rooms", rows) }
-    }
-
-    fn lobby(&self) -> View {
-        let (room, mut rows) = (&self.room, Vec::new());
-        let (has_lobby, plays) = (room.config.is_some(), room.own().is_some());
-        if has_lobby && plays {
-            let label =
-                if room.is_ready() { "Ready! Waiting for the others" } else { "I am ready" };
-            let hint = "The round starts when everyone is ready, and two can fight.";
-            rows.push(Row::button(label, Act::ToggleReady).hint(hint));
-        }
-        if room.leads() {
-            let hint = "Waits for nobody. Bots take the empty seats.";
-            rows.push(Row::button("Start now", Act::StartNow).hint(hint));
-        }
-        rows.extend(LOADOUT.into_iter().filter(|_| plays).map(|dial| self.dial(dial)));
-        rows.extend(self.choices.rule_dials().into_iter().filter(|_| has_lobby).map(|dial| {
-            let row = self.dial(dial);
-            let locked = |row| Row { control: Control::Locked, ..row }.hint("The leader chooses.");
-            if room.leads() { row } else { locked(row) }
-        }));
-        let is_first = self.session == Some(self.stack.len() - 1);
-        rows.push(if is_first { Row::button("Leave", Act::Leave) } else { Row::back() });
-        let view = View::new(Layout::Panel, "Lobby", rows).extra(Extra::Room(room.clone().into()));
-        if has_lobby { view } else { view.note("The match starts when every seat is taken.") }
-    }
-
-    fn results(&self) -> View {
-        let room = &self.room;
-        let ready = room.count(Presence::Ready);
-        let rematch = match room.is_ready() {
-            true => format!("Ready: {ready} of {}", ready + room.count(Presence::Here)),
-            false => "Rematch".to_owned(),
-        };
-        let rematch = room.own().map(|_| Row::button(rematch, Act::ToggleReady));
-        let rows = [Row::link("Lobby", Page::Lobby), Row::button("Leave", Act::Leave)];
-        View::new(Layout::Strip, "Results", rematch.into_iter().chain(rows).collect())
     }
 }
 

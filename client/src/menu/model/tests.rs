@@ -1,6 +1,6 @@
 use retick::Seat;
-use retick_arena::Arena;
-use retick_connection::Password;
+use retick_arena::{Arena, Config};
+use retick_connection::{Address, Password};
 
 use super::Stroke::*;
 use super::*;
@@ -222,4 +222,18 @@ fn the_name_the_fighter_and_the_address_come_back_from_the_settings() {
         (&*settings.name, menu.choices.loadout)
     );
     assert_eq!(request.place, Place::Relay("127.0.0.1:7".parse().unwrap()));
+}
+
+#[test]
+fn the_sheet_shows_what_a_style_gives_and_takes() {
+    let mut menu = menu();
+    let changes = |menu: &Menu| {
+        let Extra::Fighter(sheet) = menu.view().extra else { panic!("{}", menu.view()) };
+        assert!(sheet.bars.iter().all(|bar| bar.plain > 0.0 && bar.plain <= 1.0), "{sheet:?}");
+        let changed = sheet.bars.into_iter().filter(|bar| bar.tuned != bar.plain);
+        changed.map(|bar| (bar.label, bar.tuned > bar.plain)).collect::<Vec<_>>()
+    };
+    assert_eq!(changes(menu.choose("Your fighter")), []);
+    menu.choose("Style").assert_shows("Fierce");
+    assert_eq!(changes(&menu), [("Health", false), ("Damage", true)]);
 }

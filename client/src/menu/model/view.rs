@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::field::Field;
 use super::room::Room;
-use super::{Act, Page};
+use super::{Act, Page, Sheet};
 use crate::choices::Dial;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,8 +36,9 @@ pub(crate) enum Layout {
 pub(crate) enum Extra {
     None,
     Controls,
-    /// Two lines under the fighter in the backdrop.
-    Caption(String, String),
+    Fighter(Box<Sheet>),
+    /// Its name and description.
+    Arena(String, String),
     Room(Box<Room>),
 }
 
