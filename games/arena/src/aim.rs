@@ -1,4 +1,4 @@
-//! Which way a fighter faces. It turns towards the aim or the stick, and at once when a move begins.
+//! Which way a fighter faces. It turns to the aim or the stick, and at once when a move begins.
 
 use retick::prelude::*;
 
@@ -25,7 +25,9 @@ system! {
                     Activity::Performing(_) | Activity::Throwing { .. } if action.since == now => {
                         let rivals = bodies.iter().filter(|(other, _)| *other != entity);
                         let rivals = rivals.map(|(_, rival)| rival.position);
-                        intent.aim.unwrap_or_else(|| assisted(wanted(), body.position, rivals, rules))
+                        intent
+                            .aim
+                            .unwrap_or_else(|| assisted(wanted(), body.position, rivals, rules))
                     }
                     Activity::Free
                     | Activity::Guarding { .. }
@@ -33,7 +35,9 @@ system! {
                     | Activity::Holding { .. } => towards(body.heading, wanted(), rules),
                     _ => return,
                 };
-                if heading != body.heading && let Some(body) = bodies.get_mut(entity) {
+                if heading != body.heading
+                    && let Some(body) = bodies.get_mut(entity)
+                {
                     body.heading = heading;
                 }
             }
@@ -56,7 +60,9 @@ fn assisted(
     let bearing = |rival: Vec3| (rival - here).xz().angle();
     rivals
         .filter(|rival| (*rival - here).is_within(rules.assist_range))
-        .filter(|rival| (bearing(*rival) - heading).wrap_angle().abs() <= rules.assist_angle.to_radians())
+        .filter(|rival| {
+            (bearing(*rival) - heading).wrap_angle().abs() <= rules.assist_angle.to_radians()
+        })
         .min_by_key(|rival| nearness(here, *rival))
         .map_or(heading, bearing)
 }

@@ -7,8 +7,8 @@ use crate::intent::Intent;
 use crate::loadout::Stats;
 use crate::score::LastAttackers;
 use crate::{
-    Body, Config, Controls, Cooldown, Data, Fighter, Health, Loadout, Meter, Respawn, Score, Seats, Stamina,
-    Stocks,
+    Body, Config, Controls, Cooldown, Data, Fighter, Health, Loadout, Meter, Respawn, Score, Seats,
+    Stamina, Stocks,
 };
 
 /// On a fighter whose seat is empty. It stands idle and can be hit, so leaving dodges nothing.

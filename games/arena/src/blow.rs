@@ -118,7 +118,8 @@ system! {
                 }
                 blows.0.retain(|_| phase.is_play());
                 for blow in &mut blows.0 {
-                    let attacker = blow.attacker.and_then(|seat| stats.get(in_seat(fighters, seat)?));
+                    let attacker =
+                        blow.attacker.and_then(|seat| stats.get(in_seat(fighters, seat)?));
                     let factor = attacker.map_or(Fixed::ONE, |stats| stats.damage_factor);
                     blow.hit.damage = scale(blow.hit.damage, factor);
                     let target = in_seat(fighters, blow.target).and_then(|it| actions.get(it));
@@ -165,7 +166,8 @@ system! {
                 let force = |blows| Force::of(blows, body, &health, &stats);
                 let aimed = || blows.aimed_at(fighter.seat);
                 let Some(blocked) = aimed().map(|blow| blow.blocked).min() else { return };
-                let Force { velocity, stun_ticks } = force(aimed().filter(|it| it.blocked == blocked));
+                let Force { velocity, stun_ticks } =
+                    force(aimed().filter(|it| it.blocked == blocked));
                 if blocked {
                     let leak = data.rules.guard.leak;
                     body.set_ground_velocity(velocity.xz() * leak);

@@ -46,12 +46,15 @@ system! {
                 {
                     let (by, position) = (fuse.by, item.position);
                     let targets = Targets { fighters, bodies, invulnerable };
-                    blows.deal(targets.within(ball(position, radius)), Attack {
-                        attacker: Some(by),
-                        cause: Cause::Blast,
-                        hit,
-                        push: Push::From(position.xz()),
-                    });
+                    blows.deal(
+                        targets.within(ball(position, radius)),
+                        Attack {
+                            attacker: Some(by),
+                            cause: Cause::Blast,
+                            hit,
+                            push: Push::From(position.xz()),
+                        },
+                    );
                     events.emit(Event::Exploded { by, position, radius });
                     commands.destroy(entity);
                 }

@@ -6,7 +6,7 @@ use crate::intent::Intent;
 use crate::{Action, Button, Data, Fighter, MovePhase, Slot};
 
 impl Action {
-    /// Whether a special or an ultimate can start: when free, or after a light attack that connected.
+    /// Whether a special or an ultimate can start: when free, or after a light attack that hit.
     pub(crate) fn can_follow_up(&self, now: Tick, data: &Data) -> bool {
         let connected = self.performance().is_some_and(|it| it.has_connected());
         self.is_free() || (connected && self.next_combo_step(now, data).is_some())
@@ -28,8 +28,10 @@ system! {
                 action: &mut ViewMut<Action>,
                 data: Res<Data>,
             ) {
+                let step =
+                    if action.is_free() { Some(0) } else { action.next_combo_step(now, &data) };
                 if intent.pressed(Button::Light)
-                    && let Some(step) = action.is_free().then_some(0).or(action.next_combo_step(now, &data))
+                    && let Some(step) = step
                     && let Some(character) = data.get(fighter.loadout.character)
                     && let Some(&id) = character.light.get(usize::from(step))
                 {

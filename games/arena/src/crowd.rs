@@ -9,7 +9,11 @@ system! {
     pub(crate) Separate {
         query! {
             // Pushes are worked out before any is applied, so that no seat is favoured.
-            fn separate(bodies: &mut LookupMut<Body>, stats: Lookup<Stats>, actions: Lookup<Action>) {
+            fn separate(
+                bodies: &mut LookupMut<Body>,
+                stats: Lookup<Stats>,
+                actions: Lookup<Action>,
+            ) {
                 let mut crowd = [None; MAX_FIGHTERS as usize];
                 let members = bodies.iter().filter_map(|(entity, &body)| {
                     let passes_through = matches!(
@@ -24,7 +28,9 @@ system! {
                 for member in crowd.iter().flatten() {
                     let others = crowd.iter().flatten().filter(|it| it.entity != member.entity);
                     let push: Vec2 = others.filter_map(|other| member.pushed_by(other)).sum();
-                    if push != Vec2::ZERO && let Some(body) = bodies.get_mut(member.entity) {
+                    if push != Vec2::ZERO
+                        && let Some(body) = bodies.get_mut(member.entity)
+                    {
                         body.position += push.at_height(Fixed::ZERO);
                     }
                 }

@@ -45,7 +45,12 @@ system! {
     pub(crate) Brake {
         query! {
             // Momentum would carry a dash much further than it looks, and over the edge.
-            fn brake(now: Tick, stats: View<Stats>, action: View<Action>, body: &mut ViewMut<Body>) {
+            fn brake(
+                now: Tick,
+                stats: View<Stats>,
+                action: View<Action>,
+                body: &mut ViewMut<Body>,
+            ) {
                 if matches!(action.activity, Activity::Dashing { until } if now.next() >= until) {
                     let velocity = body.velocity.xz().clamp_length(stats.run_speed);
                     body.set_ground_velocity(velocity);

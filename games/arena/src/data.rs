@@ -20,8 +20,8 @@ pub use rules::{
 };
 pub use stages::{Danger, Footprint, HazardKind, Platform, Stage};
 
-/// The game's content and numbers. Systems and the client read it as a resource. Each list is sorted
-/// by id, and its first entry is the default.
+/// The game's content and numbers. Systems and the client read it as a resource. Each list is
+/// sorted by id, and its first entry is the default.
 #[derive(Resource, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Data {

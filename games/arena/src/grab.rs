@@ -7,8 +7,8 @@ use crate::fighter::in_seat;
 use crate::hitbox::{Targets, nearness};
 use crate::intent::Intent;
 use crate::{
-    Action, Activity, Body, Button, Cause, Data, Effect, Event, Fighter, Invulnerable, MAX_FIGHTERS,
-    PartId, Phase, Seats, Slot,
+    Action, Activity, Body, Button, Cause, Data, Effect, Event, Fighter, Invulnerable,
+    MAX_FIGHTERS, PartId, Phase, Seats, Slot,
 };
 
 /// How far a victim's feet are lifted.
@@ -55,12 +55,15 @@ system! {
                 action.start(Activity::Throwing { until: now + rules.throw_ticks.into() }, now);
                 body.heading = intent.heading().unwrap_or(body.heading);
                 if let Some(Effect::Grab(grab)) = grab.effect(&data) {
-                    blows.deal(Seats::only(victim), Attack {
-                        attacker: Some(fighter.seat),
-                        cause: Cause::Throw,
-                        hit: grab.hit,
-                        push: Push::Along(body.facing()),
-                    });
+                    blows.deal(
+                        Seats::only(victim),
+                        Attack {
+                            attacker: Some(fighter.seat),
+                            cause: Cause::Throw,
+                            hit: grab.hit,
+                            push: Push::Along(body.facing()),
+                        },
+                    );
                 }
             }
         }
@@ -101,7 +104,8 @@ system! {
                         of(victim) == Some(Activity::Held { by: fighter.seat })
                     }
                     Some(Activity::Held { by }) => {
-                        matches!(of(by), Some(Activity::Holding { victim, .. }) if victim == fighter.seat)
+                        let seat = fighter.seat;
+                        matches!(of(by), Some(Activity::Holding { victim, .. }) if victim == seat)
                     }
                     _ => true,
                 };
@@ -133,18 +137,23 @@ system! {
                 }
                 let attempts = attempts.iter().flatten();
                 let hands_on = |entity| attempts.clone().filter(|it| it.victim.0 == entity).count();
-                let succeeds = |it: &Attempt| hands_on(it.grabber.0) == 0 && hands_on(it.victim.0) == 1;
+                let succeeds =
+                    |it: &Attempt| hands_on(it.grabber.0) == 0 && hands_on(it.victim.0) == 1;
 
                 let rules = &data.rules.grab;
                 for failed in attempts.clone().filter(|it| !succeeds(it)) {
                     let (entity, seat) = failed.grabber;
-                    if let (Some(action), Some(body)) = (actions.get_mut(entity), bodies.get_mut(entity)) {
-                        action.start(Activity::Stunned { until: now + rules.clash_ticks.into() }, now);
+                    if let (Some(action), Some(body)) =
+                        (actions.get_mut(entity), bodies.get_mut(entity))
+                    {
+                        let until = now + rules.clash_ticks.into();
+                        action.start(Activity::Stunned { until }, now);
                         body.set_ground_velocity(-body.facing() * rules.clash_speed);
                         events.emit(Event::Clashed(seat));
                     }
                 }
-                for &Attempt { grabber, victim, grab } in attempts.clone().filter(|it| succeeds(it)) {
+                for &Attempt { grabber, victim, grab } in attempts.clone().filter(|it| succeeds(it))
+                {
                     if let Some((holder, held)) = actions.pair_mut(grabber.0, victim.0) {
                         holder.start(Activity::Holding { victim: victim.1, grab }, now);
                         held.start(Activity::Held { by: grabber.1 }, now);
@@ -180,7 +189,9 @@ fn attempt(
         let (seat, body) = (targets.fighters.get(entity)?.seat, targets.bodies.get(entity)?);
         let (other, other_seat, _) = targets
             .touching(grab.hitbox.of(body))
-            .filter(|(other, ..)| *other != entity && actions.get(*other).is_some_and(can_be_seized))
+            .filter(|(other, ..)| {
+                *other != entity && actions.get(*other).is_some_and(can_be_seized)
+            })
             .min_by_key(|(.., theirs)| nearness(body.position, theirs.position))?;
         Some(Attempt { grabber: (entity, seat), victim: (other, other_seat), grab: part.id })
     })

@@ -59,7 +59,8 @@ system! {
                 if action.is_guarding() {
                     stamina.spend(rules.drain * STEP);
                 } else if resting && stamina.points < stamina.max {
-                    stamina.points = stamina.points.move_towards(stamina.max, rules.recovery * STEP);
+                    stamina.points =
+                        stamina.points.move_towards(stamina.max, rules.recovery * STEP);
                 }
             }
         }

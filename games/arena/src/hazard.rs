@@ -7,8 +7,8 @@ use crate::blow::{Attack, Blows, Push};
 use crate::game::{STEP, progress};
 use crate::hitbox::{Targets, ball};
 use crate::{
-    Body, Cause, Config, Danger, Data, Event, Fighter, HazardKind, Invulnerable, Phase, Seats, Stage,
-    StageId,
+    Body, Cause, Config, Danger, Data, Event, Fighter, HazardKind, Invulnerable, Phase, Seats,
+    Stage, StageId,
 };
 
 /// One of the stage's hazards. Its entity lasts for the round.
@@ -114,14 +114,17 @@ system! {
                     }
                     HazardState::Active => hazard.enter(HazardState::Idle, kind.idle_ticks, now),
                 }
-                if let (HazardState::Active, Danger::Roller { to, .. }) = (hazard.state, &kind.danger) {
+                if let (HazardState::Active, Danger::Roller { to, .. }) =
+                    (hazard.state, &kind.danger)
+                {
                     hazard.position = kind.position.lerp(*to, hazard.progress(now));
                 }
             }
         }
         query! {
             fn blow(body: &mut ViewMut<Body>, hazards: Lookup<Hazard>, data: Res<Data>) {
-                for (_, hazard) in hazards.iter().filter(|(_, it)| it.state == HazardState::Active) {
+                for (_, hazard) in hazards.iter().filter(|(_, it)| it.state == HazardState::Active)
+                {
                     if let Some(kind) = hazard.kind(&data)
                         && let Danger::Gust { wind } = kind.danger
                         && (body.position - hazard.position).xz().is_within(kind.radius)
@@ -156,7 +159,8 @@ system! {
                 let struck = targets.within(hitbox).without(hazard.struck);
                 if !struck.is_empty() {
                     hazard.struck = hazard.struck.and(struck);
-                    let (cause, push) = (Cause::Hazard(hazard.index), Push::From(hazard.position.xz()));
+                    let cause = Cause::Hazard(hazard.index);
+                    let push = Push::From(hazard.position.xz());
                     blows.deal(struck, Attack { attacker: None, cause, hit, push });
                 }
             }

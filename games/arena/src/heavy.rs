@@ -20,14 +20,15 @@ system! {
             fn charge(
                 now: Tick,
                 fighter: View<Fighter>,
-                intent: View<Intent>,
+                intent: &mut ViewMut<Intent>,
                 action: &mut ViewMut<Action>,
                 data: Res<Data>,
                 events: &mut Emit<Event>,
             ) {
                 let (held, rules) = (intent.holds(Button::Heavy), &data.rules.heavy);
                 let Some(charge) = action.charge(now, &data) else {
-                    if held && action.is_free() {
+                    if (held || intent.pressed(Button::Heavy)) && action.is_free() {
+                        intent.consume(Button::Heavy);
                         action.start(Activity::Charging, now);
                         events.emit(Event::Charging(fighter.seat));
                     }
@@ -40,7 +41,8 @@ system! {
                     && let Some(character) = data.get(fighter.loadout.character)
                 {
                     let power = Fixed::ONE.lerp(rules.full_power, charge);
-                    let blow = Performance { power, ..Performance::new(character.heavy, Slot::Heavy) };
+                    let blow =
+                        Performance { power, ..Performance::new(character.heavy, Slot::Heavy) };
                     action.start(Activity::Performing(blow), now);
                 }
             }

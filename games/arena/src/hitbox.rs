@@ -72,7 +72,7 @@ pub(crate) fn ball(center: Vec3, radius: Fixed) -> Capsule {
     Capsule::new(center, center, radius)
 }
 
-/// Upright capsules need no search for their nearest points, as [`Capsule::overlaps_capsule`] makes.
+/// Quicker than [`Capsule::overlaps_capsule`], which must search for the nearest points.
 fn touch(a: Capsule, b: Capsule) -> bool {
     let gap = (a.start.y - b.end.y).max(b.start.y - a.end.y).max(Fixed::ZERO);
     (a.start - b.start).xz().at_height(gap).is_within(a.radius + b.radius)
@@ -87,10 +87,15 @@ pub(crate) struct Targets<'a> {
 }
 
 impl<'a> Targets<'a> {
-    pub(crate) fn touching(self, hitbox: Capsule) -> impl Iterator<Item = (Entity, Seat, &'a Body)> {
+    pub(crate) fn touching(
+        self,
+        hitbox: Capsule,
+    ) -> impl Iterator<Item = (Entity, Seat, &'a Body)> {
         self.bodies
             .iter()
-            .filter(move |(it, body)| touch(hitbox, body.hurtbox()) && !self.invulnerable.contains(*it))
+            .filter(move |(it, body)| {
+                touch(hitbox, body.hurtbox()) && !self.invulnerable.contains(*it)
+            })
             .filter_map(move |(entity, body)| Some((entity, self.fighters.get(entity)?.seat, body)))
     }
 

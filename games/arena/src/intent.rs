@@ -35,7 +35,9 @@ impl Intent {
     }
 
     fn after(self, controls: Controls, now: Tick, buffer_ticks: u16) -> Self {
-        let (pressed, pressed_until) = match controls.buttons & !Button::HELD_BITS {
+        // The heavy attack is held, but a tap of it should wait like any other attack.
+        let tapped = controls.buttons & !self.held & Button::Heavy.bit();
+        let (pressed, pressed_until) = match (controls.buttons & !Button::HELD_BITS) | tapped {
             0 if now <= self.pressed_until => (self.pressed, self.pressed_until),
             0 => (0, self.pressed_until),
             fresh => (fresh, now + buffer_ticks.into()),

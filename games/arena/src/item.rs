@@ -162,12 +162,15 @@ system! {
                 if struck.is_empty() {
                     return;
                 }
-                blows.deal(struck, Attack {
-                    attacker: Some(by),
-                    cause: Cause::Item(item.kind),
-                    hit: kind.thrown,
-                    push: Push::Along(item.velocity.xz()),
-                });
+                blows.deal(
+                    struck,
+                    Attack {
+                        attacker: Some(by),
+                        cause: Cause::Item(item.kind),
+                        hit: kind.thrown,
+                        push: Push::Along(item.velocity.xz()),
+                    },
+                );
                 item.let_lie(now, &data);
                 if let Some(fuse) = fuse {
                     fuse.until = now;

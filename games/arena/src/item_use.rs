@@ -26,9 +26,11 @@ system! {
             ) {
                 let Some(kind) = data.get(carrying.kind) else { return };
                 let is_weapon = matches!(kind.purpose, Purpose::Weapon { .. });
-                let button = if is_weapon && intent.pressed(Button::Light) { Button::Light } else { Button::Use };
-                let has_uses = items.get(carrying.item).is_some_and(|item| item.uses > 0);
-                if !intent.pressed(button) || !action.is_free() || !has_uses || fuses.contains(carrying.item) {
+                let swings = is_weapon && intent.pressed(Button::Light);
+                let button = if swings { Button::Light } else { Button::Use };
+                let usable = items.get(carrying.item).is_some_and(|item| item.uses > 0)
+                    && !fuses.contains(carrying.item);
+                if !intent.pressed(button) || !action.is_free() || !usable {
                     return;
                 }
                 intent.consume(button);
@@ -69,8 +71,10 @@ system! {
                 commands: &mut Commands,
                 events: &mut Emit<Event>,
             ) {
-                if action.is_free()
-                    && let Some(button) = [Button::Throw, Button::Drop].into_iter().find(|it| intent.pressed(*it))
+                let button =
+                    if intent.pressed(Button::Throw) { Button::Throw } else { Button::Drop };
+                if intent.pressed(button)
+                    && action.is_free()
                     && let Some(item) = items.get_mut(carrying.item).filter(|item| item.uses > 0)
                 {
                     intent.consume(button);
@@ -80,9 +84,13 @@ system! {
                         return events.emit(Event::ItemDropped(by, item.kind));
                     }
                     item.state = ItemState::Flying { by };
-                    action.start(Activity::Throwing { until: now + rules.handling_ticks.into() }, now);
-                    if let Some(&Purpose::Bomb { fuse_ticks, .. }) = data.get(item.kind).map(|it| &it.purpose) {
-                        let fuse = fuses.get(carrying.item).copied().unwrap_or(Fuse::lit(by, fuse_ticks, now));
+                    let until = now + rules.handling_ticks.into();
+                    action.start(Activity::Throwing { until }, now);
+                    if let Some(kind) = data.get(item.kind)
+                        && let Purpose::Bomb { fuse_ticks, .. } = kind.purpose
+                    {
+                        let burning = fuses.get(carrying.item).copied();
+                        let fuse = burning.unwrap_or(Fuse::lit(by, fuse_ticks, now));
                         commands.insert(carrying.item, Fuse { by, ..fuse });
                     }
                     events.emit(Event::ItemThrown(by, item.kind));
@@ -128,7 +136,8 @@ system! {
                 events: &mut Emit<Event>,
             ) {
                 let held = ItemState::Held { by: fighter.seat };
-                let Some(&before) = items.get(carrying.item).filter(|item| item.state == held) else {
+                let Some(&before) = items.get(carrying.item).filter(|item| item.state == held)
+                else {
                     return commands.remove::<Carrying>(entity);
                 };
                 let mut item = before;
@@ -137,14 +146,18 @@ system! {
                 if item.uses == 0 && slot != Some(Slot::Weapon) {
                     commands.destroy(carrying.item);
                     commands.remove::<Carrying>(entity);
-                } else if let Some(body) = body && action.is_some_and(|action| keeps_grip(&action)) {
+                } else if let Some(body) = body
+                    && action.is_some_and(|action| keeps_grip(&action))
+                {
                     item.position = body.middle();
                 } else {
                     item.let_lie(now, &data);
                     commands.remove::<Carrying>(entity);
                     events.emit(Event::ItemDropped(fighter.seat, item.kind));
                 }
-                if item != before && let Some(stored) = items.get_mut(carrying.item) {
+                if item != before
+                    && let Some(stored) = items.get_mut(carrying.item)
+                {
                     *stored = item;
                 }
             }

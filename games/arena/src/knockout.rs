@@ -4,7 +4,9 @@ use retick::prelude::*;
 
 use crate::fighter::{in_seat, take_off_stage};
 use crate::score::LastAttackers;
-use crate::{Body, Config, Data, Event, Fighter, Health, Phase, Respawn, Rule, Score, Seats, Stocks};
+use crate::{
+    Body, Config, Data, Event, Fighter, Health, Phase, Respawn, Rule, Score, Seats, Stocks,
+};
 
 system! {
     pub(crate) KnockOut {

@@ -83,7 +83,7 @@ impl Performance {
 }
 
 impl Action {
-    /// The phase of the move that the fighter is in, and how much of that phase is over, from 0 to 1.
+    /// The phase of the move that the fighter is in, and how much of it is over, from 0 to 1.
     pub fn move_progress(&self, now: Tick, data: &Data) -> Option<(MovePhase, Fixed)> {
         let (phase, age, length) = self.place_in_move(now, data)?;
         Some((phase, Fixed::ratio(age.into(), length.into())))
@@ -124,7 +124,8 @@ impl Action {
         };
         (0..MAX_PARTS as u8).zip(parts).filter_map(move |(index, part)| {
             let age = age.checked_sub(part.at)?;
-            let live = LivePart { id: PartId { of, index }, effect: &part.effect, begins: age == 0 };
+            let live =
+                LivePart { id: PartId { of, index }, effect: &part.effect, begins: age == 0 };
             part.ticks.is_none_or(|ticks| age < ticks).then_some(live)
         })
     }

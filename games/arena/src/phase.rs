@@ -73,7 +73,8 @@ system! {
                     let length = u64::from(config.seconds) * u64::from(TICKS_PER_SECOND);
                     **phase = Phase::Play { since: now, until: now + length };
                     events.emit(Event::Started);
-                } else if now == round.started.next() || seconds < phase.seconds_left(now.previous())
+                } else if now == round.started.next()
+                    || seconds < phase.seconds_left(now.previous())
                 {
                     events.emit(Event::Countdown(seconds.try_into().unwrap_or(u8::MAX)));
                 }

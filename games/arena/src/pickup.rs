@@ -32,7 +32,9 @@ system! {
                 events: &mut Emit<Event>,
             ) {
                 let mut claims = [None; MAX_FIGHTERS as usize];
-                for (slot, (fighter, &Fighter { seat, .. })) in claims.iter_mut().zip(fighters.iter()) {
+                for (slot, (fighter, &Fighter { seat, .. })) in
+                    claims.iter_mut().zip(fighters.iter())
+                {
                     if intents.get(fighter).is_some_and(|it| it.pressed(Button::Use))
                         && actions.get(fighter).is_some_and(Action::is_free)
                         && !carrying.contains(fighter)
@@ -50,7 +52,8 @@ system! {
                     };
                     intent.consume(Button::Use);
                     let rivals = claims.iter().flatten();
-                    let rivals = rivals.filter(|it| it.item == claim.item && it.fighter != claim.fighter);
+                    let rivals =
+                        rivals.filter(|it| it.item == claim.item && it.fighter != claim.fighter);
                     match rivals.map(|rival| rival.distance).min() {
                         Some(best) if best < claim.distance => {}
                         Some(best) if best == claim.distance => {
@@ -59,7 +62,10 @@ system! {
                         }
                         _ => {
                             item.state = ItemState::Held { by: claim.seat };
-                            commands.insert(claim.fighter, Carrying { item: claim.item, kind: item.kind });
+                            commands.insert(
+                                claim.fighter,
+                                Carrying { item: claim.item, kind: item.kind },
+                            );
                             events.emit(Event::PickedUp(claim.seat, item.kind));
                         }
                     }

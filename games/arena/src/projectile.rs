@@ -82,18 +82,21 @@ system! {
                         let direction = direction.at_height(Fixed::ZERO);
                         let entity = commands.spawn();
                         commands.insert(entity, SpawnKey::new(&(owner, part.id, number), now));
-                        commands.insert(entity, Projectile {
-                            owner,
-                            part: part.id,
-                            position: body.middle() + direction * body.radius,
-                            velocity: direction * shot.speed,
-                            radius: shot.radius,
-                            until: now + shot.lifetime_ticks.into(),
-                            slot: performance.slot,
-                            power: performance.power,
-                            origin: body.position.xz(),
-                            struck: Seats::NONE,
-                        });
+                        commands.insert(
+                            entity,
+                            Projectile {
+                                owner,
+                                part: part.id,
+                                position: body.middle() + direction * body.radius,
+                                velocity: direction * shot.speed,
+                                radius: shot.radius,
+                                until: now + shot.lifetime_ticks.into(),
+                                slot: performance.slot,
+                                power: performance.power,
+                                origin: body.position.xz(),
+                                struck: Seats::NONE,
+                            },
+                        );
                         fired += 1;
                     }
                     events.emit(Event::Fired { seat: owner, part: part.id });
@@ -136,12 +139,15 @@ system! {
                     return;
                 }
                 commands.destroy(entity);
-                blows.deal(touched.without(projectile.struck), Attack {
-                    attacker: Some(projectile.owner),
-                    cause: Cause::Move(projectile.slot),
-                    hit: shot.hit.times(projectile.power),
-                    push: Push::From(projectile.origin),
-                });
+                blows.deal(
+                    touched.without(projectile.struck),
+                    Attack {
+                        attacker: Some(projectile.owner),
+                        cause: Cause::Move(projectile.slot),
+                        hit: shot.hit.times(projectile.power),
+                        push: Push::From(projectile.origin),
+                    },
+                );
                 spare(touched, &projectile, projectiles);
             }
         }

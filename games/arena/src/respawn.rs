@@ -50,7 +50,9 @@ system! {
                 commands: &mut Commands,
                 events: &mut Emit<Event>,
             ) None=[Away] {
-                if now >= respawn.at && let Some(body) = entrance(&fighter, &config, &data) {
+                if now >= respawn.at
+                    && let Some(body) = entrance(&fighter, &config, &data)
+                {
                     // One who only sat out comes back as hurt as it left.
                     if health.points == 0 {
                         health.points = health.max;
@@ -71,7 +73,8 @@ system! {
 /// At the seat's spawn point, facing the stage's middle.
 fn entrance(fighter: &Fighter, config: &Config, data: &Data) -> Option<Body> {
     let character = data.get(fighter.loadout.character)?;
-    let position = *data.get(config.stage)?.spawn_points.iter().cycle().nth(fighter.seat.index())?;
+    let position =
+        *data.get(config.stage)?.spawn_points.iter().cycle().nth(fighter.seat.index())?;
     Some(Body {
         position,
         velocity: Vec3::ZERO,

@@ -55,7 +55,8 @@ system! {
                 blows: Res<Blows>,
                 data: Res<Data>,
             ) {
-                let seats: Seats = blows.aimed_at(fighter.seat).filter_map(|it| it.rival()).collect();
+                let seats: Seats =
+                    blows.aimed_at(fighter.seat).filter_map(|it| it.rival()).collect();
                 if !seats.is_empty() {
                     let until = now + data.rules.round.credit_ticks.into();
                     **last = LastAttackers { seats, until };

@@ -29,12 +29,15 @@ system! {
                     let fresh = targets.within(strike.hitbox.of(&body)).without(spared);
                     if !fresh.is_empty() {
                         *struck = struck.and(fresh);
-                        blows.deal(fresh, Attack {
-                            attacker: Some(fighter.seat),
-                            cause: Cause::Move(performance.slot),
-                            hit: strike.hit.times(performance.power),
-                            push: Push::From(body.position.xz()),
-                        });
+                        blows.deal(
+                            fresh,
+                            Attack {
+                                attacker: Some(fighter.seat),
+                                cause: Cause::Move(performance.slot),
+                                hit: strike.hit.times(performance.power),
+                                push: Push::From(body.position.xz()),
+                            },
+                        );
                         action.activity = Activity::Performing(performance);
                     }
                 }

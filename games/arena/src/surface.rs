@@ -89,17 +89,22 @@ system! {
                     let owned = surfaces.iter().filter(|(_, it)| it.owner == owner).count();
                     let above = body.ahead(patch.ahead);
                     let ground = data.get(config.stage).and_then(|it| it.ground_under(above));
-                    if let Some(height) = ground && owned + made < MAX_SURFACES_PER_FIGHTER {
+                    if let Some(height) = ground
+                        && owned + made < MAX_SURFACES_PER_FIGHTER
+                    {
                         let entity = commands.spawn();
                         commands.insert(entity, SpawnKey::new(&(owner, part.id), now));
-                        commands.insert(entity, Surface {
-                            owner,
-                            part: part.id,
-                            position: above.xz().at_height(height),
-                            radius: patch.radius,
-                            since: now,
-                            until: now + patch.lifetime_ticks.into(),
-                        });
+                        commands.insert(
+                            entity,
+                            Surface {
+                                owner,
+                                part: part.id,
+                                position: above.xz().at_height(height),
+                                radius: patch.radius,
+                                since: now,
+                                until: now + patch.lifetime_ticks.into(),
+                            },
+                        );
                         events.emit(Event::Covered { seat: owner, part: part.id });
                         made += 1;
                     }

@@ -21,7 +21,13 @@ impl Stage {
     }
 
     /// Moves the feet of something `height` tall by `step`, onto a top, or along a wall or ceiling.
-    pub(crate) fn travel(&self, from: Vec3, step: Vec3, height: Fixed, rules: &MotionRules) -> Moved {
+    pub(crate) fn travel(
+        &self,
+        from: Vec3,
+        step: Vec3,
+        height: Fixed,
+        rules: &MotionRules,
+    ) -> Moved {
         let mut position = from + step;
         let knees = from.y.max(position.y) + rules.step;
         for wall in self.platforms.iter().filter(|it| it.top.y > knees) {
@@ -71,7 +77,9 @@ impl Platform {
     fn nearest_outside(&self, point: Vec2, margin: Fixed) -> Vec2 {
         let offset = point - self.top.xz();
         let edge = match self.shape {
-            Footprint::Disc { radius } => offset.try_normalize().unwrap_or(Vec2::X) * (radius + margin),
+            Footprint::Disc { radius } => {
+                offset.try_normalize().unwrap_or(Vec2::X) * (radius + margin)
+            }
             Footprint::Box { width, depth } => {
                 let half = half_size(width, depth, margin);
                 let side = |at: Fixed, half: Fixed| if at < Fixed::ZERO { -half } else { half };

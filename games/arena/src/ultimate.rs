@@ -64,7 +64,8 @@ system! {
                 events: &mut Emit<Event>,
             ) {
                 let (seat, rules) = (fighter.seat, &data.rules.meter);
-                let dealt = blows.dealt_by(seat).filter(|it| it.cause != Cause::Move(Slot::Ultimate));
+                let dealt =
+                    blows.dealt_by(seat).filter(|it| it.cause != Cause::Move(Slot::Ultimate));
                 let dealt = dealt.map(|blow| Fixed::from(blow.hit.damage) * rules.per_damage_dealt);
                 let taken = blows.taken_by(seat);
                 let taken = taken.map(|blow| Fixed::from(blow.hit.damage) * rules.per_damage_taken);

@@ -71,12 +71,14 @@ system! {
                 events: &mut Emit<Event>,
             ) {
                 let Phase::Play { until, .. } = **phase else { return };
-                let entrants = || fighters.iter().filter_map(|(entity, fighter)| {
-                    let (stocks, &score) = (stocks.get(entity)?, scores.get(entity)?);
-                    let benched = away.get(entity).is_some_and(|away| away.is_benched(now));
-                    let merit = merit(stocks, score, benched, config.rule);
-                    Some(Entrant { seat: fighter.seat, merit, score })
-                });
+                let entrants = || {
+                    fighters.iter().filter_map(|(entity, fighter)| {
+                        let (stocks, &score) = (stocks.get(entity)?, scores.get(entity)?);
+                        let benched = away.get(entity).is_some_and(|away| away.is_benched(now));
+                        let merit = merit(stocks, score, benched, config.rule);
+                        Some(Entrant { seat: fighter.seat, merit, score })
+                    })
+                };
                 let contenders = entrants().filter(|it| it.merit.contending).count();
                 // The first to arrive does not win for want of an opponent.
                 let settled = contenders <= 1 && contenders < fighters.len();

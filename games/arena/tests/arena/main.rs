@@ -1,1 +1,17 @@
 //! The arena's rules, driven by inputs alone.
+
+mod attacks;
+mod attendance;
+mod bout;
+mod controls;
+mod fairness;
+mod grabs;
+mod guards;
+mod items;
+mod loadouts;
+mod movement;
+mod robustness;
+mod rollback;
+mod rounds;
+mod specials;
+mod stages;
