@@ -1,5 +1,6 @@
 //! The arena's rules, driven by inputs alone.
 
+mod assets;
 mod attacks;
 mod attendance;
 mod bout;
