@@ -10,6 +10,7 @@ use crate::{Danger, Fuse, Hazard, HazardState, Item, ItemState, Purpose};
 const CLEARANCE: Fixed = Fixed::ratio(3, 10);
 /// How much of the lane in front of a roller it keeps out of.
 const LANE_LENGTH: Fixed = Fixed::from_int(6);
+const WIND_SECONDS: Fixed = Fixed::ratio(3, 4);
 
 /// The ground within `radius` of a line.
 struct Zone {
@@ -49,6 +50,17 @@ pub(super) fn leads_into(sight: &Sight<'_>, point: Vec2) -> bool {
     zones(sight).any(|zone| zone.holds(point) && depth(&zone, point) > depth(&zone, sight.here()))
 }
 
+/// How far the wind is about to carry it.
+pub(super) fn drift(sight: &Sight<'_>) -> Vec2 {
+    let hazards = sight.world.storage::<Hazard>().iter().filter(|(_, it)| is_known(sight, it));
+    let wind = |(_, hazard): (_, &Hazard)| {
+        let kind = hazard.kind(sight.data)?;
+        let Danger::Gust { wind } = kind.danger else { return None };
+        (sight.here() - hazard.position.xz()).is_within(kind.radius).then_some(wind)
+    };
+    hazards.filter_map(wind).fold(Vec2::ZERO, |sum, wind| sum + wind * WIND_SECONDS)
+}
+
 fn zones(sight: &Sight<'_>) -> impl Iterator<Item = Zone> {
     let hazards = sight.world.storage::<Hazard>().iter().filter_map(|(_, it)| of_hazard(sight, it));
     let bombs = sight.world.storage::<Fuse>().iter();
@@ -57,14 +69,18 @@ fn zones(sight: &Sight<'_>) -> impl Iterator<Item = Zone> {
     hazards.chain(bombs).map(move |zone| Zone { radius: zone.radius + margin, ..zone })
 }
 
-fn of_hazard(sight: &Sight<'_>, hazard: &Hazard) -> Option<Zone> {
-    let is_known = match hazard.state {
+fn is_known(sight: &Sight<'_>, hazard: &Hazard) -> bool {
+    match hazard.state {
         HazardState::Idle => false,
         // It leaves late, so a rival can still keep it there.
         HazardState::Warning => hazard.progress(sight.now) >= Fixed::HALF,
         HazardState::Active => true,
-    };
-    let (kind, start) = (hazard.kind(sight.data).filter(|_| is_known)?, hazard.position.xz());
+    }
+}
+
+fn of_hazard(sight: &Sight<'_>, hazard: &Hazard) -> Option<Zone> {
+    let (kind, start) =
+        (hazard.kind(sight.data).filter(|_| is_known(sight, hazard))?, hazard.position.xz());
     let line = match kind.danger {
         Danger::Geyser { .. } | Danger::Meteor { .. } => Vec2::ZERO,
         Danger::Roller { to, .. } => (to.xz() - start).clamp_length(LANE_LENGTH),

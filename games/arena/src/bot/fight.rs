@@ -49,9 +49,13 @@ impl Duel<'_> {
                 self.approach().with_if(Button::Heavy, !is_due)
             }
             Activity::Performing(performance) => {
-                let is_combo = matches!(performance.slot, Slot::Light(step)
-                    if usize::from(step) + 1 < sight.character.light.len());
-                let goes_on = is_combo && performance.has_connected() && rng.chance(COMBO_CHANCE);
+                let next = match performance.slot {
+                    Slot::Light(step) => sight.character.light.get(usize::from(step) + 1),
+                    _ => None,
+                };
+                let goes_on = performance.has_connected()
+                    && next.is_some_and(|id| self.can_hit(*id))
+                    && rng.chance(COMBO_CHANCE);
                 self.approach().with_if(Button::Light, goes_on)
             }
             Activity::Held { .. } | Activity::Stunned { .. } | Activity::Dazed { .. } => Plan::REST,
@@ -100,10 +104,13 @@ impl Duel<'_> {
             Tactic::DashIn if !is_near => self.dash(approach),
             _ if !is_near => approach,
             Tactic::Rush | Tactic::DashIn => strike(approach, Button::Light, light),
-            Tactic::JumpIn if sight.body.grounded => approach.with(Button::Jump),
+            Tactic::JumpIn if sight.can_jump() => approach.with(Button::Jump),
             Tactic::JumpIn => strike(approach, Button::Light, light),
             Tactic::Grapple => strike(approach, Button::Grab, Some(character.grab)),
-            Tactic::Smash => return approach.with_if(Button::Heavy, self.is_level()),
+            Tactic::Smash => {
+                let has_way = route::has_room(sight, rival.gap, rival.gap.length());
+                return approach.with_if(Button::Heavy, self.is_level() && has_way);
+            }
             Tactic::Shield => return self.guard().unwrap_or_else(|| self.circle()),
             Tactic::Circle => self.circle(),
         };

@@ -8,18 +8,21 @@ use crate::{Footprint, Platform};
 /// How near to an edge a bot cares to be.
 const EDGE_MARGIN: Fixed = Fixed::ratio(2, 5);
 
+/// The metres of level flight that one of climbing is worth.
+const CLIMB_COST: i32 = 3;
+
 impl Sight<'_> {
     /// Whether a bot that went to `point` would stand there, if need be after a jump.
     pub(super) fn is_firm(&self, point: Vec2) -> bool {
         let jump_speed = self.character.jump_speed;
         let highest =
             self.body.position.y + jump_speed * jump_speed / self.data.rules.motion.gravity / 2;
-        self.stage.platforms.iter().any(|it| it.top.y <= highest && it.covers(point, -EDGE_MARGIN))
+        self.has_ground(point, highest)
     }
 
-    /// Whether a bot that fell at `point` would land.
+    /// Whether a bot that fell at `point` would land, and not on the very edge.
     pub(super) fn is_above_ground(&self, point: Vec2) -> bool {
-        self.stage.ground_under(point.at_height(self.knees())).is_some()
+        self.has_ground(point, self.knees())
     }
 
     pub(super) fn is_wall(&self, point: Vec2) -> bool {
@@ -27,10 +30,21 @@ impl Sight<'_> {
         self.stage.platforms.iter().any(|it| is_in_the_way(it) && it.covers(point, Fixed::ZERO))
     }
 
-    /// The place nearest to `point` that is well inside a platform.
+    /// The place near `point`, and well inside a platform, that is easiest to reach.
     pub(super) fn refuge(&self, point: Vec2) -> Option<Vec3> {
         let places = self.stage.platforms.iter().map(|platform| inside(platform, point));
-        places.min_by_key(|place| (place.xz() - point).length_squared())
+        let climb = |place: &Vec3| (place.y - self.body.position.y).max(Fixed::ZERO);
+        places.min_by_key(|place| place.xz().distance(point) + climb(place) * CLIMB_COST)
+    }
+
+    /// Whether one platform is under both the bot and `point`. `None` over the void.
+    pub(super) fn shares_platform_with(&self, point: Vec2) -> Option<bool> {
+        let under = self.stage.platforms.iter().filter(|it| it.covers(self.here(), Fixed::ZERO));
+        under.map(|it| it.covers(point, Fixed::ZERO)).max()
+    }
+
+    fn has_ground(&self, point: Vec2, highest: Fixed) -> bool {
+        self.stage.platforms.iter().any(|it| it.top.y <= highest && it.covers(point, -EDGE_MARGIN))
     }
 
     pub(super) fn knees(&self) -> Fixed {

@@ -23,11 +23,11 @@ const AIM: Compass = Compass { points: 16, tolerance: Fixed::ratio(95, 100) };
 impl Compass {
     fn point(&self, wanted: Vec2, held: Vec2) -> Vec2 {
         let Some(wanted) = wanted.try_normalize() else { return Vec2::ZERO };
-        let nearest = |way: Vec2| {
-            let step = Fixed::TAU / self.points;
-            Vec2::from_angle((way.angle() / step).round() * step)
-        };
-        nearest(if held.dot(wanted) >= self.tolerance { held } else { wanted })
+        if held.dot(wanted) >= self.tolerance {
+            return held;
+        }
+        let step = Fixed::TAU / self.points;
+        Vec2::from_angle((wanted.angle() / step).round() * step)
     }
 }
 
@@ -40,7 +40,7 @@ impl Sight<'_> {
 
 /// The direction that the stick takes for `wanted`.
 pub(super) fn stick_for(sight: &Sight<'_>, wanted: Vec2) -> Vec2 {
-    STICK.point(wanted, sight.controls.stick())
+    STICK.point(wanted, sight.stick)
 }
 
 /// What a bot means to do. A zero vector points nowhere.
@@ -71,7 +71,7 @@ impl Plan {
     }
 
     pub(super) fn controls(self, sight: &Sight<'_>) -> Controls {
-        let aimed = sight.controls.aim().map_or(Vec2::ZERO, Vec2::from_angle);
+        let aimed = sight.aim.map_or(Vec2::ZERO, Vec2::from_angle);
         let controls = Controls::towards(self.stick).aiming(AIM.point(self.aim, aimed));
         let button = self.button.filter(|button| button.is_held() || sight.is_on_beat());
         button.map_or(controls, |button| controls.with(button))

@@ -7,8 +7,9 @@ use super::route;
 use super::sight::Sight;
 use crate::{Activity, Button, Carrying, Fuse, Health, Item, ItemId, ItemState, MoveId, Purpose};
 
-/// It goes this much further for an item than for its rival, and thrice that for one that it needs.
-const DETOUR: Fixed = Fixed::from_int(2);
+/// It goes this much further for an item than for its rival.
+const DETOUR: Fixed = Fixed::ONE;
+const NEEDY_DETOUR: Fixed = Fixed::from_int(5);
 /// It throws at a rival who is between these distances.
 const THROW_FROM: Fixed = Fixed::from_int(3);
 const THROW_UP_TO: Fixed = Fixed::from_int(7);
@@ -39,7 +40,8 @@ pub(super) fn weapon(sight: &Sight<'_>) -> Option<MoveId> {
 }
 
 fn fetch(sight: &Sight<'_>) -> Option<Plan> {
-    let item = wanted(sight).min_by_key(|it| (it.position.xz() - sight.here()).length_squared())?;
+    let distance = |item: &Item| (item.position.xz() - sight.here()).length_squared();
+    let item = wanted(sight).min_by_key(|item| (!needs(sight, item.kind), distance(item)))?;
     let is_at_hand = (item.position - sight.body.position).is_within(sight.data.rules.items.reach);
     // Running on would carry it past the item before the press.
     Some(if is_at_hand { Plan::REST.with(Button::Use) } else { route::to(sight, item.position) })
@@ -52,7 +54,7 @@ fn wanted<'a>(sight: &'a Sight<'_>) -> impl Iterator<Item = &'a Item> {
         let ItemState::Lying { until } = item.state else { return false };
         let lain_ticks = u64::from(sight.data.rules.items.lifetime_ticks)
             .saturating_sub(until.saturating_since(sight.now));
-        let detour = if needs(sight, item.kind) { DETOUR * 3 } else { DETOUR };
+        let detour = if needs(sight, item.kind) { NEEDY_DETOUR } else { DETOUR };
         let way = item.position.xz() - sight.here();
         lain_ticks >= NOTICE_TICKS
             && sight.world.get::<Fuse>(entity).is_none()
@@ -70,7 +72,7 @@ fn needs(sight: &Sight<'_>, kind: ItemId) -> bool {
 }
 
 fn handle(sight: &Sight<'_>, carrying: &Carrying, rng: &mut Rng) -> Option<Plan> {
-    let running_on = route::along(sight, sight.controls.stick());
+    let running_on = route::along(sight, sight.stick);
     if needs(sight, carrying.kind) {
         return Some(running_on.with(Button::Use));
     }

@@ -19,8 +19,9 @@ pub(super) struct Sight<'a> {
     pub(super) character: &'a Character,
     pub(super) body: &'a Body,
     pub(super) action: &'a Action,
-    /// The latest of its controls to take effect.
-    pub(super) controls: Controls,
+    /// From the latest of its controls to take effect.
+    pub(super) stick: Vec2,
+    pub(super) aim: Option<Fixed>,
     pub(super) mood: Mood,
     pub(super) rival: Option<Rival<'a>>,
     entity: Entity,
@@ -43,6 +44,7 @@ impl<'a> Sight<'a> {
         let (entity, fighter) =
             world.storage::<Fighter>().iter().find(|(_, it)| it.seat == seat)?;
         let body = world.get::<Body>(entity)?;
+        let controls = world.resource::<Inputs<Controls>>()?.get(seat);
         Some(Self {
             world,
             data,
@@ -52,7 +54,8 @@ impl<'a> Sight<'a> {
             character: data.get(fighter.loadout.character)?,
             body,
             action: world.get(entity)?,
-            controls: world.resource::<Inputs<Controls>>()?.get(seat),
+            stick: controls.stick(),
+            aim: controls.aim(),
             mood: Mood::of(seat, now, world.get(entity)?),
             rival: nearest_rival(world, entity, body),
             entity,
@@ -74,6 +77,11 @@ impl<'a> Sight<'a> {
 
     pub(super) fn has_stamina(&self, points: Fixed) -> bool {
         self.own::<Stamina>().is_some_and(|stamina| stamina.points >= points)
+    }
+
+    /// From the ground. It keeps its jumps in the air for coming back.
+    pub(super) fn can_jump(&self) -> bool {
+        self.body.grounded && self.action.is_free()
     }
 
     pub(super) fn can_dash(&self) -> bool {
