@@ -1,5 +1,6 @@
 //! Measures `rollback_ecs` beside its peers, and prints Markdown tables.
 
+mod arena;
 mod iteration;
 mod measure;
 #[cfg(feature = "peers")]
@@ -27,6 +28,8 @@ enum Section {
     Iteration,
     /// One tick of a schedule, on 1 and 2 threads
     Threads,
+    /// A rollback frame of the reference game, with 8 fighters
+    Arena,
     /// The bridge's frame in a small and a large world
     #[cfg(feature = "peers")]
     Mirror,
@@ -70,6 +73,9 @@ fn main() -> ExitCode {
     }
     if wanted(Section::Threads) {
         threads::report(&stopwatch);
+    }
+    if wanted(Section::Arena) {
+        arena::report();
     }
     #[cfg(feature = "peers")]
     if wanted(Section::Mirror) {

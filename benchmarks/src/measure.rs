@@ -51,7 +51,7 @@ fn batch_size(job: &mut Job<'_>) -> u32 {
     runs
 }
 
-fn median(mut samples: Vec<f64>) -> f64 {
+pub fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
 }

@@ -10,10 +10,11 @@ use retick_bridge::{BridgePlugin, Driver, Frame, MirrorApp, MotionApp, Session, 
 
 use self::game::{Field, MOVERS, Place};
 use crate::measure::{Job, Stopwatch};
-use crate::table::{Table, number};
+use crate::table::{Table, judged, number};
 
 const WORLD_SIZES: [u32; 2] = [1_000, 100_000];
 const PREDICTED_TICKS: u64 = 8;
+const MAX_RATIO: f64 = 2.0;
 const SNAP_DISTANCE: f32 = 50.0;
 
 mod game {
@@ -143,7 +144,7 @@ fn check(app: &mut App, entities: u32) {
 pub fn report(stopwatch: &Stopwatch) {
     let table = Table::begin(
         "Mirroring 100 changed entities: a Bevy frame less its simulation, in microseconds",
-        &["Each frame", "Of 1,000", "Of 100,000", "100,000 ÷ 1,000"],
+        &["Each frame", "Of 1,000", "Of 100,000", "100,000 ÷ 1,000, at most 2"],
     );
     for (name, rewound_ticks) in
         [("runs 1 tick", 0), ("rewinds 8 ticks and runs 9", PREDICTED_TICKS)]
@@ -158,6 +159,7 @@ pub fn report(stopwatch: &Stopwatch) {
         }
         let times = stopwatch.medians(jobs);
         let (small, large) = (times[0] - times[1], times[2] - times[3]);
-        table.row(name, &[small, large, large / small].map(number));
+        let verdict = judged(number(large / small), large <= MAX_RATIO * small);
+        table.row(name, &[number(small), number(large), verdict]);
     }
 }

@@ -40,6 +40,10 @@ pub fn number(value: impl Into<Option<f64>>) -> String {
     }
 }
 
+pub fn judged(figure: String, is_met: bool) -> String {
+    format!("{figure} ({})", if is_met { "met" } else { "MISSED" })
+}
+
 pub fn count(value: usize) -> String {
     match value {
         ..1000 => value.to_string(),
