@@ -53,7 +53,10 @@ impl Duel<'_> {
                     Slot::Light(step) => sight.character.light.get(usize::from(step) + 1),
                     _ => None,
                 };
-                let goes_on = performance.has_connected()
+                // With a long input delay, waiting to see the hit would be too late.
+                let is_early =
+                    sight.action.move_phase(sight.now, sight.data) == Some(MovePhase::Startup);
+                let goes_on = (is_early || performance.has_connected())
                     && next.is_some_and(|id| self.can_hit(*id))
                     && rng.chance(COMBO_CHANCE);
                 self.approach().with_if(Button::Light, goes_on)
