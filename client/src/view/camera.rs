@@ -5,8 +5,8 @@ use bevy::light::cluster::ClusterConfig;
 use bevy::prelude::*;
 use bevy::render::view::NoIndirectDrawing;
 use retick::Tick;
-use retick_arena::Body;
-use retick_bridge::{Sim, Vanished};
+use retick_arena::{Body, Fighter, Phase};
+use retick_bridge::{Sim, SimRes, Vanished};
 
 use super::effects::Happenings;
 use super::framing::{self, FIELD_OF_VIEW};
@@ -53,27 +53,33 @@ type OnStage = (With<Sim<Body>>, Without<Vanished>, Without<MainCamera>);
 
 fn follow(
     fight: Fight,
-    time: Res<Time<Real>>,
+    (time, phase): (Res<Time<Real>>, Res<SimRes<Phase>>),
     happenings: Res<Happenings>,
     window: Single<&Window>,
     mut camera: Single<&mut Transform, With<MainCamera>>,
-    fighters: Query<&Transform, OnStage>,
+    fighters: Query<(&Sim<Fighter>, &Transform), OnStage>,
     mut last: Local<(Vec3, Option<Tick>)>,
 ) {
     let Some(bounds) = fight.stage().map(stage::bounds) else { return };
     let reach = bounds.inflate(MAX_OVERSHOOT_METRES);
     let least = vec3(reach.min.x, -MAX_OVERSHOOT_METRES, reach.min.y);
     let most = vec3(reach.max.x, MAX_FOLLOWED_HEIGHT_METRES, reach.max.y);
-    let places = fighters.iter().map(|it| it.translation).chain(happenings.knockouts());
+    let places = fighters.iter().map(|(_, it)| it.translation).chain(happenings.knockouts());
     let mut places: Vec<_> = places.map(|it| it.clamp(least, most)).collect();
-    if places.is_empty() {
+    if places.is_empty() || phase.outcome().is_some() {
         places.extend([least, most].map(|corner| corner.with_y(0.0)));
     }
-    // The middle of the stage keeps the players their bearings.
-    places.push(least.midpoint(most).with_y(0.0));
+    // Leaning towards the middle of the stage helps players keep their bearings.
+    let crowd = places.iter().sum::<Vec3>() / places.len() as f32;
+    places.push(crowd.lerp(least.midpoint(most), 0.45).with_y(0.0));
     let around = [vec3(-1.0, 0.0, 1.0), vec3(1.0, 0.0, 1.0), Vec3::Y].map(|it| it * MARGIN);
     let points = places.iter().flat_map(|place| around.map(|offset| *place + offset));
-    let Some(wanted) = framing::stand(points, aspect(&window)) else { return };
+    let Some(mut wanted) = framing::stand(points, aspect(&window)) else { return };
+    let winner = phase.outcome().and_then(|it| it.winner);
+    let winner = fighters.iter().find(|(it, _)| Some(it.seat) == winner);
+    if let Some((_, place)) = winner {
+        wanted = framing::portrait(place.translation.clamp(least, most) + Vec3::Y, aspect(&window));
+    }
 
     let (stand, seen) = &mut *last;
     let now = fight.timeline.tick;
@@ -82,7 +88,7 @@ fn follow(
         *stand = wanted;
     }
     let is_widening = (wanted - *stand).dot(framing::rotation() * Vec3::Z) > 0.0;
-    let rate = if is_widening { WIDEN_RATE } else { NARROW_RATE };
+    let rate = if is_widening || winner.is_some() { WIDEN_RATE } else { NARROW_RATE };
     stand.smooth_nudge(&wanted, rate, time.delta_secs());
 
     let seconds = fight.seconds();

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 
 use super::Draw;
 use super::paint::{self, Finish, Paints};
-use super::sculpt::Sculpt;
+use super::sculpt::{Detail, Sculpt};
 
 /// A shape that has not been drawn for this long is freed, with its entities.
 const MAX_IDLE_FRAMES: u32 = 600;
@@ -18,6 +18,7 @@ const MAX_IDLE_FRAMES: u32 = 600;
 #[derive(Resource, Default)]
 pub(super) struct Canvas {
     stamps: HashMap<u64, Stamp>,
+    pub(super) detail: Detail,
 }
 
 /// A mesh, and where to draw it.
@@ -48,6 +49,7 @@ impl Canvas {
     ) -> &mut Stamp {
         self.stamps.entry(FixedHasher.hash_one((key, finish))).or_insert_with(|| {
             let mut sculpt = Sculpt::default();
+            sculpt.detail = self.detail;
             carve(&mut sculpt);
             Stamp {
                 finish,

@@ -5,7 +5,10 @@ use bevy::prelude::*;
 pub(super) const FIELD_OF_VIEW: f32 = 0.6;
 /// How far the camera looks down, in radians.
 const PITCH: f32 = 0.56;
-const NEAREST_METRES: f32 = 14.5;
+const NEAREST_METRES: f32 = 17.0;
+const PORTRAIT_METRES: f32 = 12.5;
+/// How far left of the middle a portrait is, where 1 is the edge.
+const PORTRAIT_OFF_CENTRE: f32 = 0.74;
 /// The shares of the picture's height that the timer and the cards take.
 const HUD_TOP: f32 = 0.1;
 const HUD_BOTTOM: f32 = 0.17;
@@ -35,6 +38,12 @@ pub(super) fn stand(points: impl IntoIterator<Item = Vec3>, aspect: f32) -> Opti
         let back = fits.max(depths / count + NEAREST_METRES);
         rotation() * (least - upper * back).midpoint(most + lower * back).extend(back)
     })
+}
+
+/// The place from which `point` shows up close, beside the table of results.
+pub(super) fn portrait(point: Vec3, aspect: f32) -> Vec3 {
+    let aside = PORTRAIT_OFF_CENTRE * PORTRAIT_METRES * (FIELD_OF_VIEW / 2.0).tan() * aspect;
+    point + rotation() * vec3(aside, 0.0, PORTRAIT_METRES)
 }
 
 #[cfg(test)]

@@ -26,9 +26,11 @@ fn toggle(keys: Res<ButtonInput<KeyCode>>, mut shown: ResMut<Shown>) {
     shown.0 ^= keys.just_pressed(KEY);
 }
 
+type Combatant<'a> = (&'a Sim<Body>, &'a Sim<Action>, Has<Sim<Invulnerable>>);
+
 fn draw(
     fight: Fight,
-    fighters: Query<(&Sim<Body>, &Sim<Action>, Has<Sim<Invulnerable>>), Without<Vanished>>,
+    fighters: Query<Combatant, Without<Vanished>>,
     projectiles: Query<&Sim<Projectile>, Without<Vanished>>,
     items: Query<&Sim<Item>, Without<Vanished>>,
     hazards: Query<&Sim<Hazard>, Without<Vanished>>,
@@ -56,18 +58,26 @@ fn cage(canvas: &mut Canvas, kind: HitboxKind, shape: Capsule) {
         HitboxKind::Grab => 0xE040FF,
     });
     let length = shape.end.y - shape.start.y;
-    let stamp = canvas.stamp(("hitbox", shape.radius, length), Finish::Bubble, |it| {
+    let stamp = canvas.stamp(("hitbox", shape.radius, length), Finish::Xray, |it| {
         let (radius, length) = (shape.radius.to_f32(), length.to_f32());
         let quarter = |first: f32, height: f32| {
             (0..=6_u8).map(move |step| {
                 let at = Vec2::from_angle(FRAC_PI_2 * (first + f32::from(step) / 6.0)) * radius;
-                (at.x, at.y + height, Color::WHITE)
+                (at.x, at.y + height, Color::WHITE.with_alpha(0.3))
             })
         };
         let profile: Vec<_> = quarter(-1.0, 0.0).chain(quarter(0.0, length)).collect();
         it.lathe(Vec3::ZERO, &profile);
+        for (&(from, low, _), &(to, high, _)) in profile.iter().zip(&profile[1..]) {
+            for side in [Vec3::X, Vec3::NEG_X, Vec3::Z] {
+                let ends = [side * from + Vec3::Y * low, side * to + Vec3::Y * high];
+                if ends[0].distance(ends[1]) > 0.001 {
+                    it.rod(ends, [0.022; 2], Color::WHITE);
+                }
+            }
+        }
         for height in [0.0, length] {
-            it.hoop(Vec3::Y * height, radius, 0.03, Color::WHITE);
+            it.hoop(Vec3::Y * height, radius, 0.022, Color::WHITE);
         }
     });
     stamp.tinted(Transform::from_translation(point(shape.start)), color);

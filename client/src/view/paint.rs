@@ -5,7 +5,7 @@ use bevy::mesh::{MeshTag, MeshVertexBufferLayoutRef};
 use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
-    AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError,
+    AsBindGroup, CompareFunction, RenderPipelineDescriptor, SpecializedMeshPipelineError,
 };
 use bevy::shader::{Shader, ShaderRef};
 
@@ -23,13 +23,15 @@ pub(super) enum Finish {
     Glass,
     /// Glass that shows most at its edge.
     Bubble,
+    /// Glass that shows through whatever is in front of it.
+    Xray,
     /// Unlit, with moving ripples.
     Liquid,
 }
 
 impl Finish {
-    const ALL: [Self; 6] =
-        [Self::Toy, Self::Matte, Self::Flat, Self::Glass, Self::Bubble, Self::Liquid];
+    const ALL: [Self; 7] =
+        [Self::Toy, Self::Matte, Self::Flat, Self::Glass, Self::Bubble, Self::Xray, Self::Liquid];
 }
 
 /// A stage's light.
@@ -105,7 +107,7 @@ impl Material for Paint {
 
     fn alpha_mode(&self) -> AlphaMode {
         match self.finish {
-            Finish::Glass | Finish::Bubble => AlphaMode::Blend,
+            Finish::Glass | Finish::Bubble | Finish::Xray => AlphaMode::Blend,
             _ => AlphaMode::Opaque,
         }
     }
@@ -127,12 +129,15 @@ impl Material for Paint {
         let entry_point = match key.bind_group_data {
             Finish::Toy => "toy",
             Finish::Matte => "matte",
-            Finish::Flat | Finish::Glass => "unlit",
+            Finish::Flat | Finish::Glass | Finish::Xray => "unlit",
             Finish::Bubble => "bubble",
             Finish::Liquid => "liquid",
         };
         if let Some(fragment) = &mut descriptor.fragment {
             fragment.entry_point = Some(entry_point.into());
+        }
+        if let (Finish::Xray, Some(depth)) = (key.bind_group_data, &mut descriptor.depth_stencil) {
+            depth.depth_compare = Some(CompareFunction::Always);
         }
         Ok(())
     }

@@ -49,7 +49,9 @@ fn toy(in: Pixel) -> @location(0) vec4<f32> {
     let rim = 0.1 * (1.0 - smoothstep(0.25, 0.45, facing)) * saturate(normal.y + 0.5);
     let gloss = 0.13 * smoothstep(0.972, 0.984, dot(normal, normalize(to_eye + TO_SUN)));
     let lit = in.color.rgb * mix(paint.shade.rgb, paint.sun.rgb, light) + (rim + gloss) * is_skin;
-    return vec4(mix(lit, in.tint.rgb, (1.0 - in.tint.a) * is_skin), 1.0);
+    // Mixed as the eye sees it, or the faintest wash would turn black to grey.
+    let washed = mix(sqrt(lit), sqrt(in.tint.rgb), (1.0 - in.tint.a) * is_skin);
+    return vec4(washed * washed, 1.0);
 }
 
 @fragment
@@ -66,7 +68,7 @@ fn unlit(in: Pixel) -> @location(0) vec4<f32> {
 @fragment
 fn bubble(in: Pixel) -> @location(0) vec4<f32> {
     let edge = 1.0 - abs(dot(normalize(in.normal), normalize(view.world_position - in.world)));
-    return in.color * in.tint * vec4(1.0, 1.0, 1.0, saturate(0.2 + 1.7 * edge * edge));
+    return in.color * in.tint * vec4(1.0, 1.0, 1.0, saturate(0.07 + 2.6 * edge * edge * edge));
 }
 
 // The mesh's alpha says how strongly the ripples show.

@@ -4,13 +4,16 @@ use bevy::light::cluster::GlobalClusterSettings;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
 
+use super::canvas::Canvas;
+use super::sculpt::Detail;
+
 /// How much to draw. `Auto` is replaced before anything is built.
 #[derive(Resource, clap::ValueEnum, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Quality {
     /// Low if the processor does the drawing, and otherwise high
     #[default]
     Auto,
-    /// A smaller window, no weather and no smoothed edges
+    /// A smaller window, coarser shapes, no weather and no smoothed edges
     Low,
     /// Everything
     High,
@@ -27,6 +30,7 @@ fn choose(
     mut quality: ResMut<Quality>,
     mut clusters: ResMut<GlobalClusterSettings>,
     mut window: Single<&mut Window>,
+    mut canvas: ResMut<Canvas>,
 ) {
     if *quality == Quality::Auto {
         // Bevy does not export the type of `device_type`.
@@ -35,7 +39,9 @@ fn choose(
     }
     if *quality == Quality::Low {
         window.resolution.set(SMALL_WINDOW.x, SMALL_WINDOW.y);
+    } else {
+        canvas.detail = Detail::Fine;
     }
-    // The scene has no point lights to sort.
+    // The scene has no lights to sort.
     clusters.gpu_clustering = None;
 }

@@ -42,7 +42,10 @@ impl Shape {
                 it.at(Transform::from_scale(Vec3::splat(5.0)), |it| {
                     _ = it.ball(Vec3::ZERO, 0.2, white)
                 });
-                it.repaint(|_, normal, _| LinearRgba::gray(0.8 + 0.2 * normal.y));
+                it.repaint(|_, normal, _| {
+                    LinearRgba::rgb(0.78, 0.76, 0.88)
+                        .mix(&LinearRgba::WHITE, (0.8 + normal.y).min(1.0))
+                });
             }
             Self::Spark => {
                 it.rod([Vec3::ZERO, Vec3::NEG_Z * 0.4], [0.13, 0.0], white);
@@ -63,7 +66,7 @@ impl Shape {
             Self::Beam => {
                 _ = it.lathe(
                     Vec3::ZERO,
-                    &[(0.6, 0.0, white.with_alpha(0.6)), (1.0, 1.0, white.with_alpha(0.0))],
+                    &[(0.6, 0.0, white.with_alpha(0.45)), (1.0, 1.0, white.with_alpha(0.0))],
                 )
             }
             Self::Plus => {

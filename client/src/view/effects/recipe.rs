@@ -41,10 +41,10 @@ impl Recipe {
         let on = |seat| feet(seat).map(|it| at(it + CHEST));
         Some(match event {
             Event::Entered(seat) => {
-                under(seat)?.one(Beam, seat_color(seat), 1.0, 0.7).one(Ripple, WHITE, 2.0, 0.5)
+                under(seat)?.one(Beam, seat_color(seat), 0.9, 0.5).one(Ripple, WHITE, 2.0, 0.5)
             }
             Event::Jumped(seat) => under(seat)?.one(Ripple, WHITE, 1.0, 0.3),
-            Event::Landed(seat) => under(seat)?.many(5, Puff, DUST, Along(1.0), 0.22, 0.35),
+            Event::Landed(seat) => under(seat)?.many(6, Puff, DUST, Along(1.3), 0.2, 0.3),
             Event::Dashed(seat) => under(seat)?.many(4, Puff, DUST, Along(0.6), 0.36, 0.45),
             Event::Charged(seat) | Event::MeterFilled(seat) => {
                 on(seat)?.one(Halo, GOLD, 1.7, 0.3).many(5, Star, GOLD, Around(1.6), 0.22, 0.4)
@@ -59,7 +59,7 @@ impl Recipe {
                 let is_ours =
                     attacker.into_iter().chain([target]).any(|it| fight.timeline.is_local(it));
                 at(point(position))
-                    .bang(0.5 + 0.55 * force, 0.2)
+                    .bang(0.38 + 0.5 * force, 0.18)
                     .many(
                         6 + (5.0 * force) as u32,
                         Spark,
@@ -83,7 +83,7 @@ impl Recipe {
                 on(seat)?.one(Halo, WHITE, 1.3, 0.25)
             }
             Event::ItemAppeared { position, .. } => at(point(position) + Vec3::Y * 0.1)
-                .one(Beam, WHITE, 0.6, 0.6)
+                .one(Ripple, WHITE, 1.6, 0.5)
                 .many(5, Star, GOLD, Upwards(2.0), 0.22, 0.7),
             Event::PickedUp(seat, _) => on(seat)?.many(4, Star, WHITE, Around(1.2), 0.2, 0.35),
             Event::Healed { seat, .. } => on(seat)?.many(7, Plus, HEALING, Upwards(2.2), 0.24, 0.9),

@@ -38,7 +38,7 @@ fn torso(it: &mut Sculpt, seat: Color) {
 fn head(it: &mut Sculpt, seat: Color) {
     it.inked(|it| _ = it.egg(vec3(0.09, 1.31, 0.0), vec3(0.38, 0.37, 0.41), YELLOW));
     // A dark cap of fuzz makes the stripes go on over the head.
-    it.egg(vec3(0.0, 1.4, 0.0), vec3(0.34, 0.32, 0.37), BROWN);
+    it.egg(vec3(0.03, 1.47, 0.0), vec3(0.3, 0.25, 0.3), BROWN);
     for side in SIDES {
         let [root, bend, tip] = [(0.14, 1.62, 0.13), (0.17, 1.88, 0.21), (0.34, 2.0, 0.29)]
             .map(|(x, y, z)| vec3(x, y, z * side));
@@ -62,9 +62,9 @@ fn foot(it: &mut Sculpt, seat: Color) {
 }
 
 fn wing(it: &mut Sculpt, _: Color) {
-    for (sweep, length) in [(0.3, 0.46), (1.05, 0.32)] {
+    for (sweep, length) in [(0.25, 0.48), (1.0, 0.36)] {
         it.at(Transform::from_rotation(Quat::from_rotation_z(sweep)), |it| {
-            it.inked(|it| _ = it.egg(Vec3::Y * length, vec3(0.5 * length, length, 0.035), WING));
+            it.inked(|it| _ = it.egg(Vec3::Y * length, vec3(0.55 * length, length, 0.035), WING));
         });
     }
 }

@@ -10,10 +10,10 @@ use super::species::{ARM_LENGTH, MODEL_HEIGHT, SIDES, Species};
 use crate::theme::seat_color;
 use crate::view::canvas::Canvas;
 use crate::view::paint::Finish;
-use crate::view::sculpt::Sculpt;
+use crate::view::sculpt::{Detail, Sculpt};
 
 /// A model is a little larger than its hurtbox, so that it reads from afar.
-const EXAGGERATION: f32 = 1.15;
+const EXAGGERATION: f32 = 1.08;
 /// What the body and the head turn about.
 const WAIST: Vec3 = vec3(0.0, 0.7, 0.0);
 const NECK: Vec3 = vec3(0.03, 1.1, 0.0);
@@ -25,6 +25,7 @@ pub(super) struct Figure {
     gear: Gear,
     seat: Seat,
     scale: f32,
+    pub(super) is_close_up: bool,
 }
 
 impl Figure {
@@ -36,6 +37,7 @@ impl Figure {
             gear: Gear::of(loadout, data),
             seat,
             scale,
+            is_close_up: false,
         })
     }
 
@@ -50,8 +52,14 @@ impl Figure {
     ) -> Transform {
         let (species, gear, color) = (self.species, self.gear, seat_color(self.seat));
         let mut part = |name: (&str, u8), at: Transform, carve: &dyn Fn(&mut Sculpt)| {
-            let key = (name, species.name, gear, self.seat);
-            canvas.stamp(key, Finish::Toy, carve).tinted(at, wash);
+            let key = (name, species.name, gear, self.seat, self.is_close_up);
+            let stamp = canvas.stamp(key, Finish::Toy, |it| {
+                if self.is_close_up {
+                    it.detail = Detail::CloseUp;
+                }
+                carve(it);
+            });
+            stamp.tinted(at, wash);
         };
 
         let angles = pose.tilt + pose.spin;
@@ -104,9 +112,10 @@ impl Figure {
             });
 
             if let Some(wing) = species.wing {
-                let flap = Quat::from_rotation_x(side * (0.75 + 0.3 * (47.0 * seconds).sin()));
-                let root = Transform::from_translation(WING_ROOT * mirrored)
-                    .with_rotation(Quat::from_rotation_y(-0.6 * side) * flap);
+                let flap = Quat::from_rotation_x(side * (0.55 + 0.25 * (47.0 * seconds).sin()));
+                let root = Transform::from_translation(WING_ROOT * mirrored).with_rotation(
+                    Quat::from_rotation_z(0.35) * flap * Quat::from_rotation_y(0.85 * side),
+                );
                 part(("wing", 0), body * root, &|it| wing(it, color));
             }
         }

@@ -29,7 +29,7 @@ use crate::mirror::point;
 
 /// How quickly one pose gives way to the next.
 const BLEND_RATE: f32 = 32.0;
-const HIT_FLASH_SECONDS: f32 = 0.16;
+const HIT_FLASH_SECONDS: f32 = 0.12;
 const FULL_PACE_METRES_A_SECOND: f32 = 5.0;
 /// The turn that faces the camera.
 const TO_CAMERA: f32 = -std::f32::consts::FRAC_PI_2;
@@ -63,8 +63,9 @@ fn draw(
     let winner = phase.outcome().and_then(|it| it.winner);
     for it in &fighters {
         let seat = it.fighter.seat;
-        let Some(figure) = Figure::of(it.fighter.loadout, seat, &fight.data) else { continue };
+        let Some(mut figure) = Figure::of(it.fighter.loadout, seat, &fight.data) else { continue };
         let (mut act, mut place) = (act(&it, &fight), *it.place);
+        figure.is_close_up = winner == Some(seat);
         if act == Act::Idle && winner == Some(seat) {
             (act, place.rotation) = (Act::Victory, Quat::from_rotation_y(TO_CAMERA));
         }
@@ -129,7 +130,7 @@ fn act(it: &OnStageItem, fight: &Fight) -> Act {
 fn wash(it: &OnStageItem, act: Act, hit: Option<f32>, seconds: f32) -> Color {
     let pulse = |rate: f32| 0.5 + 0.5 * (rate * seconds).sin();
     let (color, strength) = match (hit, act) {
-        (Some(age @ ..HIT_FLASH_SECONDS), _) => (0xFFFFFF, 0.5 * (1.0 - age / HIT_FLASH_SECONDS)),
+        (Some(age @ ..HIT_FLASH_SECONDS), _) => (0xFF7060, 0.6 * (1.0 - age / HIT_FLASH_SECONDS)),
         (_, Act::Charge(share)) => (0xFF8A1F, share * (0.1 + 0.25 * pulse(25.0))),
         _ if it.is_invulnerable => (0xFFF6C8, 0.25 * pulse(14.0)),
         _ if it.is_away => (0x8088A0, 0.7),
@@ -160,15 +161,16 @@ fn draw_felled(
     }
 }
 
-/// Draws a fighter who shows off for the menu.
+/// Draws a fighter who shows off for the menu, turned this far to the right of the camera.
 pub(super) fn parade(
     canvas: &mut Canvas,
     data: &Data,
     (loadout, seat): (Loadout, Seat),
-    feet: Vec3,
+    (feet, turn): (Vec3, f32),
     seconds: f32,
 ) {
-    let Some(figure) = Figure::of(loadout, seat, data) else { return };
+    let Some(mut figure) = Figure::of(loadout, seat, data) else { return };
+    figure.is_close_up = true;
     let rest = Pose::of(Act::Idle, figure.species, seconds);
     let cheering = (3.0 * (0.8 * seconds - 2.0).sin() - 2.0).clamp(0.0, 1.0);
     let cheer = Pose::of(Act::Victory, figure.species, seconds);
@@ -177,7 +179,7 @@ pub(super) fn parade(
     } else {
         cheer.blend(&rest, 1.0 - cheering)
     };
-    let turned = Quat::from_rotation_y(TO_CAMERA - 0.55 + 0.15 * (0.7 * seconds).sin());
+    let turned = Quat::from_rotation_y(TO_CAMERA + turn + 0.15 * (0.7 * seconds).sin());
     let place = sized(feet, 1.2).with_rotation(turned);
     figure.draw(canvas, &pose, place, Color::WHITE, seconds);
     props::draw_shadow(canvas, feet, 0.85, 0.0);

@@ -66,8 +66,9 @@ impl Face {
         };
         match self {
             Self::Calm | Self::Fierce => {
-                it.inked(|it| _ = it.egg(Vec3::ZERO, vec3(0.06, 0.135, 0.11), Color::WHITE))
-                    .egg(vec3(0.035, -0.005, -0.02 * side), vec3(0.045, 0.092, 0.07), INK)
+                it.egg(Vec3::NEG_X * 0.012, vec3(0.06, 0.155, 0.13), INK)
+                    .egg(Vec3::ZERO, vec3(0.06, 0.135, 0.11), Color::WHITE)
+                    .egg(vec3(0.03, -0.005, -0.018 * side), vec3(0.048, 0.105, 0.082), INK)
                     .ball(vec3(0.07, 0.04, -0.03), 0.026, Color::WHITE);
                 if self == Self::Fierce {
                     stroke(it, vec2(-0.12, 0.06), vec2(0.13, 0.18));

@@ -12,7 +12,7 @@ use crate::view::canvas::Canvas;
 use crate::view::effects::Shape;
 use crate::view::outline::{on_level, polygon, scatter};
 use crate::view::paint::Finish;
-use crate::view::{Fight, rgb, sized};
+use crate::view::{Fight, framing, rgb, sized};
 
 const WIND_STREAKS: u32 = 28;
 
@@ -107,7 +107,7 @@ impl Moment<'_> {
             HazardState::Warning => {
                 froth(7, (0.5 * radius, 0.0, 0.9 * share), 0.15 + 0.15 * share);
                 telegraph::circle(canvas, at, radius, share);
-                telegraph::sign(canvas, at + Vec3::Y * 1.7, seconds);
+                telegraph::sign(canvas, at + Vec3::Y * 1.2, seconds);
             }
             HazardState::Active => {
                 let (tall, wide) =
@@ -170,14 +170,24 @@ impl Moment<'_> {
         if self.state == HazardState::Warning {
             telegraph::circle(canvas, at, radius, share);
             telegraph::sign(canvas, at + Vec3::Y * 0.8, seconds);
-            let (rock, size) = (at + FALL * (1.0 - share * share), 0.45 * radius);
+            let (rock, size) = (at + FALL * (1.0 - share * share), 0.4 * radius);
             let tumbling = Quat::from_rotation_z(5.0 * seconds);
             self.boulder(canvas, [stone, deep], sized(rock, size).with_rotation(tumbling));
-            for step in (1..=5_u8).map(f32::from) {
-                let flicker = 1.1 - 0.17 * step + 0.08 * (30.0 * seconds + 2.0 * step).sin();
-                let place = sized(rock + FALL.normalize() * 0.75 * size * step, size * flicker);
-                Shape::Puff.stamp(canvas).tinted(place, pale.mix(&deep, step / 4.0 - 0.25));
-            }
+            let tail = canvas.stamp(("tail", self.look), Finish::Glass, |it| {
+                let profile = [
+                    (0.0, -1.3, pale),
+                    (1.0, -0.8, pale),
+                    (1.25, 0.2, pale),
+                    (0.9, 2.0, deep.with_alpha(0.9)),
+                    (0.0, 6.5, deep.with_alpha(0.0)),
+                ];
+                it.lathe(Vec3::ZERO, &profile);
+            });
+            // Behind the rock as the camera sees it, so that it does not hide it.
+            let behind = rock + framing::rotation() * Vec3::NEG_Z * 1.2 * size;
+            let flicker = 1.05 + 0.06 * (40.0 * seconds).sin();
+            tail.at(sized(behind, size * flicker)
+                .with_rotation(Quat::from_rotation_arc(Vec3::Y, FALL.normalize())));
         }
     }
 

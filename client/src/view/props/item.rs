@@ -16,9 +16,11 @@ const BLINK_SECONDS: f32 = 2.0;
 const WOOD: Color = rgb(0xC98A4B);
 const GOLD: Color = rgb(0xFFDD33);
 
+type Placed<'a> = (&'a Sim<Item>, &'a Transform, Option<&'a Sim<Fuse>>);
+
 pub(super) fn draw(
     fight: Fight,
-    items: Query<(&Sim<Item>, &Transform, Option<&Sim<Fuse>>), Without<Vanished>>,
+    items: Query<Placed, Without<Vanished>>,
     mut canvas: ResMut<Canvas>,
 ) {
     let seconds = fight.seconds();

@@ -14,7 +14,7 @@ use super::canvas::Canvas;
 use super::paint::Finish;
 use super::{Draw, rgb, sized};
 
-pub(super) const SHADOW: Color = rgb(0x141030);
+pub(super) const SHADOW: Color = rgb(0x0C1458);
 
 pub(super) fn plugin(app: &mut App) {
     let systems = (hazard::draw, item::draw, projectile::draw, surface::draw);

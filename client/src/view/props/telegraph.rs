@@ -63,5 +63,5 @@ pub(super) fn sign(canvas: &mut Canvas, at: Vec3, seconds: f32) {
         it.block(vec3(0.0, 0.22, 0.04), vec3(0.17, 0.55, 0.01), INK);
         it.block(vec3(0.0, -0.25, 0.04), vec3(0.17, 0.17, 0.01), INK);
     });
-    stamp.at(sized(at, 0.5 + 0.05 * (14.0 * seconds).sin()).with_rotation(framing::rotation()));
+    stamp.at(sized(at, 0.4 + 0.04 * (14.0 * seconds).sin()).with_rotation(framing::rotation()));
 }

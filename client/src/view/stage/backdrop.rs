@@ -49,11 +49,23 @@ impl Site {
         })
     }
 
+    /// The same for what is tall, which keeps to the sides so that fighters stand out against the sea.
+    pub(super) fn wings(
+        &self,
+        count: u32,
+        gap: f32,
+        seed: u32,
+    ) -> impl Iterator<Item = (u32, Transform)> {
+        self.offshore(count, gap, seed).filter(|(_, place)| {
+            (place.translation.x - self.bounds.center().x).abs() > 0.7 * self.bounds.half_size().x
+        })
+    }
+
     pub(super) fn fade_into_distance(&self, it: &mut Sculpt, theme: &Theme) {
         let haze = theme.sea[1].to_linear();
         it.repaint(|at, _, color| {
             let depth = ((self.bounds.min.y - at.z) / DEPTH_METRES).clamp(0.0, 1.0);
-            color.mix(&haze, 0.04 + 0.45 * depth * depth)
+            color.mix(&haze, 0.1 + 0.45 * depth)
         });
     }
 
@@ -84,10 +96,10 @@ impl Site {
         for index in 0..90 {
             let chance = |purpose| scatter(index, purpose);
             let at = on_level(
-                area.min + area.size() * vec2(chance(0), 0.75 * chance(1)),
+                area.min + area.size() * vec2(chance(0), 0.6 * chance(1)),
                 WEATHER_METRES * chance(2),
             );
-            it.at(sized(at, 0.04 + 0.04 * chance(3)).with_rotation(framing::rotation()), |it| {
+            it.at(sized(at, 0.03 + 0.03 * chance(3)).with_rotation(framing::rotation()), |it| {
                 disc(it, Vec3::ZERO, Vec2::ONE, theme.motes.0[index as usize % 2]);
             });
         }

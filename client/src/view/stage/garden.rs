@@ -23,6 +23,7 @@ pub(super) const GARDEN: Theme = Theme {
     surf: rgb(0xD8FAFA),
     paving: Paving::Chequered,
     tiles: [rgb(0x86CF55), rgb(0x6FBF4A)],
+    raised_tiles: [rgb(0x3FAE6A), rgb(0x35A060)],
     rim: [rgb(0xF7E7B4), rgb(0xD9B878)],
     cliff: [rgb(0x8A5A38), rgb(0xB07C4C), rgb(0x6B5050)],
     motes: ([rgb(0xFFFFFF), rgb(0xFFC2DA)], -0.5),
@@ -62,14 +63,11 @@ fn scenery(it: &mut Sculpt, site: &Site) {
     for (index, place) in site.offshore(26, 1.5, 1) {
         it.at(place, |it| lily(it, index));
     }
-    for (index, place) in site.offshore(14, 3.5, 2) {
-        // Those behind the stage are shorter, so that they do not crowd the fight.
-        let is_behind =
-            (place.translation.x - site.bounds.center().x).abs() < site.bounds.half_size().x;
-        let height = if is_behind { 3.0 } else { 4.2 } + 1.5 * scatter(index, 4);
+    for (index, place) in site.wings(17, 2.5, 2) {
+        let height = 3.6 + 2.0 * scatter(index, 4);
         it.at(place, |it| flower(it, height, PETALS[index as usize % PETALS.len()]));
     }
-    for (index, place) in site.offshore(7, 6.0, 3) {
+    for (index, place) in site.wings(7, 6.0, 3) {
         it.at(place, |it| toadstool(it, index));
     }
 }

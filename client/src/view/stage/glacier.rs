@@ -20,8 +20,9 @@ pub(super) const GLACIER: Theme = Theme {
     sky: SKY,
     sea: [rgb(0x12306E), rgb(0x6F7CCB)],
     surf: rgb(0x9FDCFA),
-    paving: Paving::Cracked(rgb(0x8CC0EC)),
-    tiles: [rgb(0xD6EAFB), rgb(0xB9D9F5)],
+    paving: Paving::Cracked(rgb(0x78AEE6)),
+    tiles: [rgb(0xC4E0F9), rgb(0xA5CDF3)],
+    raised_tiles: [rgb(0x7CD4F5), rgb(0x5CBCEE)],
     rim: [SNOW, rgb(0xEAF6FF)],
     cliff: [ICE, rgb(0x62BCEE), DEEP_ICE],
     motes: ([SNOW, rgb(0xDCEEFF)], -1.3),
@@ -33,7 +34,7 @@ pub(super) const GLACIER: Theme = Theme {
 
 fn litter(it: &mut Sculpt, index: u32) {
     if index.is_multiple_of(2) {
-        let size = 0.2 + 0.25 * scatter(index, 0);
+        let size = 0.1 + 0.12 * scatter(index, 0);
         it.egg(Vec3::ZERO, vec3(1.4 * size, 0.04, size), SNOW);
         it.egg(vec3(size, 0.0, 0.5 * size), vec3(size, 0.03, 0.6 * size), SNOW);
     }
@@ -54,7 +55,7 @@ fn scenery(it: &mut Sculpt, site: &Site) {
             )
         });
     }
-    for (index, place) in site.offshore(13, 5.0, 2) {
+    for (index, place) in site.wings(15, 3.5, 2) {
         it.at(place, |it| if index % 2 == 0 { iceberg(it, index) } else { islet(it, index) });
     }
 }
@@ -99,7 +100,7 @@ fn skyline(it: &mut Sculpt) {
         _ => SKY[1].to_linear().mix(&SKY[2].to_linear(), (height - 4.5) / 10.5),
     };
     let curtain = |x: f32, rise: f32, glow: f32| {
-        let height = 4.9 + 0.9 * (0.21 * x).sin() + 0.4 * (0.57 * x).cos() + rise;
+        let height = 4.0 + 0.7 * (0.21 * x).sin() + 0.4 * (0.57 * x).cos() + rise;
         let strength = glow * (0.55 + 0.25 * (0.33 * x).cos() + 0.1 * (2.3 * x).sin());
         (
             vec3(x + 0.3 * rise, height, -0.9),
@@ -122,7 +123,7 @@ fn skyline(it: &mut Sculpt) {
         disc(it, vec3(x, 3.5 + 14.0 * chance, -0.8), Vec2::splat(0.06), SNOW);
     }
     for (depth, spacing, height, colors) in [
-        (-0.6, 6.5, 3.4, [0xF0E4FA, 0x8C8CD6, 0xB0A0DC]),
+        (-0.6, 6.5, 3.0, [0xF0E4FA, 0x8C8CD6, 0xB0A0DC]),
         (-0.3, 4.5, 1.9, [0xFFFFFF, 0x6F86D6, 0x8890D6]),
     ] {
         for (x, chance) in along_horizon(spacing, height as u32) {

@@ -8,7 +8,8 @@ mod theme;
 mod volcano;
 
 use bevy::prelude::*;
-use retick_arena::{Data, Stage};
+use retick_arena::{Body, Data, Stage};
+use retick_bridge::Sim;
 
 use self::backdrop::Site;
 use self::theme::Theme;
@@ -73,18 +74,28 @@ fn draw(
     shown: Res<Shown>,
     quality: Res<Quality>,
     time: Res<Time<Real>>,
+    fighters: Query<&Transform, With<Sim<Body>>>,
     mut canvas: ResMut<Canvas>,
 ) {
     let Shown { stage, sea_level, serial } = &*shown;
     let theme = Theme::of(&stage.look);
     let site = Site { bounds: bounds(stage), sea_level: *sea_level };
     let (key, here) = (("stage", serial), Transform::IDENTITY);
-    let land = canvas.stamp(key, Finish::Matte, |it| {
+    let scenery = canvas.stamp(key, Finish::Matte, |it| {
         (theme.scenery)(it, &site);
         site.fade_into_distance(it, theme);
-        stage.platforms.iter().for_each(|one| platform::carve(it, one, theme, &site));
     });
-    land.at(here);
+    scenery.at(here);
+    for (index, one) in stage.platforms.iter().enumerate() {
+        if one.floating && fighters.iter().any(|it| platform::hides(one, it.translation)) {
+            let ghost =
+                canvas.stamp((key, index), Finish::Glass, |it| platform::ghost(it, one, theme));
+            ghost.at(here);
+        } else {
+            let carve = |it: &mut _| platform::carve(it, one, theme, &site);
+            canvas.stamp((key, index), Finish::Matte, carve).at(here);
+        }
+    }
     canvas.stamp(key, Finish::Glass, |it| platform::shadows(it, stage, theme, &site)).at(here);
     canvas.stamp(key, Finish::Liquid, |it| site.sea(it, theme)).at(here);
     canvas.stamp(key, Finish::Flat, |it| site.sky(it, theme)).at(here);

@@ -11,7 +11,7 @@ use crate::view::outline::{
 };
 use crate::view::props::SHADOW;
 use crate::view::sculpt::Sculpt;
-use crate::view::sized;
+use crate::view::{framing, sized};
 
 /// The rules carry a fighter a little past the edge, so it is drawn a little larger.
 const OVERHANG_METRES: f32 = 0.15;
@@ -48,10 +48,29 @@ pub(super) fn carve(it: &mut Sculpt, platform: &Platform, theme: &Theme, site: &
     }
 }
 
+/// A floating platform, as it is drawn while somebody is under or behind it.
+pub(super) fn ghost(it: &mut Sculpt, platform: &Platform, theme: &Theme) {
+    let top = platform.top.y.to_f32();
+    let [outer, inner] = [0.0, RIM_METRES].map(|inset| edge(platform, OVERHANG_METRES - inset));
+    let [upper, side] = theme.rim.map(|color| color.with_alpha(0.6));
+    it.tile(&inner, top, theme.raised_tiles[0].with_alpha(0.35));
+    it.wall((&inner, top, upper), (&outer, top, upper));
+    it.wall((&outer, top, side), (&outer, top - platform.thickness.to_f32().min(0.4), side));
+}
+
+/// Whether it would hide the middle of a fighter whose feet are here.
+pub(super) fn hides(platform: &Platform, feet: Vec3) -> bool {
+    let (top, to_camera) = (point(platform.top), framing::rotation() * Vec3::Z);
+    let middle = feet + Vec3::Y * 0.8;
+    let crossing = middle + to_camera * (top.y - middle.y) / to_camera.y;
+    middle.y < top.y && is_inside(crossing.xz(), &edge(platform, 0.6))
+}
+
 fn pave(it: &mut Sculpt, platform: &Platform, floor: &[Vec2], theme: &Theme) {
     let (top, half) = (point(platform.top), half_size(platform));
     let size = TILE_METRES.max(2.0 * half.max_element() / MAX_TILES_ACROSS);
     let reach = (half / size * 1.2).ceil().as_ivec2() + 1;
+    let [light, dark] = if platform.floating { theme.raised_tiles } else { theme.tiles };
     if let Paving::Cracked(color) = theme.paving {
         it.tile(floor, top.y - 0.01, color);
     }
@@ -72,7 +91,7 @@ fn pave(it: &mut Sculpt, platform: &Platform, floor: &[Vec2], theme: &Theme) {
                 (hexagon.into_iter().map(warp).collect(), chance)
             }
         };
-        it.tile(&clip(&corners, floor), top.y, theme.tiles[0].mix(&theme.tiles[1], shade));
+        it.tile(&clip(&corners, floor), top.y, light.mix(&dark, shade));
     }
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Theme {
     pub(super) surf: Color,
     pub(super) paving: Paving,
     pub(super) tiles: [Color; 2],
+    /// Those of a floating platform, which must stand out from the floor under it.
+    pub(super) raised_tiles: [Color; 2],
     /// A platform's edge, from above and from the side.
     pub(super) rim: [Color; 2],
     /// From the top down.

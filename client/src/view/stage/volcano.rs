@@ -18,10 +18,11 @@ pub(super) const VOLCANO: Theme = Theme {
     name: "volcano",
     lighting: Lighting { sun: rgb(0xFFF4E8), shade: rgb(0xD09CA0), crest: rgb(0xFFC23A) },
     sky: [rgb(0xFF9440), rgb(0x8A2848), rgb(0x24122E)],
-    sea: [rgb(0xC42A12), rgb(0xFF7A2A)],
+    sea: [rgb(0xA81C14), rgb(0xF2601E)],
     surf: rgb(0xFFC23A),
     paving: Paving::Cracked(rgb(0xB8482C)),
     tiles: [rgb(0x6A5A78), rgb(0x544662)],
+    raised_tiles: [rgb(0x8E7488), rgb(0x7A6278)],
     rim: [rgb(0xC9A898), rgb(0x6E5668)],
     cliff: [rgb(0x2A2036), BASALT, rgb(0xD9481C)],
     motes: ([EMBER, GLOW], 1.1),
@@ -52,13 +53,13 @@ fn scenery(it: &mut Sculpt, site: &Site) {
             )
         });
     }
-    for (index, place) in site.offshore(13, 4.5, 2) {
+    for (index, place) in site.wings(15, 3.0, 2) {
         it.at(place, |it| {
             it.tile(&polygon(Vec2::ZERO, 2.3, 9), 0.04, EMBER);
             for (pillar, at) in
                 (0..).zip(polygon(Vec2::ZERO, 1.15, 5).into_iter().chain([Vec2::ZERO]))
             {
-                let height = 1.0 + 0.4 * pillar as f32 + 1.6 * scatter(index, pillar);
+                let height = 1.0 + 0.3 * pillar as f32 + 1.3 * scatter(index, pillar);
                 it.column((on_level(at, 0.0), 0.7), 6, [(0.78, GLOW), (0.74, BASALT)]);
                 it.column(
                     (on_level(at, 0.7), height - 0.7),
@@ -75,7 +76,7 @@ fn skyline(it: &mut Sculpt) {
         cloud(it, vec3(x, 5.0 + 7.0 * chance, -0.9), 1.0 + chance, rgb(0x54203E));
     }
     for (x, chance) in along_horizon(21.0, 4) {
-        let height = 3.2 + 1.2 * chance;
+        let height = 2.5 + 0.8 * chance;
         let at = |across: f32, up: f32, depth: f32| vec3(x + across, up * height, depth);
         let (foot, top) = (rgb(0x9A3440), rgb(0x3E1C38));
         for step in [1.0, 2.0, 3.0] {

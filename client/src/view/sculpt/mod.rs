@@ -23,6 +23,17 @@ struct Vertex {
 pub(super) struct Sculpt {
     vertices: Vec<Vertex>,
     triangles: Vec<[u32; 3]>,
+    /// For what is added from now on.
+    pub(super) detail: Detail,
+}
+
+/// How round the round shapes are.
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
+pub(super) enum Detail {
+    #[default]
+    Coarse,
+    Fine,
+    CloseUp,
 }
 
 /// A point of a profile, as (radius, height), with its normal and colour.
@@ -31,6 +42,15 @@ type Station = (Vec2, Vec2, Color);
 impl Sculpt {
     pub(super) fn is_empty(&self) -> bool {
         self.triangles.is_empty()
+    }
+
+    fn sides(&self, coarse: f32) -> u32 {
+        let factor = match self.detail {
+            Detail::Coarse => 1.0,
+            Detail::Fine => 1.5,
+            Detail::CloseUp => 3.0,
+        };
+        (coarse * factor) as u32
     }
 
     /// Turns a profile about Y. The surface faces outwards where the profile rises.
@@ -68,7 +88,7 @@ impl Sculpt {
 
     /// A unit sphere, in bands from the bottom up. A smaller one gets fewer triangles.
     pub(super) fn striped(&mut self, place: Transform, bands: &[Color]) -> &mut Self {
-        let sides = (7.0 + 20.0 * place.scale.max_element()).min(18.0) as u32;
+        let sides = self.sides((7.0 + 20.0 * place.scale.max_element()).min(18.0));
         let rows = (sides as usize * 3 / 5).div_ceil(bands.len());
         let mut profile = Vec::new();
         for (band, color) in bands.iter().enumerate() {
@@ -84,7 +104,7 @@ impl Sculpt {
     /// A cylinder or a cone, with a radius for each end.
     pub(super) fn rod(&mut self, ends: [Vec3; 2], radii: [f32; 2], color: Color) -> &mut Self {
         let (axis, [near, far]) = (ends[1] - ends[0], radii);
-        let (length, sides) = (axis.length(), (6.0 + 20.0 * near.max(far)).min(20.0) as u32);
+        let (length, sides) = (axis.length(), self.sides((6.0 + 20.0 * near.max(far)).min(20.0)));
         let outwards = Vec2::new(length, near - far).normalize();
         let profile = [
             (Vec2::ZERO, Vec2::NEG_Y),
@@ -101,9 +121,10 @@ impl Sculpt {
 
     /// A torus that lies flat.
     pub(super) fn hoop(&mut self, centre: Vec3, radius: f32, tube: f32, color: Color) -> &mut Self {
-        let around = (0..=6_u8).map(|step| Vec2::from_angle(TAU * f32::from(step) / 6.0));
+        let steps = self.sides(6.0);
+        let around = (0..=steps).map(|step| Vec2::from_angle(TAU * step as f32 / steps as f32));
         let profile: Vec<_> = around.map(|it| (Vec2::X * radius + it * tube, it, color)).collect();
-        let sides = (12.0 + 12.0 * radius).min(32.0) as u32;
+        let sides = self.sides((12.0 + 12.0 * radius).min(32.0));
         self.revolve(Transform::from_translation(centre), sides, &profile)
     }
 
@@ -120,7 +141,7 @@ impl Sculpt {
                 (point(index), -along.perp(), profile[index].2)
             })
             .collect();
-        self.revolve(Transform::from_translation(centre), 32, &stations)
+        self.revolve(Transform::from_translation(centre), self.sides(28.0), &stations)
     }
 
     /// A flat ring, or with no inner radius a disc, that faces up.
@@ -214,8 +235,9 @@ impl Sculpt {
         let (end_vertex, end_triangle) = (self.vertices.len(), self.triangles.len());
         self.vertices.extend_from_within(first_vertex..);
         self.triangles.extend_from_within(first_triangle..);
+        let width = OUTLINE_METRES * if self.detail == Detail::CloseUp { 0.55 } else { 1.0 };
         for vertex in &mut self.vertices[end_vertex..] {
-            vertex.position += vertex.normal * OUTLINE_METRES;
+            vertex.position += vertex.normal * width;
             vertex.color = INK.to_linear();
         }
         let shift = (end_vertex - first_vertex) as u32;
@@ -235,7 +257,7 @@ impl Sculpt {
 }
 
 impl From<Sculpt> for Mesh {
-    fn from(Sculpt { vertices, triangles }: Sculpt) -> Self {
+    fn from(Sculpt { vertices, triangles, .. }: Sculpt) -> Self {
         let positions: Vec<_> = vertices.iter().map(|it| it.position).collect();
         let normals: Vec<_> = vertices.iter().map(|it| it.normal).collect();
         let colors: Vec<_> = vertices.iter().map(|it| it.color.to_f32_array()).collect();
@@ -248,33 +270,4 @@ impl From<Sculpt> for Mesh {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Negative if the faces point inwards.
-    fn volume(build: impl FnOnce(&mut Sculpt) -> &mut Sculpt) -> f32 {
-        let mut sculpt = Sculpt::default();
-        build(&mut sculpt);
-        let corners =
-            |triangle: &[u32; 3]| triangle.map(|it| sculpt.vertices[it as usize].position);
-        sculpt.triangles.iter().map(corners).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
-    }
-
-    #[test]
-    fn solids_are_closed_and_face_outwards() {
-        let at = vec3(3.0, -2.0, 1.0);
-        for (drawn, exact) in [
-            (volume(|it| it.ball(at, 1.0, INK)), 4.0 / 3.0 * PI),
-            (volume(|it| it.rod([at, at + Vec3::X * 3.0], [1.0, 0.0], INK)), PI),
-            (volume(|it| it.block(at, vec3(1.0, 2.0, 3.0), INK)), 6.0),
-        ] {
-            assert!((0.9..1.001).contains(&(drawn / exact)), "{drawn} for {exact}");
-        }
-    }
-
-    #[test]
-    fn an_outline_is_a_larger_copy_inside_out() {
-        let both = volume(|it| it.inked(|it| _ = it.ball(Vec3::ZERO, 1.0, INK)));
-        assert!((-0.5..-0.1).contains(&both), "{both}");
-    }
-}
+mod tests;
