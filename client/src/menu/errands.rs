@@ -22,15 +22,22 @@ pub(super) fn run(world: &mut World) {
         let mut menu = world.resource_mut::<Menu>();
         let before = menu.view();
         menu.press(stroke);
-        let (orders, after) = (menu.take_orders(), menu.view());
-        if before != after || !orders.is_empty() && before.layout != Layout::Hidden {
+        if before != menu.view() || menu.has_orders() && before.layout != Layout::Hidden {
             world.write_message(match stroke {
                 Stroke::Accept => MenuSound::Accept,
                 Stroke::Back | Stroke::Escape => MenuSound::Back,
                 _ => MenuSound::Move,
             });
         }
-        orders.into_iter().for_each(|order| carry_out(world, order));
+        carry_out_all(world);
+    }
+    // The end of a session gives orders too.
+    carry_out_all(world);
+}
+
+fn carry_out_all(world: &mut World) {
+    for order in world.resource_mut::<Menu>().take_orders() {
+        carry_out(world, order);
     }
 }
 

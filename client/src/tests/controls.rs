@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bevy::input::ButtonState::{Pressed, Released};
+use bevy::input::mouse::MouseButtonInput;
 use bevy::prelude::*;
 use retick::math::{self, Fixed};
 use retick_arena::{Arena, Button, Controls};
@@ -84,6 +85,21 @@ fn presses_within_one_slow_frame_all_count() {
         player.tap_button(pad);
         player.tap_button(pad);
         assert_eq!(player.frames(button), [true, true, false, false], "{pad:?}");
+    }
+}
+
+#[test]
+fn the_mouse_buttons_attack() {
+    let mut player = Player::fighting();
+    for (button, attack) in
+        [(MouseButton::Left, Button::Light), (MouseButton::Right, Button::Heavy)]
+    {
+        let click = |state| MouseButtonInput { button, state, window: Entity::PLACEHOLDER };
+        let is_held = attack.is_held();
+        player.app.world_mut().write_message(click(Pressed));
+        assert_eq!(player.frames(attack), [true, is_held, is_held, is_held]);
+        player.app.world_mut().write_message(click(Released));
+        assert_eq!(player.frame(), Controls::default());
     }
 }
 

@@ -118,7 +118,7 @@ fn a_friend_browses_a_hosts_rooms_and_they_fight_by_the_hosts_rules() {
     friend.choose("Browse rooms");
     friend.write(&address.to_string());
     friend.choose("List its rooms");
-    friend.choose("default: 3 of 4 free");
+    friend.choose("default: locked · 3 of 4 free");
     friend.until_shown("takes a password");
     friend.choose("Join");
     friend.write("sesame");
@@ -137,6 +137,7 @@ fn a_friend_browses_a_hosts_rooms_and_they_fight_by_the_hosts_rules() {
     friend.until_shown("The connection has ended");
     friend.choose("Back");
     friend.until_shown("Browse rooms");
+    assert!(!friend.shown().contains("free"), "the room is gone: {}", friend.shown());
 }
 
 #[test]

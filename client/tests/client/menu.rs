@@ -3,11 +3,11 @@
 use std::fs;
 use std::net::UdpSocket;
 use std::process::Command;
-use std::sync::Arc;
 
+use retick::Tick;
 use retick::ecs::World;
 use retick::math::Fixed;
-use retick_arena::{Arena, Body, Button, Fighter, Phase};
+use retick_arena::{Arena, Body, Button, Controls, Fighter, Phase};
 use retick_connection::{Address, DataDir, Enquiry, Password, RoomRequest};
 
 use crate::program::{Client, wait_for};
@@ -22,11 +22,9 @@ fn xdotool(args: &str) {
     assert!(status.expect("xdotool is installed").success());
 }
 
-fn open_join_page(client: &mut Client) {
+fn focus(client: &mut Client) {
     client.wait_to_show("[Play against bots]");
     xdotool("search --sync --onlyvisible --name ^Retick.Arena$ windowfocus --sync");
-    xdotool("key Down Down Return");
-    client.wait_to_show("[Address]");
 }
 
 /// That of the window's player.
@@ -50,7 +48,9 @@ fn keys_lead_from_the_menu_past_a_changed_key_and_a_password_to_a_fighter_that_m
     let data_dir = DataDir::new(client.file("data"));
     let pinned = || Enquiry::at(address.clone(), Some(&data_dir)).wait().unwrap().pinned;
 
-    open_join_page(&mut client);
+    focus(&mut client);
+    xdotool("key Down Down Return");
+    client.wait_to_show("[Address]");
     xdotool(&format!("type {address}"));
     xdotool("key Return");
     let question = client.wait_to_show("[Do not connect]").replace(' ', "");
@@ -88,10 +88,10 @@ fn keys_lead_from_the_menu_past_a_changed_key_and_a_password_to_a_fighter_that_m
             seen().filter(|body| shows(body.clone()))
         });
     };
+    press_until("space", &|body| body.position.y > start.y + Fixed::ratio(1, 2));
     press_until("w", &|body| body.position.z < start.z - Fixed::from(2));
-    press_until("space", &|body| body.position.y > Fixed::ratio(1, 2));
     xdotool("key Escape Up Return");
-    client.wait_to_show("Join by address");
+    client.wait_to_show("[Address: ");
     xdotool("key ctrl+q");
     let finished = client.finish();
     assert_eq!(finished.code, Some(0), "{finished:?}");
@@ -100,32 +100,31 @@ fn keys_lead_from_the_menu_past_a_changed_key_and_a_password_to_a_fighter_that_m
     assert!(settings.contains(&address.to_string()), "{settings}");
     assert!([settings, finished.stdout, finished.stderr].iter().all(|it| !it.contains(PASSWORD)));
 
+    // A hazard moves a fighter too, so the relay's record must show that the keys did.
     let (_, replay) = table.into_replay(folder.path());
-    let mut playback = replay.play(&Arc::default()).unwrap();
-    let (mut furthest, mut highest) = (start.z, start.y);
-    while playback.step().unwrap() {
-        let simulation = playback.simulation();
-        if let Some(Body { position, .. }) = body(simulation.world()) {
-            (furthest, highest) = (furthest.min(position.z), highest.max(position.y));
-        }
-        let controls =
-            replay.inputs::<Arena>(simulation.tick()).unwrap().seats()[1].unwrap_or_default();
-        assert!(
-            Button::ALL.iter().all(|it| *it == Button::Jump || !controls.has(*it)),
-            "{controls:?}"
-        );
-    }
-    assert!(furthest < start.z - Fixed::ONE && highest > start.y, "{furthest}, {highest}");
+    let ticks = (replay.first_tick().0 + 1..=replay.last_tick().0).map(Tick);
+    let sent: Vec<Controls> =
+        ticks.filter_map(|tick| replay.inputs::<Arena>(tick).unwrap().seats()[1]).collect();
+    let pressed = Button::ALL.into_iter().filter(|button| sent.iter().any(|it| it.has(*button)));
+    assert_eq!(pressed.collect::<Vec<_>>(), [Button::Jump]);
+    assert!(sent.iter().any(|it| it.stick().y < -Fixed::ratio(9, 10)));
 }
 
 #[test]
 #[ignore = "needs a display and xdotool"]
-fn a_wrong_address_is_explained_in_the_window() {
+fn a_click_opens_a_page_and_a_wrong_address_is_explained_in_the_window() {
     let _screen = screen();
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = silent.local_addr().unwrap();
-    let mut client = Client::at_menu("--screenshot last.png", |_| ());
-    open_join_page(&mut client);
+    let mut client = Client::at_menu("--quality low --screenshot last.png", |_| ());
+    focus(&mut client);
+    // In the small window of `--quality low`.
+    xdotool("getwindowfocus mousemove --window %1 150 260");
+    client.wait_to_show("[Join by address]");
+    xdotool("click 1");
+    client.wait_to_show("[Address]");
+    // Out of the way of the next test's window.
+    xdotool("mousemove 0 0");
     xdotool(&format!("type {address}x"));
     xdotool("key Return");
     client.wait_to_show("is not an address");

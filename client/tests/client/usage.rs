@@ -31,6 +31,18 @@ fn bad_flags_exit_2_and_name_the_cause() {
 }
 
 #[test]
+fn a_mistake_in_the_assets_names_its_file_and_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let style = "[lazy]\nname = \"Lazy\"\ndescription = \"Slow.\"\nfactors = { sped = 0.5 }\n";
+    std::fs::write(folder.path().join("styles.toml"), style).unwrap();
+    let flags = format!("--assets {} --style fierce", folder.path().display());
+    Client::without_display(&flags).finish().assert_error(2, "styles.toml:4: `lazy.factors.sped`");
+
+    std::fs::write(folder.path().join("styles.toml"), style.replace("sped", "speed")).unwrap();
+    Client::without_display(&flags).finish().assert_error(2, "must be one of lazy, not");
+}
+
+#[test]
 fn hosting_on_a_port_in_use_names_the_port() {
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();

@@ -31,8 +31,8 @@ pub(super) fn beside_panel(root: &mut Parent, extra: &Extra, choices: &Choices) 
             sheet::arena(side, name, description);
         }
         Extra::Room(room) => {
-            invitation(side, room);
             side.spawn(gap());
+            invitation(side, room);
             if room.spectators > 0 {
                 let text = format!("{} watching", room.spectators);
                 side.spawn((label(text, SMALL, TEXT), shadow(SMALL)));
@@ -46,7 +46,7 @@ pub(super) fn beside_panel(root: &mut Parent, extra: &Extra, choices: &Choices) 
                 ..default()
             };
             side.spawn(cards).with_children(|cards| {
-                room.seats.iter().for_each(|sitter| card(cards, sitter, choices));
+                room.seats.iter().for_each(|sitter| card(cards, sitter, room, choices));
             });
         }
         Extra::None | Extra::Controls => {}
@@ -55,9 +55,17 @@ pub(super) fn beside_panel(root: &mut Parent, extra: &Extra, choices: &Choices) 
 
 fn invitation(side: &mut Parent, room: &Room) {
     let Some((first, others)) = room.addresses.split_first() else { return };
-    let node = Node { align_items: AlignItems::Center, ..panel() };
+    let node = Node {
+        flex_direction: FlexDirection::Row,
+        flex_wrap: FlexWrap::Wrap,
+        align_items: AlignItems::Center,
+        justify_content: JustifyContent::Center,
+        column_gap: px(14),
+        padding: UiRect::axes(px(18), px(4)),
+        ..panel()
+    };
     side.spawn((node, BackgroundColor(PANEL))).with_children(|panel| {
-        panel.spawn(label("Friends choose \"Join by address\", and type", SMALL, FAINT_TEXT));
+        panel.spawn(label("Friends join by address", SMALL, TEXT));
         panel.spawn(label(first.to_string(), if first.is_ipv4() { HEADING } else { BODY }, ACCENT));
         for other in others {
             panel.spawn(label(format!("or {other}"), SMALL, FAINT_TEXT));
@@ -65,11 +73,12 @@ fn invitation(side: &mut Parent, room: &Room) {
     });
 }
 
-fn card(cards: &mut Parent, sitter: &Sitter, choices: &Choices) {
+fn card(cards: &mut Parent, sitter: &Sitter, room: &Room, choices: &Choices) {
     let (state, color) = match sitter.presence {
         Presence::Open => ("Waiting…", FAINT_TEXT),
         Presence::Bot => ("Ready", GOOD),
         Presence::Away => ("Away", ALARM),
+        Presence::Here if room.config.is_none() => ("Here", GOOD),
         Presence::Here => ("Not ready", ACCENT),
         Presence::Ready => ("Ready", GOOD),
     };

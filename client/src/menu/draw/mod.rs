@@ -15,6 +15,7 @@ use crate::theme::{
 };
 use crate::view::Showcase;
 
+const PANEL_TOP: Color = Color::srgb(0.12, 0.10, 0.30);
 const PANEL_WIDTH: f32 = 480.0;
 const PANEL_PADDING: f32 = 36.0;
 const DIALOG_WIDTH: f32 = 660.0;
@@ -83,19 +84,20 @@ fn side_panel(root: &mut Parent, view: &View, device: Device) {
     let node = Node {
         width: px(PANEL_WIDTH),
         flex_shrink: 0.0,
-        padding: UiRect::axes(px(PANEL_PADDING), px(24)),
+        padding: UiRect::axes(px(PANEL_PADDING), px(18)),
         border: UiRect::right(px(3)),
         ..column(10.0)
     };
-    let look = (BackgroundColor(PANEL.with_alpha(0.98)), BorderColor::all(ACCENT));
+    let shades = LinearGradient::to_bottom(vec![PANEL_TOP.into(), PANEL.with_alpha(1.0).into()]);
+    let look = (BackgroundGradient::from(shades), BorderColor::all(ACCENT));
     root.spawn((node, look, FocusPolicy::Block)).with_children(|panel| {
         if view.layout == Layout::Front {
             logo(panel, &view.title);
         } else {
-            let margin = UiRect::vertical(px(6));
-            panel.spawn((label(&view.title, HEADING, ACCENT), Node { margin, ..default() }));
+            let title = fitted(&view.title, HEADING, PANEL_WIDTH - 2.0 * PANEL_PADDING);
+            panel.spawn(label(title, HEADING, ACCENT));
         }
-        panel.spawn(column(6.0)).with_children(|list| {
+        panel.spawn(column(5.0)).with_children(|list| {
             rows::list(list, view, PANEL_WIDTH - 2.0 * PANEL_PADDING);
         });
         notes(panel, view, SMALL);
@@ -190,7 +192,8 @@ fn notes(parent: &mut Parent, view: &View, size: f32) {
 
 fn hint(parent: &mut Parent, view: &View) {
     let text = view.focused().map_or("", |row| &row.hint);
-    parent.spawn((label(text, SMALL, FAINT_TEXT), Node { min_height: px(22), ..default() }));
+    let node = Node { min_height: px(22), flex_shrink: 0.0, ..column(0.0) };
+    parent.spawn((node, children![label(text, SMALL, FAINT_TEXT)]));
 }
 
 fn footer(parent: &mut Parent, view: &View, device: Device) {

@@ -4,22 +4,34 @@ use bevy::prelude::*;
 
 use super::Parent;
 use super::mouse::Target;
-use crate::menu::model::{Control, Layout, Row, Stroke, View};
-use crate::theme::{ACCENT, BODY, FAINT_TEXT, INK, RAISED, SMALL, TEXT, TINY, fitted, label};
+use crate::choices::Dial;
+use crate::menu::model::{Act, Control, Layout, Row, Stroke, View};
+use crate::theme::{
+    ACCENT, BODY, FAINT_TEXT, HEADING, INK, RAISED, SMALL, TEXT, TINY, fitted, label,
+};
 
 /// A longer list is shown a sheet at a time.
 const ROWS_PER_SHEET: usize = 11;
 const PADDING: f32 = 16.0;
 const LABEL_WIDTH: f32 = 124.0;
 const ARROW_WIDTH: f32 = 32.0;
+const DETAIL_WIDTH: f32 = 180.0;
+const GROUP_GAP: f32 = 9.0;
+/// Of the button that a page is for.
+const GO: Color = Color::srgb(0.10, 0.50, 0.30);
 
 pub(super) fn list(parent: &mut Parent, view: &View, width: f32) {
     let sheet = view.focus / ROWS_PER_SHEET;
     let rows = view.rows.iter().enumerate().skip(sheet * ROWS_PER_SHEET).take(ROWS_PER_SHEET);
-    let height = if view.layout == Layout::Front { 44 } else { 38 };
+    let height = if view.layout == Layout::Front { 45 } else { 37 };
     for (index, row) in rows {
-        let node =
-            Node { height: px(height), justify_content: JustifyContent::SpaceBetween, ..bar() };
+        let gap = if index > 0 && starts_group(row) { GROUP_GAP } else { 0.0 };
+        let node = Node {
+            height: px(height),
+            margin: UiRect::top(px(gap)),
+            justify_content: JustifyContent::SpaceBetween,
+            ..bar()
+        };
         draw(parent, node, (index, row), index == view.focus, width);
     }
     let sheets = view.rows.len().div_ceil(ROWS_PER_SHEET);
@@ -38,11 +50,25 @@ pub(super) fn buttons(parent: &mut Parent, view: &View) {
     }
 }
 
+fn starts_group(row: &Row) -> bool {
+    matches!(
+        row.control,
+        Control::Dial(Dial::Character | Dial::Stage)
+            | Control::Button(Act::Back | Act::Leave | Act::Quit | Act::Join { spectates: false })
+    )
+}
+
+fn goes_ahead(act: &Act) -> bool {
+    use Act::*;
+    matches!(act, PlayBots | Host | Create | Join { spectates: false } | SendPassword | ToggleReady)
+}
+
 fn bar() -> Node {
     Node {
         flex_shrink: 0.0,
         align_items: AlignItems::Center,
         padding: UiRect::horizontal(px(PADDING)),
+        border: UiRect::bottom(px(3)),
         border_radius: BorderRadius::all(px(10)),
         ..default()
     }
@@ -56,12 +82,13 @@ fn draw(
     width: f32,
 ) {
     let is_button = matches!(row.control, Control::Button(_));
-    let (ground, strong, faint) = match row.control {
+    let (ground, strong, faint) = match &row.control {
         Control::Locked if is_focused => (RAISED, TEXT, FAINT_TEXT),
         Control::Locked => (Color::NONE, FAINT_TEXT, FAINT_TEXT),
         _ if is_focused => (ACCENT, INK, INK),
-        Control::Button(_) => (RAISED, TEXT, FAINT_TEXT),
-        _ => (RAISED.with_alpha(0.35), TEXT, FAINT_TEXT),
+        Control::Button(act) if goes_ahead(act) => (GO, TEXT, TEXT),
+        Control::Button(_) => (RAISED.lighter(0.012), TEXT, FAINT_TEXT),
+        _ => (RAISED.with_alpha(0.6), TEXT, FAINT_TEXT),
     };
     let line = |text: &str, size, color, room| {
         (label(fitted(text, size, room), size, color), TextLayout::no_wrap())
@@ -69,41 +96,51 @@ fn draw(
     let inner = width - 2.0 * PADDING;
     let value_width = inner - LABEL_WIDTH;
     let target = Target { row: index, click: is_button.then_some(Stroke::Accept) };
-    parent.spawn((node, BackgroundColor(ground), target)).with_children(|bar| match &row.control {
-        Control::Button(_) if row.value.is_empty() => {
-            _ = bar.spawn(line(&row.label, BODY, strong, inner));
-        }
-        Control::Button(_) => {
-            bar.spawn(line(&row.label, BODY, strong, value_width));
-            bar.spawn(line(&row.value, SMALL, faint, LABEL_WIDTH));
-        }
-        Control::Dial(_) | Control::Locked => {
-            bar.spawn(line(&row.label, BODY, faint, LABEL_WIDTH));
-            let is_locked = row.control == Control::Locked;
-            let arrow = |sign, click| {
-                let node = Node { width: px(ARROW_WIDTH), height: percent(100), ..centred() };
-                let text = label(if is_locked { "" } else { sign }, BODY, faint);
-                (node, Target { row: index, click: Some(click) }, children![text])
-            };
-            let room = value_width - 2.0 * ARROW_WIDTH + PADDING;
-            bar.spawn((
-                Node { height: percent(100), margin: UiRect::right(px(-PADDING)), ..default() },
-                children![
-                    arrow("‹", Stroke::Left),
-                    (
-                        Node { width: px(room), ..centred() },
-                        Target { row: index, click: Some(Stroke::Right) },
-                        children![line(&row.value, BODY, strong, room)],
-                    ),
-                    arrow("›", Stroke::Right),
-                ],
-            ));
-        }
-        Control::Text(field, _) => {
-            bar.spawn(line(&row.label, BODY, faint, LABEL_WIDTH));
-            text_box(bar, &row.value, field.placeholder(), is_focused, value_width + PADDING - 5.0);
-        }
-    });
+    let lip = if is_button || is_focused { ground.mix(&INK, 0.4) } else { ground };
+    parent.spawn((node, BackgroundColor(ground), BorderColor::all(lip), target)).with_children(
+        |bar| match &row.control {
+            Control::Button(_) if row.value.is_empty() => {
+                _ = bar.spawn(line(&row.label, BODY, strong, inner));
+            }
+            Control::Button(_) => {
+                bar.spawn(line(&row.label, BODY, strong, inner - DETAIL_WIDTH));
+                bar.spawn(line(&row.value, SMALL, faint, DETAIL_WIDTH));
+            }
+            Control::Dial(_) | Control::Locked => {
+                bar.spawn(line(&row.label, BODY, faint, LABEL_WIDTH));
+                let is_locked = row.control == Control::Locked;
+                let arrow = |sign, click| {
+                    let node = Node { width: px(ARROW_WIDTH), height: percent(100), ..centred() };
+                    let text = label(if is_locked { "" } else { sign }, HEADING, faint);
+                    let node = Node { padding: UiRect::bottom(px(5)), ..node };
+                    (node, Target { row: index, click: Some(click) }, children![text])
+                };
+                let room = value_width - 2.0 * ARROW_WIDTH + PADDING;
+                bar.spawn((
+                    Node { height: percent(100), margin: UiRect::right(px(-PADDING)), ..default() },
+                    children![
+                        arrow("‹", Stroke::Left),
+                        (
+                            Node { width: px(room), ..centred() },
+                            Target { row: index, click: Some(Stroke::Right) },
+                            children![line(&row.value, BODY, strong, room)],
+                        ),
+                        arrow("›", Stroke::Right),
+                    ],
+                ));
+            }
+            Control::Text(field, _) => {
+                bar.spawn(line(&row.label, BODY, faint, LABEL_WIDTH));
+                text_box(
+                    bar,
+                    &row.value,
+                    field.placeholder(),
+                    is_focused,
+                    value_width + PADDING - 5.0,
+                );
+            }
+        },
+    );
 }
 
 fn centred() -> Node {
@@ -114,7 +151,7 @@ fn text_box(bar: &mut Parent, text: &str, placeholder: &str, is_focused: bool, w
     // A text that is too long runs out to the left, so that its end stays in sight.
     let node = Node {
         width: px(width),
-        height: px(30),
+        height: px(28),
         flex_shrink: 0.0,
         margin: UiRect::right(px(5.0 - PADDING)),
         padding: UiRect::horizontal(px(8)),

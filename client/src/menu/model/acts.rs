@@ -86,7 +86,7 @@ impl Menu {
         Ok(())
     }
 
-    fn list_rooms(&mut self) -> Result<(), String> {
+    pub(super) fn list_rooms(&mut self) -> Result<(), String> {
         self.orders.push(Order::ListRooms(self.texts.address()?));
         self.listing = Listing::Asking;
         Ok(())

@@ -84,6 +84,10 @@ impl Menu {
         view
     }
 
+    pub(crate) fn has_orders(&self) -> bool {
+        !self.orders.is_empty()
+    }
+
     pub(crate) fn take_orders(&mut self) -> Vec<Order> {
         std::mem::take(&mut self.orders)
     }
@@ -153,8 +157,13 @@ impl Menu {
 
     /// Returns to the page from which the session began.
     pub(crate) fn close_session(&mut self) {
-        self.stack.truncate(self.session.take().unwrap_or(self.stack.len()));
+        let Some(first) = self.session.take() else { return };
+        self.stack.truncate(first);
         self.room = Room::default();
+        if *self.page() == Page::Browse {
+            // The list is as old as the session. The address was good enough for it.
+            _ = self.list_rooms();
+        }
     }
 
     /// The session is over, and the player is told why.

@@ -160,7 +160,8 @@ impl Menu {
                 rows.extend(rooms.iter().map(|room| {
                     let RoomSummary { name, seats, free_seats, .. } = &room.summary;
                     let control = Control::Button(Act::Open(Page::ListedRoom(room.clone())));
-                    let value = format!("{free_seats} of {seats} free");
+                    let lock = if room.summary.needs_password { "locked · " } else { "" };
+                    let value = format!("{lock}{free_seats} of {seats} free");
                     Row::new(name, value, control).hint(about(&room.summary))
                 }));
                 let empty = rooms.is_empty().then(|| "No rooms are open there.".to_owned());

@@ -1,5 +1,7 @@
 //! The pages that are shown in a room.
 
+use retick_connection::Name;
+
 use super::pages::LOADOUT;
 use super::{Act, Control, Extra, Layout, Menu, Page, Presence, Row, View};
 
@@ -25,7 +27,12 @@ impl Menu {
         }));
         let is_first = self.session == Some(self.stack.len() - 1);
         rows.push(if is_first { Row::button("Leave", Act::Leave) } else { Row::back() });
-        let view = View::new(Layout::Panel, "Lobby", rows).extra(Extra::Room(room.clone().into()));
+        let name = self.request.as_ref().map(|request| &request.room);
+        let title = match name.filter(|name| **name != Name::default_room()) {
+            Some(name) => format!("Lobby: {name}"),
+            None => "Lobby".to_owned(),
+        };
+        let view = View::new(Layout::Panel, title, rows).extra(Extra::Room(room.clone().into()));
         if has_lobby { view } else { view.note("The match starts when every seat is taken.") }
     }
 
@@ -44,7 +51,8 @@ impl Menu {
     pub(super) fn pause(&self) -> View {
         let address = self.room.addresses.first();
         let warning = address.map_or("", |_| "You host, so this ends the match for all.");
-        let goes_on = if self.request.is_some() { "No match stops for a menu." } else { "" };
+        let is_fight = self.session.is_some_and(|first| self.stack[first].0 == Page::Fight);
+        let goes_on = if is_fight { "No match stops for a menu." } else { "" };
         let rows = vec![
             Row::button("Resume", Act::Back).hint(goes_on),
             Row::link("Controls", Page::Controls),
