@@ -5,7 +5,8 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use retick::ecs::Touched;
-use retick::{Rng, Seat, Setup, Simulation, Tick, TickInputs};
+use retick::math::Rng;
+use retick::{Seat, Setup, Simulation, Tick, TickInputs};
 use retick_arena::{Arena, Config, Controls, Phase};
 use retick_bridge::{
     BridgePlugin, ClientStats, ConnectionState, Driver, Frame, Session, SessionStatus,

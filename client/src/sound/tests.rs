@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use bevy::prelude::*;
-use retick::Rng;
+use retick::math::Rng;
 use retick_arena::{Button, Config, Controls, Fighter};
 use retick_bridge::{EventId, Sim};
 

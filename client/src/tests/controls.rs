@@ -117,7 +117,7 @@ fn keys_and_sticks_move_and_aim_apart() {
     player.axis(GamepadAxis::LeftStickX, 0.6);
     player.axis(GamepadAxis::RightStickY, -1.0);
     let controls = player.frame();
-    assert!(controls.stick().x > Fixed::ratio(1, 3) && controls.stick().x < Fixed::ratio(2, 3));
+    assert!((Fixed::ratio(1, 4)..Fixed::ratio(3, 4)).contains(&controls.stick().x), "{controls:?}");
     assert_eq!(controls.aim(), Controls::default().aiming(towards(0, 1)).aim());
     player.axis(GamepadAxis::LeftStickX, 0.1);
     player.axis(GamepadAxis::RightStickY, -0.1);

@@ -113,6 +113,8 @@ impl Player {
         self.go_to(label);
         self.tap_button(GamepadButton::South);
         self.app.update();
+        // A lobby's choice leaves in the next frame.
+        self.app.update();
     }
 
     #[track_caller]
