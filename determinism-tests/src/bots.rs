@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use retick::ecs::State;
 use retick::math::Rng;
 use retick::{Game, Seat, Setup, SetupError, Simulation, Tick, TickInputs};
 
@@ -43,6 +44,7 @@ pub(crate) struct Bots<G: Game> {
 impl<G: Game> Bots<G> {
     /// A new round starts whenever the game has an outcome. One also starts in tick 1: whoever
     /// checks this match begins from a copy of tick 0, and would otherwise never run the set-up.
+    /// Each round has new loadouts.
     pub(crate) fn next_inputs(&mut self, simulation: &Simulation<G>) -> TickInputs<G> {
         let seats = Seat::all(self.setup.seats);
         let inputs = seats.map(|seat| Some(simulation.bot_input(seat, &mut self.rng)));
@@ -52,6 +54,13 @@ impl<G: Game> Bots<G> {
         }
         self.rounds += 1;
         self.setup.seed = self.rng.next_u64();
-        inputs.with_new_round(self.setup.clone())
+        let mut inputs = inputs.with_new_round(self.setup.clone());
+        for seat in Seat::all(self.setup.seats) {
+            let loadout = simulation.game().bot_loadout(seat, &mut self.rng);
+            if loadout.to_bytes() != simulation.loadout(seat).to_bytes() {
+                inputs = inputs.with_loadout(seat, loadout);
+            }
+        }
+        inputs
     }
 }

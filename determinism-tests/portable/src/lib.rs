@@ -26,8 +26,12 @@ impl<G: Game> BotMatch<G> {
     /// # Panics
     /// If the game does not allow the set-up.
     pub fn new(game: G, setup: Setup<G::Config>) -> Self {
-        let simulation = Simulation::builder(Arc::new(game)).build(setup.clone());
-        Self { simulation: simulation.expect("a valid set-up"), rng: Rng::new(!setup.seed), setup }
+        let mut rng = Rng::new(!setup.seed);
+        let loadouts = Seat::all(setup.seats).map(|seat| game.bot_loadout(seat, &mut rng));
+        let loadouts = Vec::from_iter(loadouts);
+        let simulation =
+            Simulation::builder(Arc::new(game)).build_with_loadouts(setup.clone(), loadouts);
+        Self { simulation: simulation.expect("a valid set-up"), rng, setup }
     }
 
     /// The match so far.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use retick::{Game, Tick};
+use retick::math::Rng;
+use retick::{Game, Seat, Tick};
 use retick_connection::Error;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -15,6 +16,11 @@ use crate::cli::console::Console;
 pub(crate) const REFRESH_INTERVAL: Duration = Duration::from_millis(100);
 /// Shells report death by a signal as this plus its number.
 const EXIT_SIGNALLED: usize = 128;
+
+/// What a client's bot brings. It must choose before it knows its seat.
+pub(crate) fn seeded_loadout<G: Game>(game: &G, seed: u64) -> G::Loadout {
+    game.bot_loadout(Seat::new(0), &mut Rng::new(seed))
+}
 
 /// Ctrl-C and SIGTERM. Leaving properly frees the seat at once.
 pub(crate) struct Interrupt(Arc<AtomicUsize>);

@@ -8,7 +8,7 @@ use retick_connection::{ClientOptions, Connection, Error, Name, RoomRequest, Ros
 
 use super::Agreement;
 use super::agreement::{arrivals, label_of};
-use super::headless::REFRESH_INTERVAL;
+use super::headless::{REFRESH_INTERVAL, seeded_loadout};
 
 pub(super) const DEFAULT_TICKS: u64 = 600;
 /// Long enough to walk to the next machine.
@@ -59,6 +59,9 @@ impl Plan {
         // Tick 0 comes from the relay, so only a new round compares the set-ups.
         let room = room.new_round_in_first_tick(true);
         let label = self.label.as_ref().map_or_else(host_name, Name::to_string);
+        // All machines have one seed, and should not all play alike.
+        let own_seed = label.bytes().fold(self.seed, |seed, byte| seed.wrapping_add(byte.into()));
+        let options = options.loadout::<G>(&seeded_loadout(game, own_seed));
         options.room(room.seed(self.seed).last_tick(Tick(self.ticks))).roster(&label)
     }
 

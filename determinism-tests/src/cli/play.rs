@@ -10,7 +10,7 @@ use retick_connection::{ConnectionThread, Error, RoomPhase, RoomRequest, Status}
 use retick_protocol::limits::MAX_SPECTATOR_DELAY;
 
 use super::console::Console;
-use crate::across::headless::{Interrupt, Plant, REFRESH_INTERVAL};
+use crate::across::headless::{Interrupt, Plant, REFRESH_INTERVAL, seeded_loadout};
 use crate::synctest::DEFAULT_TICKS;
 
 const NEW_ROOM: &str = "The room, if this client creates it";
@@ -96,7 +96,10 @@ fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitC
         return unwanted.ok_or_else(|| Error::Usage("give --server, or a --token".to_owned()));
     };
     let room = flags.room(&*game)?;
-    let connection = flags.client.connection(game, connector, room, Some(Tick(flags.ticks)))?;
+    let loadout = seeded_loadout(&*game, flags.seed);
+    let connection = flags.client.connection_with(game, connector, |options| {
+        options.room(room).stop_at(Tick(flags.ticks)).loadout::<G>(&loadout)
+    })?;
     let interrupt = Interrupt::catch();
     let thread = connection.with_bot(flags.seed).spawn()?;
     watch(&thread, &interrupt, flags.ticks, console);

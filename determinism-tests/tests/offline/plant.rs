@@ -4,10 +4,19 @@ use std::sync::Arc;
 use retick::desync::{self, Cause, Evidence};
 use retick::math::Rng;
 use retick::{Identity, Setup, Simulation, Tick, TickInputs};
-use retick_arena::Arena;
+use retick_arena::{Arena, CharacterId, Config, Loadout, StageId};
 use retick_check::Planted;
 
 use super::folder::{SEATS, bots};
+
+/// Both characters, on a stage where they have lives to spare.
+fn brawl(stage: &str, seed: u64) -> Simulation<Arena> {
+    let game = Arc::new(Arena::default());
+    let stage: StageId = game.data().find(stage).unwrap();
+    let setup = Setup::new(SEATS, seed, Config::default().with_stage(stage).with_stocks(9));
+    let loadouts = (0..SEATS).map(|seat| Loadout::default().with_character(CharacterId(seat % 2)));
+    Simulation::builder(game).build_with_loadouts(setup, loadouts).unwrap()
+}
 
 #[test]
 fn a_planted_game_keeps_its_identity() {
@@ -18,8 +27,7 @@ fn a_planted_game_keeps_its_identity() {
 #[test]
 fn every_seed_alters_just_the_field_it_names_and_again_after_a_rewind() {
     let mut rng = Rng::new(3);
-    let mut honest =
-        Simulation::new(Arena::default(), Setup::new(SEATS, 9, Default::default())).unwrap();
+    let mut honest = brawl("volcano", 9);
     let (mut systems, mut types) = (BTreeSet::new(), BTreeSet::new());
     for seed in 0..2000 {
         let (before, snapshot) = (honest.tick(), honest.snapshot());
@@ -51,7 +59,7 @@ fn every_seed_alters_just_the_field_it_names_and_again_after_a_rewind() {
         systems.insert(fault.system);
         types.insert(fault.type_name);
     }
-    assert!(systems.len() >= 3 && types.len() >= 3, "{systems:?} {types:?}");
+    assert!(systems.len() >= 8 && types.len() >= 8, "{systems:?} {types:?}");
 }
 
 #[test]
@@ -72,8 +80,7 @@ fn the_ticks_before_the_fault_are_untouched_and_an_empty_world_still_gets_one() 
 #[test]
 fn the_report_names_what_was_planted_in_many_systems() {
     let mut rng = Rng::new(5);
-    let mut honest =
-        Simulation::new(Arena::default(), Setup::new(SEATS, 2, Default::default())).unwrap();
+    let mut honest = brawl("glacier", 2);
     let mut systems = BTreeSet::new();
     for seed in 0..1000 {
         let (snapshot, inputs) = (honest.snapshot(), bots(&honest, &mut rng));
@@ -102,5 +109,5 @@ fn the_report_names_what_was_planted_in_many_systems() {
         );
         systems.insert(fault.system);
     }
-    assert!(systems.len() >= 3, "{systems:?}");
+    assert!(systems.len() >= 8, "{systems:?}");
 }

@@ -99,18 +99,18 @@ fn without_changes_a_mismatch_has_its_tick_and_says_why_it_has_no_field() {
 #[test]
 fn a_tick_reads_the_same_from_changes_as_from_running_the_game() {
     let folder = Folder::new();
-    folder.run(0, "record --ticks 200 --out full");
-    folder.run(0, "record --ticks 200 --out lean --no-changes");
+    folder.run(0, "record --ticks 500 --out full");
+    folder.run(0, "record --ticks 500 --out lean --no-changes");
     assert!(folder.read("lean").len() < folder.read("full").len() / 2);
-    let (world, _) = folder.run(0, "inspect full --tick 150");
-    assert!(world.starts_with("tick 150, CRC") && world.contains("entity 1v"), "{world}");
-    assert_eq!(folder.run(0, "inspect lean --tick 150").0, world);
-    let last = folder.json(0, "inspect lean --tick 200");
+    let (world, _) = folder.run(0, "inspect full --tick 450");
+    assert!(world.starts_with("tick 450, CRC") && world.contains("entity 1v"), "{world}");
+    assert_eq!(folder.run(0, "inspect lean --tick 450").0, world);
+    let last = folder.json(0, "inspect lean --tick 500");
     assert_eq!(last["crc"], folder.json(0, "verify lean")["crc"]);
     let round =
         last["values"].as_array().unwrap().iter().find(|at| at["component"] == "retick.Round");
     assert_eq!(round.unwrap()["fields"]["seats"], "2");
-    folder.assert_refuses("inspect full --tick 201", "ticks 0 to 200, not 201");
+    folder.assert_refuses("inspect full --tick 501", "ticks 0 to 500, not 501");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use retick::desync::Cause;
-use retick::{Game, Tick};
-use retick_arena::Arena;
+use retick::Tick;
+use retick_arena::{Arena, Config, Rule, StageId};
 use retick_check::{Mismatch, MismatchKind, SyncError, SyncMode, SyncTest};
 
 use super::broken::{BAD_TICK, Toy};
@@ -51,10 +51,17 @@ fn a_sound_game_passes_at_any_depth_and_length() {
 
 #[test]
 fn the_arena_stays_in_sync_across_rounds() {
-    let mut config = <Arena as Game>::Config::default();
-    config.stocks = 1;
+    let config = Config::default().with_stocks(1);
     let summary = SyncTest::new(Arena::default()).config(config).ticks(4000).run().unwrap();
     assert!(summary.rounds > 1, "{summary:?}");
+}
+
+#[test]
+fn a_crowd_stays_in_sync_on_every_stage() {
+    for (stage, _) in Arena::default().data().all::<StageId>() {
+        let config = Config::default().with_stage(stage).with_rule(Rule::Timed);
+        SyncTest::new(Arena::default()).config(config).players(8).depth(3).ticks(1000).assert();
+    }
 }
 
 #[test]

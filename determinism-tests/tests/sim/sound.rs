@@ -1,5 +1,6 @@
 //! Games that are right.
 
+use retick_arena::{Arena, Config, StageId};
 use retick_check::SimTest;
 
 use super::game::{TALE, Tale};
@@ -20,7 +21,10 @@ fn slow_and_fast_tick_rates_converge() {
 
 #[test]
 fn the_arena_converges() {
-    SimTest::new(retick_arena::Arena::default()).seeds(0..4).assert();
+    for (stage, _) in Arena::default().data().all::<StageId>() {
+        let (config, first) = (Config::default().with_stage(stage), 2 * u64::from(stage.0));
+        SimTest::new(Arena::default()).config(config).seeds(first..first + 2).assert();
+    }
 }
 
 #[test]

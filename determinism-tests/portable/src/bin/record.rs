@@ -5,12 +5,26 @@ use std::process::ExitCode;
 
 use retick::replay::RecorderOptions;
 use retick::{Setup, Tick};
-use retick_arena::Arena;
+use retick_arena::{Arena, Rule};
 use retick_portable::{BotMatch, Config, Sweep};
 
-fn arena(seats: u8, seed: u64, ticks: u64) -> Vec<u8> {
-    let setup = Setup::new(seats, seed, Default::default());
-    BotMatch::new(Arena::default(), setup).record(ticks, RecorderOptions::default())
+/// Each holds the end of a round, and the start of the next.
+fn arena(stage: &str, config: retick_arena::Config, seats: u8, ticks: u64) -> Vec<u8> {
+    let game = Arena::default();
+    let config = config.with_stage(game.data().find(stage).expect("a built-in stage"));
+    let options = RecorderOptions::default().keyframe_interval(1000);
+    BotMatch::new(game, Setup::new(seats, seats.into(), config)).record(ticks, options)
+}
+
+fn goldens() -> Vec<(&'static str, Vec<u8>)> {
+    let stock = |stocks| retick_arena::Config::default().with_stocks(stocks).with_seconds(40);
+    let timed = retick_arena::Config::default().with_rule(Rule::Timed).with_seconds(30);
+    vec![
+        ("arena-duel", arena("garden", stock(1), 2, 3000)),
+        ("arena-timed", arena("glacier", timed, 4, 2400)),
+        ("arena-brawl", arena("volcano", stock(2), 8, 3000)),
+        ("sweep", sweep(Sweep::default(), false)),
+    ]
 }
 
 /// With each tick's changes, so that a mismatch names its field.
@@ -23,11 +37,7 @@ fn sweep(game: Sweep, wraps_usize: bool) -> Vec<u8> {
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let (replays, folder) = match &args[..] {
-        [set, folder] if set == "goldens" => {
-            let (duel, brawl) = (arena(2, 1, 3000), arena(8, 2, 900));
-            let sweep = sweep(Sweep::default(), false);
-            (vec![("arena-duel", duel), ("arena-brawl", brawl), ("sweep", sweep)], folder)
-        }
+        [set, folder] if set == "goldens" => (goldens(), folder),
         [set, folder] if set == "controls" => {
             let wrong = sweep(Sweep { slips_at: Some(Tick(120)), ..Sweep::default() }, false);
             (vec![("wrong-crc", wrong), ("pointer-width", sweep(Sweep::default(), true))], folder)

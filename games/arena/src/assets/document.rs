@@ -23,7 +23,7 @@ impl<'a> Document<'a> {
         };
         let line = error.span().map(|span| line_of(file, span));
         let source = line.and_then(|line| file.text.lines().nth(line - 1)).unwrap_or_default();
-        let problem = match String::from_iter(source.trim().chars().take(MAX_QUOTED_CHARACTERS)) {
+        let problem = match quote(source) {
             quote if quote.is_empty() => error.message().to_owned(),
             quote => format!("{}, in `{quote}`", error.message()),
         };
@@ -43,6 +43,15 @@ impl<'a> Document<'a> {
         }
         AssetError { file: self.file.path.clone(), line, mistake }
     }
+}
+
+/// The start of a line, with the spaces that TOML refuses made visible.
+fn quote(line: &str) -> String {
+    let show = |character: char| match character.is_whitespace() && !character.is_ascii() {
+        true => character.escape_unicode().to_string(),
+        false => character.to_string(),
+    };
+    line.trim_ascii().chars().take(MAX_QUOTED_CHARACTERS).map(show).collect()
 }
 
 fn line_of(file: &File, span: Range<usize>) -> usize {

@@ -6,6 +6,8 @@ mod moves;
 mod rules;
 mod stages;
 
+use retick::ecs::State;
+
 use self::limit::{Checked, require, under};
 use super::error::Mistake;
 use super::files::{self, CHARACTERS, EQUIPMENT, ITEMS, MOVES, RULES, STYLES};
@@ -13,6 +15,8 @@ use crate::{CharacterId, Data, EquipmentId, Id, ItemId, MoveId, StageId, StyleId
 
 /// In each of the lists of [`Data`].
 pub(super) const MAX_ENTRIES: usize = 64;
+/// A client's hello carries all the data, and must stay well within what a relay reads.
+const MAX_ENCODED_BYTES: usize = 128 << 10;
 
 /// A mistake, with the name of the file that holds it.
 type Misfiled = (String, Mistake);
@@ -45,7 +49,20 @@ pub(super) fn data(data: &Data) -> Result<(), Misfiled> {
             .and_then(|()| stages::stage(stage, &data.rules))
             .and_then(|()| unique_name(stage, &data.stages, |other| &other.name))
             .map_err(|mistake| (files::stage_file(&stage.id), mistake))
-    })
+    })?;
+    total_size(data)
+}
+
+/// Only stages can add up to this much, so the largest one gets the blame.
+fn total_size(data: &Data) -> Result<(), Misfiled> {
+    if data.to_bytes().len() <= MAX_ENCODED_BYTES {
+        return Ok(());
+    }
+    let largest = data.stages.iter().max_by_key(|stage| stage.to_bytes().len());
+    let file = largest.map_or_else(|| RULES.to_owned(), |stage| files::stage_file(&stage.id));
+    let most = MAX_ENCODED_BYTES >> 10;
+    let problem = format!("with this stage, the largest, all values come to more than {most} KiB");
+    Err((file, Mistake::new("", problem)))
 }
 
 /// Checks a file that has a table for each entry.

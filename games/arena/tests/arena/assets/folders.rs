@@ -73,3 +73,14 @@ fn too_many_stages_or_files_are_refused() {
     assert_refused(stages(room + 1), &format!("z{room:03}.toml"), "at most 64");
     assert_refused(stages(257), "stages", "more than 256 files");
 }
+
+#[test]
+fn more_than_a_client_could_present_to_a_relay_is_refused() {
+    let (head, platform) = PIT.split_at(PIT.find("[[platforms]]").unwrap());
+    let head = head.replace("[0, 0, 0]", &"[0, 0, 0],".repeat(32));
+    let names = Vec::from_iter((0..61).map(|at| format!("stages/z{at:02}.toml")));
+    let stage = |name: &str| head.replace("Pit", name) + &platform.repeat(32);
+    let files = Vec::from_iter(names.iter().map(|name| (name.as_str(), stage(name))));
+    Arena::load(folder_with(&files[..30])).unwrap();
+    assert_refused(Arena::load(folder_with(&files)), "z60.toml", "more than 128 KiB");
+}

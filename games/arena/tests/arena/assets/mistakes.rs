@@ -19,6 +19,7 @@ fn a_mistake_in_a_stage_names_its_key_and_line() {
     let thickness = "platforms[0].thickness";
     for (right, wrong, key, line, cause) in [
         (thick, "thickness = 1,5", "", 10, "in `thickness = 1,5`"),
+        (thick, "thickness =\u{a0}1", "", 10, r"in `thickness =\u{a0}1`"),
         (thick, "thickness = 1\nthickness = 2", "", 11, "duplicate key"),
         (thick, "thicknes = 1", "platforms[0].thicknes", 10, "keys are top, shape, thickness"),
         (thick, "", thickness, 7, "this key is missing"),
