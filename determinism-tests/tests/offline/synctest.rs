@@ -1,5 +1,5 @@
-use retick::desync::Cause;
 use retick::Tick;
+use retick::desync::Cause;
 use retick_arena::{Arena, Config, Rule, StageId};
 use retick_check::{Mismatch, MismatchKind, SyncError, SyncMode, SyncTest};
 

@@ -112,7 +112,10 @@ impl<'a> Value<'a> {
         let entries = Vec::from_iter(entries);
         if let Some((key, _)) = entries.iter().find(|(key, _)| !known.contains(key)) {
             let known = Vec::from_iter(known.iter().copied().filter(|&key| key != ID)).join(", ");
-            return Err(Mistake::new(key, format!("there is no such key; the keys are {known}")));
+            return Err(Mistake::new(
+                key,
+                format!("there is no such key here; the keys are {known}"),
+            ));
         }
         let entries = entries.into_iter().map(|(key, value)| (key, self.part(key, value)));
         to.visit_map(MapDeserializer::new(entries))
@@ -142,7 +145,7 @@ impl<'a> Value<'a> {
         match variant {
             Some(variant) if known.contains(&variant.name) => Ok(variant),
             Some(Variant { name, .. }) => {
-                Err(Mistake::new("", format!("it must be {wanted}, not {name:?}")))
+                Err(Mistake::new("", format!("there is no {name:?}: it must be {wanted}")))
             }
             None => Err(self.is_not(&format!("just {wanted}"))),
         }
@@ -248,7 +251,8 @@ struct Variant<'a> {
 impl<'a> Variant<'a> {
     fn contents(self) -> Result<Value<'a>, Mistake> {
         let name = self.name;
-        let bare = || Mistake::new("", format!("{name:?} needs values: write {{ {name} = ... }}"));
+        let bare =
+            || Mistake::new("", format!("{name:?} needs its values: write {{ {name} = ... }}"));
         self.contents.ok_or_else(bare)
     }
 }

@@ -29,7 +29,7 @@ fn a_mistake_in_a_stage_names_its_key_and_line() {
         (thick, "thickness = nan", thickness, 10, "not nan"),
         (thick, "thickness = 1\nfloating = 1", "platforms[0].floating", 11, "true or false"),
         (shape, "shape.ring = { radius = 5 }", "platforms[0].shape", 9, "one of disc, box"),
-        (shape, "shape = 'disc'", "platforms[0].shape", 9, "needs values"),
+        (shape, "shape = 'disc'", "platforms[0].shape", 9, "needs its values"),
         (shape, "shape.disc = {}", "platforms[0].shape.disc.radius", 9, "missing"),
         ("top = [0, 0, 0]", "top = [0, 0]", "platforms[0].top", 8, "list of 3, not a list of 2"),
         ("top = [0, 0, 0]", "top = [0, -100, 0]", "platforms[0].top[1]", 8, "above the ring-out"),
