@@ -8,7 +8,7 @@ use retick::Seat;
 pub(crate) const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 const MIN_SCALE: f32 = 0.25;
 
-pub(crate) const PANEL: Color = Color::srgba(0.06, 0.06, 0.15, 0.95);
+pub(crate) const PANEL: Color = Color::srgba(0.06, 0.06, 0.15, 0.99);
 /// A button or a row, on a panel.
 pub(crate) const RAISED: Color = Color::srgb(0.17, 0.18, 0.34);
 /// Outlines, the empty part of a bar, and whatever is dark on a bright ground.

@@ -23,6 +23,8 @@ const ROOMY_WIDTH: f32 = 230.0;
 const PADDING: f32 = 7.0;
 const BORDER: f32 = 2.0;
 const PIP_SIZE: f32 = 10.0;
+/// With less room, a score goes without its unit.
+const POINTS_WIDTH: f32 = 46.0;
 
 #[derive(Component, PartialEq)]
 struct Cards(Vec<Card>);
@@ -163,7 +165,9 @@ impl Card {
             }
             Tally::Points(points) => {
                 tally.spawn(line(points.to_string(), SMALL, ACCENT));
-                tally.spawn(line("pt", TINY, ACCENT));
+                if width >= POINTS_WIDTH {
+                    tally.spawn(line(if points == 1 { "pt" } else { "pts" }, TINY, ACCENT));
+                }
             }
         });
     }
@@ -207,5 +211,5 @@ fn veil() -> impl Bundle {
         border_radius: BorderRadius::all(px(12)),
         ..default()
     };
-    (node, BackgroundColor(PANEL.with_alpha(0.8)))
+    (node, BackgroundColor(PANEL.with_alpha(0.85)))
 }

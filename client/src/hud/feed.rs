@@ -65,7 +65,7 @@ fn describe(fight: Fight, knockouts: Res<Knockouts>) -> Option<Feed> {
     let name = |seat| Phrase::Name(seat, fitted(&fight.name(seat), SMALL, NAME_WIDTH));
     let words = |text: &str| Phrase::Words(text.to_owned());
     let lines = knockouts.0.iter().map(|it| {
-        let verb = words(if it.ring_out { "rang out" } else { "knocked out" });
+        let verb = words(if it.ring_out { "knocked off" } else { "knocked out" });
         match it.by.iter().collect::<Vec<_>>()[..] {
             [] if it.ring_out => vec![name(it.seat), words("fell off")],
             [] => vec![name(it.seat), words("was knocked out")],

@@ -5,14 +5,13 @@ use retick::{Seat, Tick};
 use retick_arena::{Cooldown, Fighter, Health, MAX_FIGHTERS, Meter, Stamina};
 use retick_bridge::{Sim, Timeline, Vanished};
 
-use super::{Parent, line, row};
-use crate::theme::{ACCENT, ALARM, FAINT_TEXT, GOOD, INK, RAISED, TEXT, TINY, shadow};
+use super::{Parent, bold, line, row};
+use crate::theme::{ACCENT, ALARM, FAINT_TEXT, GOOD, INK, RAISED, SMALL, TEXT, TINY};
 
-const HEALTHY: Color = Color::srgb(0.16, 0.68, 0.30);
-const HURT: Color = Color::srgb(0.90, 0.55, 0.08);
-const DYING: Color = Color::srgb(0.88, 0.18, 0.18);
+const HURT: Color = Color::srgb(1.0, 0.64, 0.14);
 const STAMINA: Color = Color::srgb(0.35, 0.80, 1.0);
-const COOLING: Color = Color::srgb(0.24, 0.36, 0.50);
+const READY: Color = Color::srgb(0.05, 0.47, 0.85);
+const COOLING: Color = Color::srgb(0.26, 0.31, 0.48);
 const FILLING: Color = Color::srgb(0.45, 0.27, 0.70);
 const LOW_STAMINA: f32 = 0.3;
 const BLINK_TICKS: u64 = 15;
@@ -63,7 +62,13 @@ impl Trail {
 }
 
 pub(super) fn draw(parent: &mut Parent, seat: Seat) {
-    bar(parent, seat, 16.0, &[Kind::Trail, Kind::Health], Some(""));
+    parent.spawn(Node { height: px(16), ..row(0.0) }).with_children(|health| {
+        bar(health, seat, 14.0, &[Kind::Trail, Kind::Health], None);
+        let end = JustifyContent::FlexEnd;
+        let figure =
+            Node { min_width: px(30), flex_shrink: 0.0, justify_content: end, ..default() };
+        health.spawn((figure, children![(Gauge(seat, Kind::Health), line("", SMALL, TEXT))]));
+    });
     bar(parent, seat, 5.0, &[Kind::Stamina], None);
     parent.spawn(row(3.0)).with_children(|pair| {
         bar(pair, seat, 16.0, &[Kind::Special], Some("Special"));
@@ -93,8 +98,7 @@ fn bar(parent: &mut Parent, seat: Seat, height: f32, fillings: &[Kind], caption:
             bar.spawn((Gauge(seat, kind), filling.clone()));
         }
         if let (Some(caption), Some(&kind)) = (caption, fillings.last()) {
-            let mut text = bar.spawn((Gauge(seat, kind), line(caption.to_owned(), TINY, TEXT)));
-            text.insert_if(shadow(TINY), || kind == Kind::Health);
+            bar.spawn((Gauge(seat, kind), line(caption, TINY, TEXT), bold(INK)));
         }
     });
 }
@@ -126,7 +130,12 @@ pub(super) fn update(
             if seat == fighter.seat {
                 color.set_if_neq(TextColor(read(kind, vitals, trail, now).caption));
                 if kind == Kind::Health {
-                    text.map_unchanged(|text| &mut text.0).set_if_neq(health.points.to_string());
+                    let figure = if health.points == 0 {
+                        "KO".to_owned()
+                    } else {
+                        health.points.to_string()
+                    };
+                    text.map_unchanged(|text| &mut text.0).set_if_neq(figure);
                 }
             }
         }
@@ -140,14 +149,15 @@ fn read(kind: Kind, vitals: Vitals, trail: &Trail, now: Tick) -> Reading {
         Kind::Trail => {
             (trail.share(now), if trail.share(now) > health { TEXT } else { Color::NONE }, TEXT)
         }
-        Kind::Health if health > 0.5 => (health, HEALTHY, TEXT),
-        Kind::Health => (health, if health > 0.25 { HURT } else { DYING }, TEXT),
+        Kind::Health if health > 0.5 => (health, GOOD, TEXT),
+        Kind::Health if health > 0.25 => (health, HURT, TEXT),
+        Kind::Health => (health, ALARM, ALARM),
         Kind::Stamina => (stamina, if stamina < LOW_STAMINA { ALARM } else { STAMINA }, TEXT),
-        Kind::Special if cooldown.is_ready(now) => (1.0, GOOD.mix(&STAMINA, 0.6), INK),
+        Kind::Special if cooldown.is_ready(now) => (1.0, READY, TEXT),
         Kind::Special => (cooldown.fraction(now).to_f32(), COOLING, FAINT_TEXT),
         Kind::Meter if meter.is_full() => {
             let is_lit = (now.0 / BLINK_TICKS).is_multiple_of(2);
-            (1.0, if is_lit { ACCENT.mix(&TEXT, 0.5) } else { ACCENT }, INK)
+            (1.0, if is_lit { ACCENT.mix(&TEXT, 0.3) } else { ACCENT }, INK)
         }
         Kind::Meter => (meter.fraction().to_f32(), FILLING, FAINT_TEXT),
     };

@@ -106,7 +106,12 @@ fn line(text: impl Into<String>, size: f32, color: Color) -> impl Bundle {
     (label(text, size, color), TextLayout::no_wrap())
 }
 
+/// Draws text twice. Blending in linear light makes small dark text look thin.
+fn bold(color: Color) -> TextShadow {
+    TextShadow { offset: Vec2::ZERO, color }
+}
+
 /// A word on a coloured ground.
 fn chip(text: impl Into<String>, color: Color, ground: Color) -> impl Bundle {
-    (pill(18.0), BackgroundColor(ground), children![line(text.into(), TINY, color)])
+    (pill(18.0), BackgroundColor(ground), children![(line(text.into(), TINY, color), bold(color))])
 }

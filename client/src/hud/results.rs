@@ -17,8 +17,8 @@ const DELAY_TICKS: u64 = 60;
 const WIDTH: f32 = 680.0;
 /// What the menu's buttons take of the window's bottom.
 const BUTTONS_HEIGHT: f32 = 96.0;
-const PLACE_WIDTH: f32 = 48.0;
-const NAME_WIDTH: f32 = 170.0;
+const PLACE_WIDTH: f32 = 58.0;
+const NAME_WIDTH: f32 = 164.0;
 const FIGURE_WIDTH: f32 = 60.0;
 
 #[derive(Component, PartialEq)]
@@ -106,7 +106,7 @@ impl Widget for Results {
             ..panel()
         };
         root.insert(area).with_children(|area| {
-            let look = (BackgroundColor(PANEL.with_alpha(0.98)), BorderColor::all(self.color));
+            let look = (BackgroundColor(PANEL.with_alpha(1.0)), BorderColor::all(self.color));
             area.spawn((frame, look)).with_children(|board| {
                 board.spawn(line(&self.title, TITLE, self.color));
                 board.spawn(line(&self.subtitle, SMALL, FAINT_TEXT));

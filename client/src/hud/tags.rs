@@ -9,13 +9,15 @@ use retick::Seat;
 use retick_arena::{Body, Fighter};
 use retick_bridge::{Sim, Vanished};
 
-use super::{Fight, Hud, Layer, Parent, Widget, cards, column, line, pill, results, show};
-use crate::theme::{INK, PANEL, TEXT, TINY, fitted, seat_color, seat_text_color, text_width};
+use super::{Fight, Hud, Layer, Parent, Widget, bold, cards, column, line, pill, results, show};
+use crate::theme::{
+    INK, PANEL, SMALL, TEXT, TINY, fitted, seat_color, seat_text_color, text_width,
+};
 
-const HEADROOM_METRES: f32 = 0.45;
+const HEADROOM_METRES: f32 = 0.95;
 const NAME_WIDTH: f32 = 96.0;
-const HEIGHT: f32 = 20.0;
-const POINTER_SIZE: f32 = 8.0;
+const HEIGHT: f32 = 22.0;
+const POINTER_SIZE: f32 = 10.0;
 /// How quickly a tag makes way for another, per second.
 const DODGE_RATE: f32 = 18.0;
 
@@ -110,11 +112,12 @@ impl Widget for Tags {
 impl Tag {
     fn draw(&self, parent: &mut Parent) {
         let seat = self.seat;
-        let (color, ground, edge) = match self.is_local {
-            true => (INK, TEXT, seat_color(seat)),
-            false => (seat_text_color(seat), PANEL, seat_color(seat)),
+        let edge = seat_color(seat);
+        let (color, ground, size) = match self.is_local {
+            true => (INK, TEXT, SMALL),
+            false => (seat_text_color(seat), PANEL, TINY),
         };
-        let width = text_width(&self.text, TINY) + 14.0;
+        let width = text_width(&self.text, size) + 14.0;
         let frame = Node {
             position_type: PositionType::Absolute,
             width: px(width),
@@ -131,7 +134,7 @@ impl Tag {
         let turned = UiTransform::from_rotation(Rot2::radians(FRAC_PI_4));
         let border = UiRect::all(px(if self.is_local { 2 } else { 1 }));
         let plate = Node { border, padding: UiRect::horizontal(px(6)), ..pill(HEIGHT) };
-        let text = line(self.text.clone(), TINY, color);
+        let text = (line(self.text.clone(), size, color), bold(color));
         parent.spawn((
             Pinned { seat, width, lift: 0.0 },
             frame,
