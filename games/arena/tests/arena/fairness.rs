@@ -119,7 +119,7 @@ fn two_in_the_very_same_place_part_when_one_moves() {
 
 #[test]
 fn whole_brawls_go_the_same_way_in_any_seats() {
-    let arena = Arena::default();
+    let (arena, mut hits, mut knockouts) = (Arena::default(), 0, 0);
     for (stage, seats) in arena.data().stages.iter().cycle().zip([2, 3, 5, 8]) {
         let mut rng = Rng::new(seats.into());
         let mut plan = Plan::on(&stage.id);
@@ -131,6 +131,8 @@ fn whole_brawls_go_the_same_way_in_any_seats() {
             let bots = Seat::all(seats).map(|seat| bout.simulation.bot_input(seat, &mut rng));
             bout.simulation.outcome().is_none().then(|| bots.collect())
         });
-        assert!(count!(bout, Event::Hit { .. }) > 20 && count!(bout, Event::KnockedOut { .. }) > 0);
+        hits += count!(bout, Event::Hit { .. });
+        knockouts += count!(bout, Event::KnockedOut { .. });
     }
+    assert!(hits > 200 && knockouts > 10, "{hits} hits, {knockouts} knockouts");
 }
