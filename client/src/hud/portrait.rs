@@ -9,6 +9,7 @@ use crate::theme::{INK, TEXT};
 type Blob = ([f32; 4], Color);
 
 const HONEY: Color = Color::srgb(1.0, 0.78, 0.12);
+const BLUSH: Color = Color::srgb(1.0, 0.48, 0.36);
 const WING: Color = Color::srgb(0.86, 0.95, 1.0);
 const COAT: Color = Color::srgb(0.09, 0.11, 0.22);
 const BEAK: Color = Color::srgb(1.0, 0.56, 0.12);
@@ -21,10 +22,14 @@ const BEE: &[Blob] = &[
     ([30.0, 6.0, 13.0, 13.0], INK),
     ([57.0, 6.0, 13.0, 13.0], INK),
     ([15.0, 23.0, 70.0, 70.0], INK),
-    ([19.0, 27.0, 62.0, 62.0], HONEY),
-    ([32.0, 42.0, 12.0, 17.0], INK),
-    ([56.0, 42.0, 12.0, 17.0], INK),
-    ([22.0, 67.0, 56.0, 9.0], INK),
+    ([19.0, 35.0, 62.0, 54.0], HONEY),
+    // The smile is what the second leaves of the first.
+    ([38.0, 60.0, 24.0, 21.0], INK),
+    ([34.0, 52.0, 32.0, 22.0], HONEY),
+    ([32.0, 47.0, 12.0, 17.0], INK),
+    ([56.0, 47.0, 12.0, 17.0], INK),
+    ([24.0, 65.0, 11.0, 8.0], BLUSH),
+    ([65.0, 65.0, 11.0, 8.0], BLUSH),
 ];
 
 const PENGUIN: &[Blob] = &[

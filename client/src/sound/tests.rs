@@ -99,8 +99,8 @@ fn a_seek_and_leaving_stop_all_sound_and_what_a_catch_up_passes_over_makes_none(
 #[test]
 fn eight_who_enter_together_are_not_eight_times_as_loud() {
     let mut ear = Rehearsal::new(plugin, 8, Config::default());
-    let count = 1;
-    assert_eq!(ear.idle(3).voices().len(), count + MAX_COPIES_PER_FRAME);
+    let countdown = 1;
+    assert_eq!(ear.idle(3).voices().len(), countdown + MAX_COPIES_PER_FRAME);
 }
 
 #[test]
