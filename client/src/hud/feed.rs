@@ -10,7 +10,7 @@ use crate::screen::Screen;
 use crate::theme::{FAINT_TEXT, PANEL, SMALL, TINY, fitted, seat_text_color};
 
 /// More would reach the card of controls.
-const MAX_LINES: usize = 4;
+const MAX_LINES: usize = 3;
 const SHOWN_TICKS: u64 = 300;
 const NAME_WIDTH: f32 = 104.0;
 
