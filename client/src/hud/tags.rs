@@ -14,7 +14,7 @@ use crate::theme::{
     INK, PANEL, SMALL, TEXT, TINY, fitted, seat_color, seat_text_color, text_width,
 };
 
-const HEADROOM_METRES: f32 = 0.95;
+const HEADROOM_METRES: f32 = 0.7;
 const NAME_WIDTH: f32 = 96.0;
 const HEIGHT: f32 = 22.0;
 const POINTER_SIZE: f32 = 10.0;
