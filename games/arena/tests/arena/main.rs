@@ -3,7 +3,9 @@
 mod assets;
 mod attacks;
 mod attendance;
+mod bots;
 mod bout;
+mod brawl;
 mod controls;
 mod fairness;
 mod grabs;
