@@ -3,6 +3,7 @@
 mod across;
 mod admission;
 mod assets;
+mod brawls;
 mod matches;
 mod process;
 mod refusals;
