@@ -2,7 +2,10 @@
 
 use std::process::ExitCode;
 
-use retick_arena::Arena;
+use retick::Seat;
+use retick::ecs::Past;
+use retick::math::Vec3;
+use retick_arena::{Arena, Body, Fighter};
 use retick_check::Program;
 
 // `load` with many rooms takes about a tenth less CPU than with glibc's allocator.
@@ -11,5 +14,10 @@ use retick_check::Program;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    Program::new(Arena::default()).assets(Arena::load).run()
+    Program::new(Arena::default()).assets(Arena::load).positions(fighter_position).run()
+}
+
+fn fighter_position(world: Past<'_>, seat: Seat) -> Option<Vec3> {
+    let (entity, _) = world.iter::<Fighter>().find(|(_, fighter)| fighter.seat == seat)?;
+    Some(world.get::<Body>(entity)?.position)
 }

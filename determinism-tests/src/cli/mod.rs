@@ -23,7 +23,9 @@ use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use retick::Game;
+use retick::ecs::Past;
+use retick::math::Vec3;
+use retick::{Game, Seat};
 
 use self::assets::Loaders;
 use self::console::Console;
@@ -33,6 +35,8 @@ use crate::synctest::DEFAULT_TICKS;
 
 const EXIT_MISMATCH: u8 = 1;
 const EXIT_USAGE: u8 = 2;
+
+pub(crate) type Locate = fn(Past<'_>, Seat) -> Option<Vec3>;
 
 /// Runs the harness for `game` with the whole command line of `retick-check`. Return its result
 /// from `main`. This is [`Program`] with one game.
@@ -45,6 +49,8 @@ pub fn run<G: Game>(game: G) -> ExitCode {
 pub struct Program {
     loaders: Loaders,
     games: Vec<Box<dyn AnyGame>>,
+    #[cfg_attr(not(feature = "net"), allow(dead_code))]
+    locate: Option<Locate>,
 }
 
 #[derive(Parser)]
@@ -141,7 +147,7 @@ struct MatchFlags {
 impl Program {
     /// The program whose default game is `game`.
     pub fn new<G: Game>(game: G) -> Self {
-        Self { loaders: Loaders::default(), games: Vec::new() }.game(game)
+        Self { loaders: Loaders::default(), games: Vec::new(), locate: None }.game(game)
     }
 
     /// Lets `--assets` name a folder, from which `load` makes the game that runs in place of the
@@ -164,6 +170,12 @@ impl Program {
         assert!(!is_taken, "two games are named `{}`", G::NAME);
         self.games.push(Box::new(Arc::new(game)));
         self
+    }
+
+    /// Says where a seat's player is in a world, if anywhere, so that `load --predict` can measure
+    /// how far rollbacks move the players. It is asked about the worlds of all the program's games.
+    pub fn positions(self, locate: fn(Past<'_>, Seat) -> Option<Vec3>) -> Self {
+        Self { locate: Some(locate), ..self }
     }
 
     /// Reads the process's arguments and variables, and does what they say. It exits the process
@@ -192,6 +204,11 @@ impl Program {
             Command::Game(GameCommand::Sim(mut args)) => {
                 args.assets_folder = assets;
                 games.into_chosen().run(GameCommand::Sim(args), &console)
+            }
+            #[cfg(feature = "net")]
+            Command::Game(GameCommand::Load(mut flags)) => {
+                flags.locate = self.locate;
+                games.into_chosen().run(GameCommand::Load(flags), &console)
             }
             Command::Game(command) => games.into_chosen().run(command, &console),
             Command::Verify(flags) => verify::run(&games, &flags, &console),

@@ -12,18 +12,29 @@ use retick_connection::{
     PlayerKey, Status,
 };
 
-use super::latency::Unconfirmed;
+use super::corrections::Shown;
+use super::latency::Waiting;
 use super::light::Light;
 use super::meter::Meter;
+use crate::cli::Locate;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Role {
-    /// A whole client, as a player has.
-    Predictor,
+    /// A whole client, as a player has. It measures corrections if it can locate the players.
+    Predictor(Option<Locate>),
     /// A whole client that runs confirmed ticks only.
     Checker,
     /// It has no world, and its bot looks at that of the room's checker.
     Light,
+}
+
+/// What a sample is of. Times are in milliseconds, and distances in thousandths.
+#[derive(Clone, Copy)]
+pub(super) enum Figure {
+    Confirmation,
+    Prediction,
+    OwnCorrection,
+    RemoteCorrection,
 }
 
 pub(super) struct Client<G: Game> {
@@ -33,7 +44,9 @@ pub(super) struct Client<G: Game> {
     bell: Arc<Bell>,
     waker: Waker,
     deadline: Option<Duration>,
-    unconfirmed: Unconfirmed,
+    unconfirmed: Waiting,
+    unpredicted: Waiting,
+    shown: Option<Shown>,
 }
 
 enum Body<G: Game> {
@@ -73,9 +86,9 @@ impl<G: Game> Client<G> {
         let connector = meter.around(connector);
         let options = match role {
             Role::Checker => options.prediction_limit(0).input_delay(InputDelay::Fixed(0)),
-            Role::Predictor | Role::Light => options,
+            Role::Predictor(_) | Role::Light => options,
         };
-        let body = if role == Role::Light {
+        let body = if matches!(role, Role::Light) {
             Body::Light(Light::new(game, connector.connect(), key, options), Rng::new(seed))
         } else {
             // A lost link is a finding, which reconnecting would hide.
@@ -85,7 +98,12 @@ impl<G: Game> Client<G> {
             connection.set_waker(waker.clone());
             Body::Whole(Box::new(connection))
         };
-        Ok(Self { role, body, meter, bell, waker, deadline: None, unconfirmed: Default::default() })
+        let shown = match role {
+            Role::Predictor(locate) => locate.map(Shown::new),
+            Role::Checker | Role::Light => None,
+        };
+        let (unconfirmed, unpredicted) = Default::default();
+        Ok(Self { role, body, meter, bell, waker, deadline: None, unconfirmed, unpredicted, shown })
     }
 
     pub(super) fn deadline(&self) -> Option<Duration> {
@@ -97,12 +115,11 @@ impl<G: Game> Client<G> {
             || self.deadline.is_some_and(|deadline| deadline <= now)
     }
 
-    /// `confirmed` is given the time that each newly confirmed input has waited.
     pub(super) fn poll(
         &mut self,
         now: Duration,
         world: Option<&Simulation<G>>,
-        mut confirmed: impl FnMut(Duration),
+        mut sample: impl FnMut(Figure, u64),
     ) {
         let confirmed_tick = match &mut self.body {
             Body::Whole(connection) => {
@@ -121,7 +138,20 @@ impl<G: Game> Client<G> {
         let (stats, Some(tick)) = (self.stats(), confirmed_tick) else { return };
         self.unconfirmed.note_read(now, stats.inputs_sent, stats.last_input_tick);
         while let Some(waited) = self.unconfirmed.take(now, tick) {
-            confirmed(waited);
+            sample(Figure::Confirmation, waited);
+        }
+        if let (Role::Predictor(_), Body::Whole(connection)) = (self.role, &self.body)
+            && let Some(simulation) = connection.simulation()
+        {
+            self.unpredicted.note_read(now, stats.inputs_sent, stats.last_input_tick);
+            while let Some(waited) = self.unpredicted.take(now, simulation.tick()) {
+                sample(Figure::Prediction, waited);
+            }
+            let Some(shown) = &mut self.shown else { return };
+            shown.update(simulation.world(), |seat, distance| match Some(seat) == stats.seat {
+                true => sample(Figure::OwnCorrection, distance),
+                false => sample(Figure::RemoteCorrection, distance),
+            });
         }
     }
 
@@ -144,7 +174,7 @@ impl<G: Game> Client<G> {
             Body::Whole(connection) => connection.stats(),
             Body::Light(light, _) => light.stats(),
         };
-        if self.role == Role::Checker {
+        if matches!(self.role, Role::Checker) {
             // It waits for every tick by design.
             stats.stalled_ticks = 0;
         }

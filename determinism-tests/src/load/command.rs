@@ -18,6 +18,7 @@ use super::crowd::{Crowd, Plan};
 use super::garbage::{Answers, Sender};
 use super::summary::Summary;
 use crate::across::headless::{Interrupt, Plant, REFRESH_INTERVAL};
+use crate::cli::Locate;
 use crate::cli::console::Console;
 
 const USUAL_PLAYERS: u8 = 4;
@@ -65,6 +66,8 @@ pub(crate) struct Flags {
     plant: Option<u64>,
     #[command(flatten)]
     client: Args,
+    #[arg(skip)]
+    pub(crate) locate: Option<Locate>,
 }
 
 pub(crate) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCode {
@@ -97,6 +100,7 @@ fn load<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitC
         rooms,
         players,
         all_predict: flags.predict,
+        locate: flags.locate,
         connect_interval: Duration::from_secs(1) / flags.connect_rate,
         seed: flags.seed,
         access: flags.client.clone(),

@@ -10,8 +10,9 @@ use retick_connection::cli::Args;
 use retick_connection::{ClientOptions, Connector, Error, Name, PlayerKey, RoomRequest, guest};
 use retick_transport::Parker;
 
-use super::client::{Client, Role};
-use super::latency::Histogram;
+use super::client::{Client, Figure, Role};
+use super::histogram::Histogram;
+use crate::cli::Locate;
 
 /// Unless all predict, the thread wakes once in this time for all that is due, and for no packet.
 const BATCH_INTERVAL: Duration = Duration::from_millis(2);
@@ -27,6 +28,7 @@ pub(super) struct Plan<G> {
     pub(super) rooms: Vec<Name>,
     pub(super) players: u8,
     pub(super) all_predict: bool,
+    pub(super) locate: Option<Locate>,
     pub(super) connect_interval: Duration,
     pub(super) seed: u64,
     /// Has what gets a client in.
@@ -44,12 +46,36 @@ impl<G> Plan<G> {
     }
 }
 
+/// What was seen since [`Crowd::start_measuring`].
+#[derive(Default)]
+pub(super) struct Samples {
+    pub(super) confirmation_by_minute: Vec<Histogram>,
+    pub(super) prediction: Histogram,
+    pub(super) own_correction: Histogram,
+    pub(super) remote_correction: Histogram,
+}
+
+impl Samples {
+    fn of(&mut self, figure: Figure, elapsed: Duration) -> &mut Histogram {
+        match figure {
+            Figure::Confirmation => {
+                let minutes = &mut self.confirmation_by_minute;
+                let minute = (elapsed.as_secs() / MINUTE_SECONDS) as usize;
+                minutes.resize_with(minutes.len().max(minute + 1), Histogram::default);
+                &mut minutes[minute]
+            }
+            Figure::Prediction => &mut self.prediction,
+            Figure::OwnCorrection => &mut self.own_correction,
+            Figure::RemoteCorrection => &mut self.remote_correction,
+        }
+    }
+}
+
 pub(super) struct Crowd<'a, G: Game> {
     pub(super) plan: &'a Plan<G>,
     /// Room by room. The first of each room checks its CRCs.
     pub(super) clients: Vec<Client<G>>,
-    /// Confirmation times, by the minute since [`start_measuring`](Self::start_measuring).
-    pub(super) minutes: Vec<Histogram>,
+    pub(super) samples: Samples,
     measured: Option<(Duration, Duration)>,
     origin: Instant,
     parker: Parker,
@@ -62,7 +88,7 @@ impl<'a, G: Game> Crowd<'a, G> {
         Self {
             plan,
             clients: Vec::new(),
-            minutes: Vec::new(),
+            samples: Samples::default(),
             measured: None,
             origin: Instant::now(),
             parker: Parker::new(),
@@ -79,7 +105,7 @@ impl<'a, G: Game> Crowd<'a, G> {
         self.clients.chunks(self.plan.players.into())
     }
 
-    /// Confirmations count from now, for `length`. Returns the time.
+    /// Samples count from now, for `length`. Returns the time.
     pub(super) fn start_measuring(&mut self, length: Duration) -> Duration {
         let now = self.now();
         self.measured = Some((now, now + length));
@@ -115,7 +141,7 @@ impl<'a, G: Game> Crowd<'a, G> {
         self.next_arrival = (self.next_arrival + plan.connect_interval).max(now);
         let (room, place) = (index / usize::from(plan.players), index % usize::from(plan.players));
         let (role, thread) = match (plan.all_predict, place) {
-            (true, _) => (Role::Predictor, self.parker.waker()),
+            (true, _) => (Role::Predictor(plan.locate), self.parker.waker()),
             (false, 0) => (Role::Checker, Waker::noop().clone()),
             (false, _) => (Role::Light, Waker::noop().clone()),
         };
@@ -127,21 +153,20 @@ impl<'a, G: Game> Crowd<'a, G> {
     }
 
     fn poll_clients(&mut self) {
-        let (origin, measured, minutes) = (self.origin, self.measured, &mut self.minutes);
+        let (origin, measured, samples) = (self.origin, self.measured, &mut self.samples);
         for room in self.clients.chunks_mut(self.plan.players.into()) {
             let now = origin.elapsed();
-            let mut confirmed = |waited| {
-                let Some((start, _)) = measured.filter(|&(_, end)| now < end) else { return };
-                let minute = ((now - start).as_secs() / MINUTE_SECONDS) as usize;
-                minutes.resize_with(minutes.len().max(minute + 1), Histogram::default);
-                minutes[minute].add(waited);
+            let mut sample = |figure, value| {
+                if let Some((start, _)) = measured.filter(|&(_, end)| now < end) {
+                    samples.of(figure, now - start).add(value);
+                }
             };
             let (first, others) = room.split_first_mut().expect("no chunk is empty");
             if first.take_turn(now) {
-                first.poll(now, None, &mut confirmed);
+                first.poll(now, None, &mut sample);
             }
             for client in others.iter_mut().filter(|client| client.take_turn(now)) {
-                client.poll(now, first.world(), &mut confirmed);
+                client.poll(now, first.world(), &mut sample);
             }
         }
     }

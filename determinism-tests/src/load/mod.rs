@@ -2,8 +2,10 @@
 
 mod client;
 mod command;
+mod corrections;
 mod crowd;
 mod garbage;
+mod histogram;
 mod latency;
 mod light;
 mod meter;

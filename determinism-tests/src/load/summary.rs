@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::client::Client;
 use super::crowd::Crowd;
 use super::garbage::Answers;
-use super::latency::{Histogram, Percentiles};
+use super::histogram::{Histogram, Percentiles};
 use super::meter::{Flow, Traffic};
 
 #[derive(Serialize)]
@@ -35,6 +35,9 @@ pub(super) struct Summary {
     received: Rates,
     confirmation_ms: Percentiles,
     confirmation_ms_by_minute: Vec<Percentiles>,
+    prediction_ms: Percentiles,
+    own_correction_thousandths: Percentiles,
+    remote_correction_thousandths: Percentiles,
     garbage: Vec<GarbageLine>,
 }
 
@@ -76,6 +79,7 @@ impl Summary {
             Rates::of(&Vec::from_iter(flows), elapsed, is_ipv6)
         };
         let inputs_replaced = sum(|stats| stats.late_inputs);
+        let (samples, minutes) = (&crowd.samples, &crowd.samples.confirmation_by_minute);
         Self {
             rooms: checkers.len(),
             players: crowd.plan.players,
@@ -94,8 +98,11 @@ impl Summary {
             ip: if is_ipv6 { "IPv6" } else { "IPv4" },
             sent: rates(|traffic| traffic.sent),
             received: rates(|traffic| traffic.received),
-            confirmation_ms: Histogram::merged(&crowd.minutes).percentiles(),
-            confirmation_ms_by_minute: crowd.minutes.iter().map(Histogram::percentiles).collect(),
+            confirmation_ms: Histogram::merged(minutes).percentiles(),
+            confirmation_ms_by_minute: minutes.iter().map(Histogram::percentiles).collect(),
+            prediction_ms: samples.prediction.percentiles(),
+            own_correction_thousandths: samples.own_correction.percentiles(),
+            remote_correction_thousandths: samples.remote_correction.percentiles(),
             garbage: Vec::new(),
         }
     }
@@ -144,12 +151,24 @@ impl fmt::Display for Summary {
             writeln!(f, "  {times} x {reason}")?;
         }
         writeln!(f, "\neach client, with UDP and {ip} headers")?;
-        writeln!(f, "  sends        {}\n  receives     {}", self.sent, self.received)?;
-        write!(f, "\ninput to confirmation, in ms\n{:15}   p50   p90   p99   max", "")?;
+        write!(f, "  sends        {}\n  receives     {}", self.sent, self.received)?;
+        write_heading(f, "input to confirmation, in ms")?;
         write_percentiles(f, "overall", self.confirmation_ms)?;
         if let minutes @ [_, _, ..] = &self.confirmation_ms_by_minute[..] {
             for (number, &minute) in (1..).zip(minutes) {
                 write_percentiles(f, &format!("minute {number}"), minute)?;
+            }
+        }
+        if self.predicting {
+            write_heading(f, "input to its predicted tick, in ms")?;
+            write_percentiles(f, "overall", self.prediction_ms)?;
+        }
+        let (own, remote) = (self.own_correction_thousandths, self.remote_correction_thousandths);
+        if own.samples + remote.samples > 0 {
+            write_heading(f, "corrections, in thousandths of the game's unit")?;
+            for (label, distances) in [("own player", own), ("the others", remote)] {
+                write_percentiles(f, label, distances)?;
+                write!(f, "   of {}", distances.samples)?;
             }
         }
         if !self.garbage.is_empty() {
@@ -170,10 +189,14 @@ impl fmt::Display for Rates {
     }
 }
 
+fn write_heading(f: &mut fmt::Formatter<'_>, title: &str) -> fmt::Result {
+    write!(f, "\n\n{title}\n{:15}   p50   p90   p99   max", "")
+}
+
 fn write_percentiles(f: &mut fmt::Formatter<'_>, label: &str, of: Percentiles) -> fmt::Result {
     write!(f, "\n  {label:13}")?;
-    [of.p50, of.p90, of.p99, of.max].into_iter().try_for_each(|millis| match millis {
-        Some(millis) => write!(f, "{millis:>6}"),
+    [of.p50, of.p90, of.p99, of.max].into_iter().try_for_each(|value| match value {
+        Some(value) => write!(f, "{value:>6}"),
         None => write!(f, "{:>6}", "-"),
     })
 }

@@ -38,6 +38,16 @@ fn two_runs_at_once_keep_to_their_own_rooms_and_check_their_ticks() {
 }
 
 #[test]
+fn predicting_clients_act_before_confirmation_and_are_corrected_about_others() {
+    let bench = Bench::new();
+    let json = bench.load("--rooms 1 --seconds 6 --rtt 150 --predict --json").exits(0).json();
+    let get = |pointer| number(&json, pointer);
+    assert!((1.0..get("/confirmation_ms/p50")).contains(&get("/prediction_ms/p50")), "{json}");
+    let own = get("/own_correction_thousandths/samples");
+    assert!(get("/remote_correction_thousandths/samples") > own, "{json}");
+}
+
+#[test]
 fn a_planted_desync_is_found_in_every_room() {
     let bench = Bench::new();
     let ending = bench.load("--rooms 2 --seconds 4 --plant 20 --json").exits(1);
