@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::species::{ARM_LENGTH, SIDES, Species, scarf};
 use crate::view::sculpt::Sculpt;
 
-const COAT: Color = Color::srgb(0.15, 0.19, 0.33);
+const COAT: Color = Color::srgb(0.16, 0.22, 0.4);
 const BELLY: Color = Color::srgb(1.0, 0.99, 0.96);
 const ORANGE: Color = Color::srgb(1.0, 0.58, 0.10);
 

@@ -68,11 +68,13 @@ pub(super) fn draw(canvas: &mut Canvas, it: &OnStageItem, act: Act, fight: &Figh
 }
 
 fn bubble(canvas: &mut Canvas, centre: Vec3, radius: f32, tint: Color) {
-    let stamp = canvas.stamp("bubble", Finish::Bubble, |it| {
-        let arc = (0..=16_u8).map(|step| Vec2::from_angle(PI * (f32::from(step) / 16.0 - 0.5)));
-        it.lathe(Vec3::ZERO, &arc.map(|at| (at.x, at.y, Color::WHITE)).collect::<Vec<_>>());
-    });
-    stamp.tinted(sized(centre, radius), tint);
+    canvas.stamp("bubble", Finish::Bubble, |it| globe(it, 0)).tinted(sized(centre, radius), tint);
+}
+
+/// A sphere of 16 rows, from the row `lowest` up.
+fn globe(it: &mut Sculpt, lowest: u8) {
+    let arc = (lowest..=16).map(|row| Vec2::from_angle(PI * (f32::from(row) / 16.0 - 0.5)));
+    it.lathe(Vec3::ZERO, &arc.map(|at| (at.x, at.y, Color::WHITE)).collect::<Vec<_>>());
 }
 
 /// A ring on the ground, with a tip that shows the facing.
@@ -107,7 +109,8 @@ fn swooshes(canvas: &mut Canvas, it: &OnStageItem, color: Color, fight: &Fight) 
                 Shape::Ripple
                     .stamp(canvas)
                     .tinted(place, Color::WHITE.with_alpha(1.0 - share / 2.0));
-                bubble(canvas, feet, place.scale.x, color.with_alpha(1.0 - share / 2.0));
+                let dome = canvas.stamp("dome", Finish::Bubble, |it| globe(it, 8));
+                dome.tinted(sized(feet, place.scale.x), color.with_alpha(1.0 - share / 2.0));
             }
         } else if (0.0..1.0).contains(&share) {
             let roll = if performance.slot == Slot::Light(1) { -0.25 } else { 0.25 };

@@ -65,7 +65,7 @@ impl Site {
         let haze = theme.sea[1].to_linear();
         it.repaint(|at, _, color| {
             let depth = ((self.bounds.min.y - at.z) / DEPTH_METRES).clamp(0.0, 1.0);
-            color.mix(&haze, 0.1 + 0.45 * depth)
+            color.mix(&haze, 0.03 + 0.3 * depth)
         });
     }
 
