@@ -15,10 +15,10 @@ use crate::screen::LoadedArena;
 
 /// How far right of the window's middle the fighter stands, where 1 is the edge.
 const OFF_CENTRE: f32 = 0.26;
-const DISTANCE_METRES: f32 = 8.0;
+const DISTANCE_METRES: f32 = 9.2;
 const PITCH: f32 = 0.22;
 /// Where another character stands, if there is room.
-const RIVAL_OFFSET: Vec3 = vec3(3.0, 0.0, -2.6);
+const RIVAL_OFFSET: Vec3 = vec3(2.9, 0.0, -2.8);
 
 #[derive(Resource, Default, PartialEq)]
 pub(crate) struct Showcase {
@@ -60,6 +60,6 @@ fn show(
 
     let aside = OFF_CENTRE * DISTANCE_METRES * (FIELD_OF_VIEW / 2.0).tan() * aspect(&window);
     let turned = Quat::from_euler(EulerRot::YXZ, 0.07 * (0.3 * seconds).sin(), -PITCH, 0.0);
-    camera.translation = feet + Vec3::Y * 1.0 + turned * vec3(-aside, 0.0, DISTANCE_METRES);
+    camera.translation = feet + Vec3::Y * 1.1 + turned * vec3(-aside, 0.0, DISTANCE_METRES);
     camera.rotation = turned;
 }

@@ -79,7 +79,7 @@ impl Face {
                 stroke(it, vec2(-0.09, 0.09), vec2(0.09, -0.09));
             }
             Self::Happy => SIDES.into_iter().for_each(|end| {
-                stroke(it, vec2(0.1 * end, -0.04), vec2(0.0, 0.07));
+                stroke(it, vec2(0.085 * end, -0.06), vec2(0.0, 0.03));
             }),
         }
     }

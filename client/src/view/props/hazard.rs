@@ -112,18 +112,29 @@ impl Moment<'_> {
             HazardState::Active => {
                 let (tall, wide) =
                     (height * (8.0 * share).min(1.0), radius * (6.0 - 6.0 * share).min(1.0));
-                froth(12, (1.1 * wide, 0.9 * tall, 0.6), 0.5 * wide);
-                froth(9, (1.1 * radius, 0.1, 0.3), 0.3 * wide);
-                let jet = canvas.stamp(("jet", self.look), Finish::Flat, |it| {
-                    for (index, corner) in (0..).zip(polygon(Vec2::ZERO, 0.42, 9)) {
-                        let color = deep.mix(&pale, 0.6 * scatter(index, 2));
-                        let profile = [
-                            (0.42, 0.0, color),
-                            (0.26, 0.35, color),
-                            (0.45, 1.0, pale),
-                            (0.0, 1.0, pale),
-                        ];
-                        it.lathe(on_level(corner, 0.0), &profile);
+                froth(12, (0.9 * wide, 0.85 * tall, 0.7), 0.24 * wide);
+                froth(9, (1.1 * radius, 0.1, 0.3), 0.2 * wide);
+                // See-through, since it would hide whoever is in it or behind it.
+                let jet = canvas.stamp(("jet", self.look), Finish::Glass, |it| {
+                    let [foot, top] = [deep.with_alpha(0.75), pale.with_alpha(0.5)];
+                    it.lathe(
+                        Vec3::ZERO,
+                        &[
+                            (0.85, 0.0, foot),
+                            (0.62, 0.3, deep.with_alpha(0.5)),
+                            (0.8, 0.9, top),
+                            (0.0, 1.0, top),
+                        ],
+                    );
+                    for (index, corner) in (0..).zip(polygon(Vec2::ZERO, 0.72, 8)) {
+                        let low = 0.3 * scatter(index, 2);
+                        let [start, middle, end] =
+                            [0.0, 0.4, 0.65].map(|up| on_level(corner, low + up));
+                        it.rod([start, middle], [0.0, 0.07], pale).rod(
+                            [middle, end],
+                            [0.07, 0.0],
+                            pale,
+                        );
                     }
                 });
                 let scale = vec3(wide, tall, wide).max(Vec3::splat(0.001));
@@ -198,7 +209,7 @@ impl Moment<'_> {
         for (row, column) in [-1.0, 0.0, 1.0].into_iter().flat_map(|it| [(it, -1.0), (it, 1.0)]) {
             let ahead = 0.12 * (row + seconds.fract() - 0.5);
             let place = at + (way * ahead + across * 0.28 * column) * radius;
-            telegraph::arrow(canvas, place, way, 0.8, telegraph::DANGER);
+            telegraph::arrow(canvas, place, way, 0.65, telegraph::DANGER);
         }
         let count = if self.state == HazardState::Active { WIND_STREAKS } else { WIND_STREAKS / 5 };
         for index in 0..count {

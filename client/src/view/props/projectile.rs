@@ -21,12 +21,12 @@ pub(super) fn draw(
         let stamp =
             canvas.stamp(("shot", &shot.look, shot.radius, projectile.owner), Finish::Toy, |it| {
                 let along = |from: f32, to: f32| [from, to].map(|it| Vec3::Z * it * radius);
-                it.rod(along(0.8, 5.0), [0.45 * radius, 0.0], color);
+                it.rod(along(0.8, 5.0), [0.36 * radius, 0.0], color);
                 it.inked(|it| match shot.look.as_str() {
                     "stinger" => {
-                        it.rod(along(0.0, -2.4), [0.6 * radius, 0.0], Color::WHITE);
-                        it.rod(along(0.0, 0.6), [0.7 * radius; 2], rgb(0xFFCC1A));
-                        it.rod(along(0.6, 1.1), [0.7 * radius, 0.5 * radius], rgb(0x2B1C1A));
+                        it.rod(along(0.0, -1.9), [0.45 * radius, 0.0], Color::WHITE);
+                        it.rod(along(0.0, 0.6), [0.55 * radius; 2], rgb(0xFFCC1A));
+                        it.rod(along(0.6, 1.1), [0.55 * radius, 0.4 * radius], rgb(0x2B1C1A));
                     }
                     "shard" => {
                         it.rod(along(0.0, -2.0), [0.75 * radius, 0.0], rgb(0xE2FAFF));

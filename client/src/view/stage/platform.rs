@@ -24,7 +24,7 @@ const MAX_LITTER: f32 = 80.0;
 pub(super) fn carve(it: &mut Sculpt, platform: &Platform, theme: &Theme, site: &Site) {
     let (top, thickness) = (point(platform.top), platform.thickness.to_f32());
     let [outer, inner] = [0.0, RIM_METRES].map(|inset| edge(platform, OVERHANG_METRES - inset));
-    let lip = top.y - thickness.min(0.4);
+    let lip = top.y - if has_cliff(platform) { 0.4 } else { thickness };
     it.wall((&inner, top.y, theme.rim[0]), (&outer, top.y, theme.rim[0]));
     it.wall((&outer, top.y, theme.rim[1]), (&outer, lip, theme.rim[1]));
     pave(it, platform, &inner, theme);
@@ -36,14 +36,13 @@ pub(super) fn carve(it: &mut Sculpt, platform: &Platform, theme: &Theme, site: &
             it.at(sized(on_level(at, top.y), 1.0), |it| (theme.litter)(it, index));
         }
     }
-    if platform.floating || thickness > 1.0 {
+    if platform.floating || has_cliff(platform) {
         for (index, corner) in (0..).zip(edge(platform, 0.0)) {
             let size = if platform.floating { 0.45 } else { 1.0 };
             it.at(sized(on_level(corner, lip), size), |it| (theme.fringe)(it, index));
         }
     }
-    // What is thin stays open below, since fighters can pass there.
-    if !platform.floating && thickness > 1.0 {
+    if has_cliff(platform) {
         cliff(it, platform, lip, theme, site);
     }
 }
@@ -55,7 +54,7 @@ pub(super) fn ghost(it: &mut Sculpt, platform: &Platform, theme: &Theme) {
     let [upper, side] = theme.rim.map(|color| color.with_alpha(0.6));
     it.tile(&inner, top, theme.raised_tiles[0].with_alpha(0.35));
     it.wall((&inner, top, upper), (&outer, top, upper));
-    it.wall((&outer, top, side), (&outer, top - platform.thickness.to_f32().min(0.4), side));
+    it.wall((&outer, top, side), (&outer, top - platform.thickness.to_f32(), side));
 }
 
 /// Whether it would hide the middle of a fighter whose feet are here.
@@ -98,7 +97,7 @@ fn pave(it: &mut Sculpt, platform: &Platform, floor: &[Vec2], theme: &Theme) {
 /// Rough rock from the lip down to the sea. It narrows below the platform's solid part.
 fn cliff(it: &mut Sculpt, platform: &Platform, lip: f32, theme: &Theme, site: &Site) {
     let bottom = (point(platform.top).y - platform.thickness.to_f32()).max(site.sea_level);
-    let (centre, taper) = (point(platform.top).xz(), 0.12 * half_size(platform).min_element());
+    let (centre, taper) = (point(platform.top).xz(), taper(platform));
     let [high, middle, low] = theme.cliff;
     let levels = [
         (lip, 0.0, high),
@@ -132,6 +131,15 @@ fn cliff(it: &mut Sculpt, platform: &Platform, lip: f32, theme: &Theme, site: &S
     it.tile(&edge(platform, 0.25 - taper), site.sea_level + 0.05, theme.surf);
 }
 
+/// What is thin stays open below, since fighters can pass there.
+fn has_cliff(platform: &Platform) -> bool {
+    !platform.floating && platform.thickness.to_f32() > 1.0
+}
+
+fn taper(platform: &Platform) -> f32 {
+    0.12 * half_size(platform).min_element()
+}
+
 /// What each platform casts straight down, which shows where it is.
 pub(super) fn shadows(it: &mut Sculpt, stage: &Stage, theme: &Theme, site: &Site) {
     for upper in &stage.platforms {
@@ -140,11 +148,13 @@ pub(super) fn shadows(it: &mut Sculpt, stage: &Stage, theme: &Theme, site: &Site
             let on_floor = clip(&shadow, &edge(lower, OVERHANG_METRES));
             it.tile(&on_floor, lower.top.y.to_f32() + 0.015, SHADOW.with_alpha(0.42));
         }
-        let [near, far] = [-0.5, 1.6].map(|margin| edge(upper, margin));
-        let height = site.sea_level + 0.02;
-        it.wall(
-            (&near, height, theme.surf.with_alpha(0.5)),
-            (&far, height, theme.surf.with_alpha(0.0)),
-        );
+        if has_cliff(upper) {
+            let [near, far] = [-taper(upper), 1.4].map(|margin| edge(upper, margin));
+            let height = site.sea_level + 0.02;
+            it.wall(
+                (&near, height, theme.surf.with_alpha(0.5)),
+                (&far, height, theme.surf.with_alpha(0.0)),
+            );
+        }
     }
 }
