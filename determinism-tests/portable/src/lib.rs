@@ -26,9 +26,12 @@ impl<G: Game> BotMatch<G> {
     /// # Panics
     /// If the game does not allow the set-up.
     pub fn new(game: G, setup: Setup<G::Config>) -> Self {
-        let mut rng = Rng::new(!setup.seed);
-        let loadouts = Seat::all(setup.seats).map(|seat| game.bot_loadout(seat, &mut rng));
-        let loadouts = Vec::from_iter(loadouts);
+        Self::with_loadouts(game, setup, Vec::new())
+    }
+
+    /// As [`new`](Self::new), with the loadouts of the first seats.
+    pub fn with_loadouts(game: G, setup: Setup<G::Config>, loadouts: Vec<G::Loadout>) -> Self {
+        let rng = Rng::new(!setup.seed);
         let simulation =
             Simulation::builder(Arc::new(game)).build_with_loadouts(setup.clone(), loadouts);
         Self { simulation: simulation.expect("a valid set-up"), rng, setup }

@@ -3,17 +3,25 @@
 use std::path::Path;
 use std::process::ExitCode;
 
+use retick::math::Rng;
 use retick::replay::RecorderOptions;
-use retick::{Setup, Tick};
-use retick_arena::{Arena, Rule};
+use retick::{Game, Seat, Setup, Tick};
+use retick_arena::{Arena, CharacterId, Rule};
 use retick_portable::{BotMatch, Config, Sweep};
 
-/// Each holds the end of a round, and the start of the next.
+/// Each holds every character, the end of a round, and the start of the next.
 fn arena(stage: &str, config: retick_arena::Config, seats: u8, ticks: u64) -> Vec<u8> {
     let game = Arena::default();
     let config = config.with_stage(game.data().find(stage).expect("a built-in stage"));
     let options = RecorderOptions::default().keyframe_interval(1000);
-    BotMatch::new(game, Setup::new(seats, seats.into(), config)).record(ticks, options)
+    let (mut rng, characters) = (Rng::new(seats.into()), game.data().all::<CharacterId>().count());
+    let loadout = |seat: Seat| {
+        let character = CharacterId((seat.index() % characters) as u8);
+        game.bot_loadout(seat, &mut rng).with_character(character)
+    };
+    let loadouts = Seat::all(seats).map(loadout).collect();
+    let setup = Setup::new(seats, seats.into(), config);
+    BotMatch::with_loadouts(game, setup, loadouts).record(ticks, options)
 }
 
 fn goldens() -> Vec<(&'static str, Vec<u8>)> {
