@@ -28,6 +28,13 @@ pub struct SavedReport {
     pub path: Option<PathBuf>,
 }
 
+impl SavedReport {
+    /// For a report that no connection has saved.
+    pub fn new(report: Arc<Report>, path: Option<PathBuf>) -> Self {
+        Self { report, path }
+    }
+}
+
 impl fmt::Display for SavedReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.report.fmt(f)?;

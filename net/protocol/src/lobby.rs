@@ -50,6 +50,21 @@ pub struct LobbySeat<L> {
     pub loadout: Option<L>,
 }
 
+impl<C, L> Lobby<C, L> {
+    /// For a match with no relay, in which nothing is chosen between rounds.
+    pub fn new(phase: RoomPhase, round: u32, seats: Vec<LobbySeat<L>>) -> Self {
+        let spectators = Vec::new();
+        Self { phase, round, seats, spectators, leader: None, config: None, result: None }
+    }
+}
+
+impl<L> LobbySeat<L> {
+    /// The seat of a player who is connected.
+    pub fn taken(name: Name, loadout: Option<L>) -> Self {
+        Self { name: Some(name), is_bot: false, is_connected: true, is_ready: false, loadout }
+    }
+}
+
 /// How a round ended, for those who did not see it.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

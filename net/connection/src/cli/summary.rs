@@ -5,7 +5,7 @@ use retick::desync::Report;
 use retick::{Game, Seat};
 use serde::Serialize;
 
-use crate::Connection;
+use crate::{ClientStats, Connection, SavedReport};
 
 /// What a client prints when it leaves. It serializes as the object of `--json`, and displays as a
 /// few lines for people.
@@ -46,10 +46,14 @@ pub struct ReportSummary {
 impl Summary {
     /// The figures of `connection` so far.
     pub fn of<G: Game>(connection: &Connection<G>) -> Self {
-        let stats = connection.stats();
+        Self::new("lockstep", &connection.stats(), connection.reports())
+    }
+
+    /// For a match of another kind, which `mode` names.
+    pub fn new(mode: &'static str, stats: &ClientStats, reports: &[SavedReport]) -> Self {
         Self {
             seat: stats.seat.map(Seat::number),
-            mode: "lockstep",
+            mode,
             first_tick: stats.first_tick.0,
             last_tick: stats.last_tick.0,
             crc: format!("{:08x}", stats.crc),
@@ -60,7 +64,7 @@ impl Summary {
             late_inputs: stats.late_inputs,
             stalled_ticks: stats.stalled_ticks,
             rtt_ms: (stats.rtt.as_secs_f64() * 1e4).round() / 10.0,
-            reports: (connection.reports().iter())
+            reports: (reports.iter())
                 .map(|saved| ReportSummary::of(&saved.report, saved.path.as_deref()))
                 .collect(),
         }

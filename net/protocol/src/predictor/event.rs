@@ -47,6 +47,13 @@ pub struct Checkpoint {
     pub crc: u32,
 }
 
+impl Checkpoint {
+    /// For a match that is checked by other means than a relay.
+    pub fn new(tick: Tick, crc: u32) -> Self {
+        Self { tick, crc }
+    }
+}
+
 /// Why the world was replaced by a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
