@@ -56,7 +56,8 @@ pub(super) fn plugin(app: &mut App) {
 fn watch(
     fight: Fight,
     stats: Res<NetworkStats>,
-    time: Res<Time<Real>>,
+    // It counts a very slow frame as short, so that no notice runs out unseen.
+    time: Res<Time<Virtual>>,
     mut reports: MessageReader<DesyncReported>,
     mut troubles: ResMut<Troubles>,
 ) {
