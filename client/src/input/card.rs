@@ -69,7 +69,8 @@ fn update(
 fn draw(parent: &mut ChildSpawnerCommands, Card { device, is_open }: Card) {
     for legend in legends().into_iter().filter(|_| is_open) {
         parent.spawn(Node { align_items: AlignItems::Center, ..default() }).with_children(|row| {
-            row.spawn((label(legend.action, TINY, TEXT), Node { width: px(104), ..default() }));
+            let cell = Node { width: px(104), ..default() };
+            row.spawn((label(legend.action, TINY, TEXT), TextLayout::no_wrap(), cell));
             let names = if device == Device::Gamepad { &legend.pad } else { &legend.keys };
             keycaps(row, names, Val::Auto);
         });
@@ -95,7 +96,9 @@ fn keycaps(row: &mut ChildSpawnerCommands, names: &[String], width: Val) {
 
 pub(crate) fn table(parent: &mut ChildSpawnerCommands) {
     let widths = [percent(34), percent(40), percent(26)];
-    let cell = |text: &str, color, width| (label(text, SMALL, color), Node { width, ..default() });
+    let cell = |text: &str, color, width| {
+        (label(text, SMALL, color), TextLayout::no_wrap(), Node { width, ..default() })
+    };
     let row = |shade| {
         let padding = UiRect::axes(px(12), px(3));
         let node = Node { padding, align_items: AlignItems::Center, ..default() };

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use retick_arena::Arena;
 use retick_bridge::{
-    ConnectionState, MatchLobby, ReplayDriver, Session, SessionError, SessionStatus,
+    ConnectionState, MatchLobby, ReplayDriver, Session, SessionError, SessionStatus, Timeline,
 };
 use retick_connection::RoomPhase;
 
@@ -16,7 +16,7 @@ pub(super) fn follow_session(
     session: If<Res<Session<Arena>>>,
     mut errors: MessageReader<SessionError>,
     (status, lobby): (Res<SessionStatus>, Res<MatchLobby<Arena>>),
-    screen: Res<State<Screen>>,
+    (screen, timeline): (Res<State<Screen>>, Option<Res<Timeline>>),
     ending: Res<Ending>,
     mut menu: ResMut<Menu>,
     mut commands: Commands,
@@ -38,11 +38,11 @@ pub(super) fn follow_session(
     menu.set_room(Room::of(lobby, &status));
 
     let offers_rematch = lobby.phase == RoomPhase::Results && lobby.config.is_some();
-    match **screen {
-        Screen::Menu => {}
-        Screen::Lobby => menu.follow(Page::Lobby),
-        Screen::Match if offers_rematch => menu.follow(Page::Results),
-        Screen::Match => menu.follow(Page::Fight),
+    match Screen::of_session(&status, timeline.as_deref()) {
+        None | Some(Screen::Menu) => {}
+        Some(Screen::Lobby) => menu.follow(Page::Lobby),
+        Some(Screen::Match) if offers_rematch => menu.follow(Page::Results),
+        Some(Screen::Match) => menu.follow(Page::Fight),
     }
 }
 

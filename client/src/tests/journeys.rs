@@ -14,6 +14,7 @@ use retick_connection::cli::Exit;
 use super::Player;
 use crate::menu::Stroke;
 use crate::replay_bar::obey;
+use crate::screen::Screen;
 
 impl Player {
     fn in_match<T>(&self, read: impl FnOnce(&retick::ecs::World) -> Option<T>) -> Option<T> {
@@ -37,6 +38,12 @@ impl Player {
             })
         });
         self.until_shown("Fight");
+    }
+
+    fn until_screen(&mut self, screen: Screen) {
+        self.until("a screen", |it| {
+            (*it.app.world().resource::<State<Screen>>().get() == screen).then_some(())
+        });
     }
 
     fn leave(&mut self) {
@@ -74,8 +81,16 @@ fn a_gamepad_works_the_menu_moves_the_fighter_and_has_a_rematch_and_a_replay() {
     assert_eq!(player.fighter(0).unwrap().0.loadout.character.0, 1, "{fighter:?}");
     player.axis(GamepadAxis::LeftStickY, 0.0);
 
+    player.until_shown("[Rematch]");
+    player.choose("Lobby");
+    player.until_screen(Screen::Lobby);
+    player.choose("Arena");
+    player.until_shown("Arena: Glacier");
+    player.choose("Back");
+    player.until_screen(Screen::Match);
     player.choose("Rematch");
     player.until_play(2);
+    assert_eq!(player.in_match(|world| Some(world.resource::<Config>()?.stage.0)), Some(1));
     player.leave();
     player.until_shown("[Fight!]");
 

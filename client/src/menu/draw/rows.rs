@@ -17,6 +17,7 @@ const LABEL_WIDTH: f32 = 124.0;
 const ARROW_WIDTH: f32 = 32.0;
 const DETAIL_WIDTH: f32 = 180.0;
 const GROUP_GAP: f32 = 9.0;
+const BUTTON: Color = Color::srgb(0.23, 0.23, 0.50);
 /// Of the button that a page is for.
 const GO: Color = Color::srgb(0.10, 0.50, 0.30);
 
@@ -87,7 +88,7 @@ fn draw(
         Control::Locked => (Color::NONE, FAINT_TEXT, FAINT_TEXT),
         _ if is_focused => (ACCENT, INK, INK),
         Control::Button(act) if goes_ahead(act) => (GO, TEXT, TEXT),
-        Control::Button(_) => (RAISED.lighter(0.012), TEXT, FAINT_TEXT),
+        Control::Button(_) => (BUTTON, TEXT, FAINT_TEXT),
         _ => (RAISED.with_alpha(0.6), TEXT, FAINT_TEXT),
     };
     let line = |text: &str, size, color, room| {

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use retick::Seat;
 use retick_arena::{Config, Loadout};
-use retick_bridge::{Lobby, SessionStatus};
+use retick_bridge::{ConnectionState, Lobby, SessionStatus};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Room {
@@ -14,6 +14,7 @@ pub(crate) struct Room {
     pub(crate) config: Option<Config>,
     /// Where friends can join, if this player hosts.
     pub(crate) addresses: Vec<SocketAddr>,
+    pub(crate) is_reconnecting: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +57,7 @@ impl Room {
             spectators: lobby.spectators.len(),
             config: lobby.config,
             addresses: status.join_addresses.clone(),
+            is_reconnecting: status.state == ConnectionState::Reconnecting,
         }
     }
 

@@ -3,7 +3,7 @@
 use retick_connection::Name;
 
 use super::pages::LOADOUT;
-use super::{Act, Control, Extra, Layout, Menu, Page, Presence, Row, View};
+use super::{Act, Control, Extra, Layout, Menu, Note, Page, Presence, Row, View};
 
 impl Menu {
     pub(super) fn lobby(&self) -> View {
@@ -32,7 +32,10 @@ impl Menu {
             Some(name) => format!("Lobby: {name}"),
             None => "Lobby".to_owned(),
         };
-        let view = View::new(Layout::Panel, title, rows).extra(Extra::Room(room.clone().into()));
+        let mut view =
+            View::new(Layout::Panel, title, rows).extra(Extra::Room(room.clone().into()));
+        let lost = || Note::Alarm("Connection lost. Reconnecting…".into());
+        view.notes.extend(room.is_reconnecting.then(lost));
         if has_lobby { view } else { view.note("The match starts when every seat is taken.") }
     }
 

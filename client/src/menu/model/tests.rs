@@ -177,6 +177,16 @@ fn only_the_leader_changes_the_rules_and_everyone_their_fighter() {
 }
 
 #[test]
+fn a_lobby_says_when_its_link_is_down() {
+    let mut menu = connecting();
+    menu.follow(Page::Lobby);
+    menu.set_room(Room { is_reconnecting: true, ..room(false, Presence::Here) });
+    menu.assert_shows("Reconnecting");
+    menu.set_room(room(false, Presence::Here));
+    assert_eq!(menu.view().notes, []);
+}
+
+#[test]
 fn a_fight_ignores_all_strokes_but_escape_whose_menu_outlasts_the_round() {
     let mut menu = connecting();
     menu.set_room(room(false, Presence::Here));
