@@ -86,7 +86,7 @@ fn card(cards: &mut Parent, sitter: &Sitter, room: &Room, choices: &Choices) {
     let name = sitter.name.as_deref().unwrap_or(if is_open { "Open seat" } else { "Bot" });
     let character = sitter.loadout.map(|loadout| choices.entry(loadout.character).name.as_str());
     let roles = [character, sitter.is_own.then_some("you"), sitter.leads.then_some("leader")];
-    let details = roles.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let details = roles.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let node = Node {
         width: px(CARD_WIDTH),
         height: px(76),
