@@ -4,11 +4,12 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
 
-use bevy::prelude::{Resource, World};
+use bevy::diagnostic::FrameCount;
+use bevy::prelude::{Res, ResMut, Resource, World};
 use retick::Tick;
 use retick::replay::Replay;
 use retick_arena::Arena;
-use retick_bridge::{Relay, RelayDriver, RelayOptions, ReplayDriver, Session};
+use retick_bridge::{MatchLobby, Relay, RelayDriver, RelayOptions, ReplayDriver, Session};
 use retick_connection::cli::Args as Network;
 use retick_connection::{ClientOptions, Connection, Connector, Name};
 
@@ -20,6 +21,8 @@ use crate::{Failure, LoadedArena};
 const LONE_NAME: &str = "Player";
 /// A seek fires no events, so the last ticks before `--ticks` are run, for their sparks.
 const RUN_UP_TICKS: u64 = 6;
+/// The first frames compile shaders, which can take longer than a countdown.
+const WARM_UP_FRAMES: u32 = 5;
 
 #[derive(Resource)]
 pub(crate) struct Launcher {
@@ -73,6 +76,7 @@ impl Launcher {
         };
         let relay = Relay::start_shared(game, options).map_err(Failure::usage)?;
         if request.place != Place::Private {
+            tracing::info!("key fingerprint: {}", relay.fingerprint());
             for address in relay.join_addresses() {
                 tracing::info!("others can join with: {}", invitation(address, &request.room));
             }
@@ -142,9 +146,16 @@ impl Launcher {
         if !request.spectates {
             // A seat that was kept would otherwise keep its loadout too.
             connection.set_loadout(&request.loadout).map_err(Failure::usage)?;
-            connection.set_ready(is_private);
+            connection.set_ready(request.is_ready);
         }
         Ok(Box::new(if self.args.autoplay { connection.with_bot(0) } else { connection }))
+    }
+}
+
+/// For a match against bots that the flags have asked for, before anything was drawn.
+pub(crate) fn get_ready_once_drawn(frames: Res<FrameCount>, mut lobby: ResMut<MatchLobby<Arena>>) {
+    if frames.0 == WARM_UP_FRAMES {
+        lobby.set_ready(true);
     }
 }
 

@@ -102,6 +102,7 @@ struct Shell {
     memory: Memory,
     menu: Menu,
     plan: Option<Plan>,
+    waits_for_picture: bool,
 }
 
 impl Shell {
@@ -115,17 +116,19 @@ impl Shell {
         args.network.forget_key = None;
         let (memory, mut menu) = Memory::recall(&args, arena.clone())?;
         let launcher = Launcher { args, arena };
+        let mut waits_for_picture = false;
         let plan = if let Some(path) = &launcher.args.replay {
             menu.begin(None);
             Some(launcher.plan_replay(path)?)
         } else if launcher.args.skips_menu() {
             let request = Request::of_flags(&launcher.args, &menu.choices)?;
+            waits_for_picture = request.has_lobby;
             menu.begin(Some(request.clone()));
             Some(launcher.plan(&request)?)
         } else {
             None
         };
-        Ok(Self { launcher, memory, menu, plan })
+        Ok(Self { launcher, memory, menu, plan, waits_for_picture })
     }
 
     /// Returns where the exit code will be, since running the app consumes it.
@@ -140,6 +143,9 @@ impl Shell {
             .add_plugins((screen::plugin, menu::plugin, input::plugin, ending::plugin));
         if let Some(plan) = self.plan {
             plan.start(app.world_mut());
+        }
+        if self.waits_for_picture {
+            app.add_systems(Update, launch::get_ready_once_drawn);
         }
         verdict
     }

@@ -156,6 +156,15 @@ fn a_friend_browses_a_hosts_rooms_and_they_fight_by_the_hosts_rules() {
 }
 
 #[test]
+fn the_demo_starts_by_itself_but_not_before_the_first_frames() {
+    let mut player = Player::new("--play");
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    assert!(player.fighter(0).is_none(), "the countdown has begun unseen");
+    player.until("the last bot", |player| player.fighter(3));
+    player.until_shown("Fight");
+}
+
+#[test]
 fn an_unattended_run_exits_where_a_person_is_asked() {
     let options = RelayOptions::in_memory().bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
     let relay =

@@ -26,6 +26,7 @@ impl Menu {
                     room,
                     bots,
                     seats: bots + 1,
+                    is_ready: true,
                     ..self.request(Place::Private)?
                 });
             }
