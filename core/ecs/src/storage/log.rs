@@ -86,7 +86,7 @@ pub struct HistoryBytes {
     pub reserved: usize,
 }
 
-/// The frames of the retained ticks in which a type was opened for writing, oldest first.
+/// The frames of the retained ticks in which a type was written, oldest first. Only the last can be empty.
 pub(super) struct Log<T> {
     pub(super) frames: VecDeque<Frame<T>>,
     spare: Vec<Frame<T>>,

@@ -63,13 +63,16 @@ impl<T: Stored> Table<T> {
     fn begin(&mut self, tick: Tick) {
         self.open = Some(tick);
         self.stamp += 1;
-        match self.log.frames.back() {
+        match self.log.frames.back_mut() {
             // A rewind came back to this tick.
             Some(frame) if frame.tick == tick => {
                 for entry in &frame.entries {
                     self.blocks[entry.block()].claim(self.stamp, entry.slots);
                 }
             }
+            // Or else a type that is seldom written would fill a buffer for each retained tick, and
+            // a world's memory would creep up for as long as that takes.
+            Some(frame) if frame.entries.is_empty() => frame.tick = tick,
             _ => self.log.push(tick),
         }
     }

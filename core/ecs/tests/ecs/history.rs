@@ -84,6 +84,23 @@ fn trimming_frees_history() {
 }
 
 #[test]
+fn the_memory_of_a_seldom_written_type_does_not_creep() {
+    // `Regenerate` opens `Health` on every tick, and matches nothing.
+    let mut world = World::new();
+    world.add_system::<Regenerate>();
+    let entity = spawn_with(&mut world, Health(0));
+    let mut reserved_after = |wounds: i32| {
+        for wound in 0..wounds {
+            run(&mut world, 37);
+            world.set(entity, &Health(wound));
+        }
+        world.history_bytes().reserved
+    };
+    let early = reserved_after(5);
+    assert_eq!(reserved_after(100), early);
+}
+
+#[test]
 fn the_touched_set_is_exact_and_outlives_the_history() {
     let mut world = crowd(300, 100);
     let drain = |world: &mut World| {
