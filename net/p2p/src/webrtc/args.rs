@@ -1,0 +1,71 @@
+//! The flags of a peer.
+
+use std::fmt;
+
+use retick_connection::Name;
+
+use super::{Settings, SettingsError};
+
+const HEADING: &str = "Peer to peer";
+
+/// `--p2p`, `--stun`, `--turn` and its login. Flatten them into your own `clap` parser.
+///
+/// A variable that is set to nothing counts as unset.
+#[derive(Clone, Default, clap::Args)]
+#[group(skip)]
+#[command(about = None, long_about = None)]
+pub struct Args {
+    /// Play with no relay. Peers meet at this signalling server: ws://host:port/ROOM
+    #[arg(long, value_name = "URL", env = "RETICK_P2P", help_heading = HEADING)]
+    p2p: Option<String>,
+    /// A STUN server, which peers behind different routers need. By default there is none
+    #[arg(long, value_name = "ADDR", env = "RETICK_STUN", help_heading = HEADING)]
+    #[arg(value_delimiter = ',')]
+    stun: Vec<String>,
+    /// A TURN server, which carries the packets where there is no direct path
+    #[arg(long, value_name = "ADDR", env = "RETICK_TURN", help_heading = HEADING)]
+    #[arg(value_delimiter = ',')]
+    turn: Vec<String>,
+    /// The user name for --turn
+    #[arg(long, value_name = "NAME", env = "RETICK_TURN_USER", help_heading = HEADING)]
+    turn_user: Option<String>,
+    /// The password for --turn
+    #[arg(long, value_name = "TEXT", env = "RETICK_TURN_PASSWORD", help_heading = HEADING)]
+    #[arg(hide_env_values = true, allow_hyphen_values = true)]
+    turn_password: Option<String>,
+}
+
+impl Args {
+    /// `--p2p` or `RETICK_P2P`, as it was typed.
+    pub fn url(&self) -> Option<&str> {
+        self.p2p.as_deref().filter(|url| !url.is_empty())
+    }
+
+    /// The settings for `room` at `url`, with the STUN and TURN servers of these flags. `url` is
+    /// [`url`](Self::url), or one from a menu.
+    pub fn settings(&self, url: &str, room: &Name) -> Result<Settings, SettingsError> {
+        let mut settings = Settings::new(url)?.with_room(room)?;
+        for server in self.stun.iter().filter(|server| !server.is_empty()) {
+            settings = settings.with_stun(server)?;
+        }
+        let [user, password] =
+            [&self.turn_user, &self.turn_password].map(|text| text.as_deref().unwrap_or_default());
+        for server in self.turn.iter().filter(|server| !server.is_empty()) {
+            if user.is_empty() || password.is_empty() {
+                let text = "--turn needs --turn-user and --turn-password";
+                return Err(SettingsError(text.to_owned()));
+            }
+            settings = settings.with_turn(server, user, password)?;
+        }
+        Ok(settings)
+    }
+}
+
+/// Without the TURN login.
+impl fmt::Debug for Args {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Args");
+        fields.field("p2p", &self.p2p).field("stun", &self.stun).field("turn", &self.turn);
+        fields.finish_non_exhaustive()
+    }
+}
