@@ -116,6 +116,8 @@ pub const INQUIRY_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) const KEYFRAME_INTERVAL_TICKS: u64 = 256;
 /// One poll of a room runs at most this many steps to rebuild a tick.
 pub(crate) const MAX_REBUILT_PER_POLL_TICKS: usize = 8;
+/// An audit reads state that the tick did not, which a relay with many rooms has in no cache.
+pub(crate) const ROOM_AUDIT_INTERVAL_TICKS: u64 = 4;
 /// The least time between two [`Untracked`](crate::RoomEvent::Untracked) events of a room.
 pub const UNTRACKED_INTERVAL: Duration = Duration::from_secs(60);
 

@@ -8,7 +8,8 @@ use super::gallery::{Gallery, seen_from};
 use super::rounds::Stage;
 use super::{Phase, Room};
 use crate::limits::{
-    IDLE_INTERVAL, MAX_CLOSED_PER_POLL_TICKS, MAX_QUEUED_TRANSMITS, START_DELAY, UNTRACKED_INTERVAL,
+    IDLE_INTERVAL, MAX_CLOSED_PER_POLL_TICKS, MAX_QUEUED_TRANSMITS, ROOM_AUDIT_INTERVAL_TICKS,
+    START_DELAY, UNTRACKED_INTERVAL,
 };
 use crate::wire::{self, Entry, Pace, RelayMessage};
 use crate::{RoomEvent, Transmit};
@@ -83,7 +84,10 @@ impl<G: Game> Room<G> {
         if self.recording.record_or_stop(&self.ledger) {
             self.events.push(RoomEvent::RecordingStopped { tick });
         }
-        if let Some(finding) = self.simulation().audit().filter(|_| now >= self.next_untracked) {
+        if tick.0.is_multiple_of(ROOM_AUDIT_INTERVAL_TICKS)
+            && now >= self.next_untracked
+            && let Some(finding) = self.simulation().audit()
+        {
             self.next_untracked = now + UNTRACKED_INTERVAL;
             self.events.push(RoomEvent::Untracked { tick, finding });
         }
