@@ -42,9 +42,7 @@ system! {
                 for (seat, _) in inputs.occupied().filter(|(seat, _)| !present.contains(*seat)) {
                     let loadout = loadouts.get(seat);
                     let Some(stats) = Stats::of(loadout, &data) else { continue };
-                    // Coming late must be no way to keep one's stocks.
-                    let alive = stocks.iter().map(|(_, it)| it.left).filter(|left| *left > 0);
-                    let left = alive.min().unwrap_or(config.stocks);
+                    let left = fewest_left(stocks).unwrap_or(config.stocks);
                     let entity = commands.spawn();
                     commands.insert(entity, SpawnKey::new(&(*b"fighter", seat), now));
                     commands.insert(entity, Fighter { seat, loadout });
@@ -58,6 +56,24 @@ system! {
                     commands.insert(entity, Score::default());
                     commands.insert(entity, LastAttackers::default());
                     commands.insert(entity, Respawn { at: now });
+                }
+            }
+        }
+        query! {
+            fn come_back(
+                entity: Entity,
+                now: Tick,
+                fighter: View<Fighter>,
+                away: View<Away>,
+                stocks: &mut LookupMut<Stocks>,
+                inputs: Res<Inputs<Controls>>,
+            ) {
+                if away.is_benched(now)
+                    && inputs.is_occupied(fighter.seat)
+                    && let Some(fewest) = fewest_left(stocks.as_lookup())
+                    && let Some(own) = stocks.get_mut(entity)
+                {
+                    own.left = own.left.min(fewest);
                 }
             }
         }
@@ -97,4 +113,9 @@ system! {
             }
         }
     }
+}
+
+/// The most stocks that one can bring onto the stage: sitting out must be no way to keep them.
+fn fewest_left(stocks: Lookup<'_, Stocks>) -> Option<u8> {
+    stocks.iter().map(|(_, it)| it.left).filter(|left| *left > 0).min()
 }

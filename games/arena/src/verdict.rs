@@ -53,6 +53,7 @@ struct Merit {
 struct Entrant {
     seat: Seat,
     merit: Merit,
+    stocks: u8,
     score: Score,
 }
 
@@ -74,9 +75,9 @@ system! {
                 let entrants = || {
                     fighters.iter().filter_map(|(entity, fighter)| {
                         let (stocks, &score) = (stocks.get(entity)?, scores.get(entity)?);
-                        let benched = away.get(entity).is_some_and(|away| away.is_benched(now));
+                        let benched = away.get(entity).filter(|away| away.is_benched(now));
                         let merit = merit(stocks, score, benched, config.rule);
-                        Some(Entrant { seat: fighter.seat, merit, score })
+                        Some(Entrant { seat: fighter.seat, merit, stocks: stocks.left, score })
                     })
                 };
                 let contenders = entrants().filter(|it| it.merit.contending).count();
@@ -93,12 +94,14 @@ system! {
     }
 }
 
-fn merit(stocks: &Stocks, score: Score, benched: bool, rule: Rule) -> Merit {
+fn merit(stocks: &Stocks, score: Score, benched: Option<&Away>, rule: Rule) -> Merit {
     let is_out = rule == Rule::Stock && stocks.left == 0;
+    // The stocks that one walks away with must not beat those who stayed to lose theirs.
+    let quit_at = benched.filter(|_| rule == Rule::Stock).map(|away| away.benched_from);
     Merit {
-        contending: !is_out && !benched,
-        stocks: stocks.left,
-        out_at: stocks.out_at,
+        contending: !is_out && benched.is_none(),
+        stocks: if quit_at.is_some() { 0 } else { stocks.left },
+        out_at: stocks.out_at.or(quit_at),
         // Those who go out together tie, whatever they scored before.
         points: if is_out { 0 } else { score.points },
     }
@@ -111,9 +114,9 @@ fn rank(mut entrants: Vec<Entrant>) -> Outcome {
         [first, ..] if first.merit.contending => Some(first.seat),
         _ => None,
     };
-    let standing = |&Entrant { seat, merit, score }: &Entrant| {
+    let standing = |&Entrant { seat, merit, stocks, score }: &Entrant| {
         let better = entrants.iter().filter(|other| other.merit > merit).count();
-        Standing { seat, place: (better + 1) as u8, stocks: merit.stocks, score }
+        Standing { seat, place: (better + 1) as u8, stocks, score }
     };
     Outcome { winner, standings: entrants.iter().map(standing).collect() }
 }

@@ -63,3 +63,31 @@ fn a_latecomer_has_no_more_stocks_than_the_weakest() {
     bout.wait(1);
     assert_eq!([A, B, C].map(|seat| bout.get::<Stocks>(seat).left), [2, 2, 3]);
 }
+
+/// B sits out from the start, and then A runs off the stage until it has `stocks` left.
+fn with_b_benched_and_a_down_to(stocks: u8) -> Bout {
+    let mut bout = trio().floor(3.0).start();
+    let grace_ticks = bout.data.rules.round.grace_ticks;
+    without_b(&mut bout, grace_ticks + 1);
+    for _ in 0..1000 {
+        if bout.get::<Stocks>(A).left > stocks {
+            bout.step(&[Some(run(-1, 0)), None, Some(idle())]);
+        }
+    }
+    bout
+}
+
+#[test]
+fn sitting_out_keeps_no_stocks() {
+    let mut bout = with_b_benched_and_a_down_to(1);
+    bout.wait(1);
+    assert_eq!([A, B, C].map(|seat| bout.get::<Stocks>(seat).left), [1, 1, 3]);
+}
+
+#[test]
+fn one_who_quits_is_placed_below_one_who_goes_out_later() {
+    let bout = with_b_benched_and_a_down_to(0);
+    let standings = bout.phase().outcome().unwrap().standings.iter();
+    let places = Vec::from_iter(standings.map(|it| (it.seat, it.place, it.stocks)));
+    assert_eq!(places, [(C, 1, 3), (A, 2, 0), (B, 3, 3)]);
+}
