@@ -51,7 +51,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = seconds)]
     pub(crate) seconds: Option<u16>,
     /// How many seats bots fill, if this client creates the room. The default is none with
-    /// --server, and otherwise all but yours, of 4 seats
+    /// --server, and otherwise all but yours, of 4 seats. With --host, those give way to friends
     #[arg(long, value_name = "N")]
     pub(crate) bots: Option<u8>,
     /// Let the bot drive your fighter

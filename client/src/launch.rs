@@ -3,6 +3,9 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use bevy::diagnostic::FrameCount;
 use bevy::prelude::{Res, ResMut, Resource, World};
@@ -23,11 +26,13 @@ const LONE_NAME: &str = "Player";
 const RUN_UP_TICKS: u64 = 6;
 /// The first frames compile shaders, which can take longer than a countdown.
 const WARM_UP_FRAMES: u32 = 5;
+const GOODBYE_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Resource)]
 pub(crate) struct Launcher {
     pub(crate) args: Args,
     pub(crate) arena: Arena,
+    has_listened: AtomicBool,
 }
 
 /// A session that is checked and ready, and has sent nothing yet.
@@ -53,12 +58,20 @@ impl Plan {
 }
 
 impl Launcher {
+    pub(crate) fn new(args: Args, arena: Arena) -> Self {
+        Self { args, arena, has_listened: AtomicBool::new(false) }
+    }
+
     pub(crate) fn plan(&self, request: &Request) -> Result<Plan, Failure> {
-        let game = Arc::new(self.arena.clone());
         let mut network = self.args.network.clone();
         network.name = request.name.clone();
         network.spectate = request.spectates;
         network.token = request.token.clone();
+        // The flags' password and key are for the flags' relay, or for any if they name none.
+        let is_meant = |address| network.server.as_ref().is_none_or(|named| named == address);
+        if !matches!(&request.place, Place::Relay(address) if is_meant(address)) {
+            (network.password, network.fingerprint) = (None, None);
+        }
         network.password = request.password.clone().or(network.password);
         let connect = |network: &Network, connector| self.connect(request, network, connector);
         let options = match &request.place {
@@ -74,7 +87,7 @@ impl Launcher {
             }
             Place::Private => self.private_relay(),
         };
-        let relay = Relay::start_shared(game, options).map_err(Failure::usage)?;
+        let relay = self.start_relay(&options)?;
         if request.place != Place::Private {
             tracing::info!("key fingerprint: {}", relay.fingerprint());
             for address in relay.join_addresses() {
@@ -89,6 +102,23 @@ impl Launcher {
             None => self.connect(request, &network, relay.connector())?,
         };
         Ok(Plan::Match(connection, Some(Box::new(relay))))
+    }
+
+    /// The relay of the last match may still hold the port, while it says goodbye.
+    fn start_relay(&self, options: &RelayOptions) -> Result<Relay, Failure> {
+        let (game, deadline) = (Arc::new(self.arena.clone()), Instant::now() + GOODBYE_PATIENCE);
+        loop {
+            match Relay::start_shared(game.clone(), options.clone()) {
+                Ok(relay) => {
+                    self.has_listened.fetch_or(relay.local_address().is_some(), Relaxed);
+                    return Ok(relay);
+                }
+                Err(_) if self.has_listened.load(Relaxed) && Instant::now() < deadline => {
+                    std::thread::sleep(GOODBYE_PATIENCE / 50);
+                }
+                Err(error) => return Err(Failure::usage(error)),
+            }
+        }
     }
 
     pub(crate) fn plan_replay(&self, path: &Path) -> Result<Plan, Failure> {

@@ -115,7 +115,7 @@ impl Shell {
         args.network.connector()?;
         args.network.forget_key = None;
         let (memory, mut menu) = Memory::recall(&args, arena.clone())?;
-        let launcher = Launcher { args, arena };
+        let launcher = Launcher::new(args, arena);
         let mut waits_for_picture = false;
         let plan = if let Some(path) = &launcher.args.replay {
             menu.begin(None);

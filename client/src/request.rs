@@ -79,6 +79,8 @@ impl Request {
             None => Place::Private,
         };
         let (seats, bots) = seats_and_bots(args, choices.arena())?;
+        // A host expects friends, so bots that nobody asked for give way to them.
+        let fills_with_bots = args.host && args.bots.is_none() && !network.spectate;
         Ok(Self {
             name: network.name,
             spectates: network.spectate,
@@ -86,7 +88,8 @@ impl Request {
             token: network.token,
             room: network.room,
             seats,
-            bots,
+            bots: if fills_with_bots { 0 } else { bots },
+            fills_with_bots,
             // A room that flags open to others starts when it is full, as scripts expect.
             has_lobby: place == Place::Private && !args.is_unattended() && !network.spectate,
             ..Self::new(place, choices)

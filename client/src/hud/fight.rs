@@ -6,6 +6,7 @@ use retick::{Round, Seat, Tick};
 use retick_arena::{Arena, Character, Config, Data, Fighter, Outcome, Phase};
 use retick_bridge::{MatchLobby, ReplayDriver, Session, SimRes, Timeline};
 
+use crate::ending::Ending;
 use crate::theme::{is_legible, seat_name};
 
 const MARGIN: f32 = 12.0;
@@ -20,6 +21,7 @@ pub(super) struct Fight<'w> {
     pub(super) data: Res<'w, SimRes<Data>>,
     lobby: Res<'w, MatchLobby<Arena>>,
     session: Option<Res<'w, Session<Arena>>>,
+    ending: Option<Res<'w, Ending>>,
 }
 
 pub(super) fn exists(
@@ -64,6 +66,8 @@ impl Fight<'_> {
 
     /// How far down the window the HUD begins.
     pub(super) fn top(&self) -> f32 {
-        if self.is_replay() { REPLAY_BAR_HEIGHT + MARGIN } else { MARGIN }
+        let has_bar =
+            self.is_replay() && !self.ending.as_ref().is_some_and(|it| it.is_last_session());
+        if has_bar { REPLAY_BAR_HEIGHT + MARGIN } else { MARGIN }
     }
 }

@@ -156,6 +156,25 @@ fn a_friend_browses_a_hosts_rooms_and_they_fight_by_the_hosts_rules() {
 }
 
 #[test]
+fn a_friend_takes_a_bots_seat_and_the_flags_password_stays_with_that_relay() {
+    let mut host = Player::new("--host --bind 127.0.0.1:0 --password sesame");
+    host.until("the last bot", |player| player.fighter(3));
+    let address = host.app.world().resource::<SessionStatus>().join_addresses[0];
+    let mut friend = Player::new(&format!("--server {address} --password sesame"));
+    friend.until("a seat", |it| it.app.world().get_resource::<Timeline>()?.seat);
+    friend.until_shown("Fight");
+    friend.leave();
+
+    friend.choose("Host a match");
+    friend.go_to("Port");
+    friend.write("127.0.0.1:0");
+    friend.choose("Open the lobby");
+    friend.until_shown("Close the room");
+    let address = friend.app.world().resource::<SessionStatus>().join_addresses[0];
+    Player::new(&format!("--server {address}")).until_shown("I am ready");
+}
+
+#[test]
 fn the_demo_starts_by_itself_but_not_before_the_first_frames() {
     let mut player = Player::new("--play");
     std::thread::sleep(std::time::Duration::from_millis(300));

@@ -26,7 +26,7 @@ impl Menu {
             if room.leads() { row } else { locked(row) }
         }));
         let is_first = self.session == Some(self.stack.len() - 1);
-        rows.push(if is_first { Row::button("Leave", Act::Leave) } else { Row::back() });
+        rows.push(if is_first { self.leave_row() } else { Row::back() });
         let name = self.request.as_ref().map(|request| &request.room);
         let title = match name.filter(|name| **name != Name::default_room()) {
             Some(name) => format!("Lobby: {name}"),
@@ -42,13 +42,24 @@ impl Menu {
     pub(super) fn results(&self) -> View {
         let room = &self.room;
         let ready = room.count(Presence::Ready);
+        let people = ready + room.count(Presence::Here);
+        let is_alone = people + room.count(Presence::Bot) < 2;
         let rematch = match room.is_ready() {
-            true => format!("Ready: {ready} of {}", ready + room.count(Presence::Here)),
+            true if is_alone => "No opponent yet".to_owned(),
+            true => format!("Ready: {ready} of {people}"),
             false => "Rematch".to_owned(),
         };
         let rematch = room.own().map(|_| Row::button(rematch, Act::ToggleReady));
-        let rows = [Row::link("Lobby", Page::Lobby), Row::button("Leave", Act::Leave)];
+        let rows = [Row::link("Lobby", Page::Lobby), self.leave_row()];
         View::new(Layout::Strip, "Results", rematch.into_iter().chain(rows).collect())
+    }
+
+    /// A host who leaves takes the relay along.
+    fn leave_row(&self) -> Row {
+        Row::button(
+            if self.room.addresses.is_empty() { "Leave" } else { "Close the room" },
+            Act::Leave,
+        )
     }
 
     pub(super) fn pause(&self) -> View {
