@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
-use retick::Game;
 use retick::math::Rng;
+use retick::{Game, Seat};
 use retick_connection::cli::Args;
 use retick_connection::{ClientOptions, Connector, Error, Name, PlayerKey, RoomRequest, guest};
 use retick_transport::Parker;
@@ -146,7 +146,9 @@ impl<'a, G: Game> Crowd<'a, G> {
             (false, _) => (Role::Light, Waker::noop().clone()),
         };
         let request = RoomRequest::new(plan.rooms[room].clone()).seats(plan.players);
-        let who = plan.newcomer(request.seed(plan.seed.wrapping_add(room as u64)))?;
+        let (key, options) = plan.newcomer(request.seed(plan.seed.wrapping_add(room as u64)))?;
+        let loadout = plan.game.bot_loadout(Seat::new(place as u8), &mut self.rng);
+        let who = (key, options.loadout::<G>(&loadout));
         let (game, connector) = (plan.game.clone(), plan.connector.clone());
         self.clients.push(Client::new(role, game, connector, who, self.rng.next_u64(), thread)?);
         Ok(())

@@ -78,6 +78,8 @@ impl Player {
         let config = Config::default().with_stocks(9).with_seconds(PLAY_SECONDS);
         let room = RoomRequest::new(Name::new(&format!("rtt{rtt}-loss{loss}")).unwrap());
         let room = room.seats(4).bots(2).config::<Arena>(&config).last_tick(LAST_TICK);
+        // The outcome must still stand for a client that skips ahead.
+        let room = room.round_pause(Duration::from_secs(5));
         let conditions = Conditions::new(rtt.into(), 0.0, loss.into()).unwrap().with_seed(seed);
         let trust = Trust::Only(bench.relay.as_ref().unwrap().fingerprint());
         let connector = QuicConnector::new(bench.address.into(), trust).with_conditions(conditions);
