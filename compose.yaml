@@ -7,6 +7,8 @@ services:
     restart: unless-stopped
     ports:
       - "40000:40000/udp"
+      # With RETICK_SIGNAL below: see docs/signalling.md.
+      # - "40000:40000/tcp"
       # Metrics and health, for this machine only.
       - "127.0.0.1:9464:9464/tcp"
     volumes:
@@ -15,6 +17,7 @@ services:
       # From the shell or a .env file. An empty one is unset.
       RETICK_PUBLIC_ADDR: ${RETICK_PUBLIC_ADDR:-}
       RETICK_PASSWORD: ${RETICK_PASSWORD:-}
+      # RETICK_SIGNAL: 0.0.0.0:40000
       # Otherwise recording stops at 4 GiB, and matches no longer survive a crash.
       RETICK_DELETE_OLD_REPLAYS: "true"
       RETICK_GRACE_PERIOD: 60s

@@ -149,7 +149,7 @@ impl RelayLimits {
     }
 }
 
-fn check_range<T: Ord + Debug>(
+pub(crate) fn check_range<T: Ord + Debug>(
     (name, value, least, most): (&'static str, T, T, T),
 ) -> Result<(), StartError> {
     let problem = match value {

@@ -25,12 +25,23 @@ impl Invitation {
     }
 
     pub(super) fn log(&self, address: &Address) {
-        let address = address.to_string();
-        let is_local = address.parse().is_ok_and(|socket: SocketAddr| socket.ip().is_loopback());
-        let who = if is_local { "on this machine only," } else { "friends" };
-        // Some shells read an IPv6 address's brackets as a pattern. All of them take double quotes.
-        let quote = if address.contains('[') { "\"" } else { "" };
+        let (who, quote) = wording(address);
         let Self { command, admission } = self;
         info!("{who} join with: {command} --server {quote}{address}{quote} {admission}");
     }
+}
+
+/// For `--signal`, which is served at `address`.
+pub(super) fn log_for_peers(command: &str, address: &Address) {
+    let (who, quote) = wording(address);
+    info!("{who} play peer to peer with: {command} --p2p {quote}ws://{address}/ROOM{quote}");
+}
+
+/// Who can reach `address`, and the quote that it needs.
+fn wording(address: &Address) -> (&'static str, &'static str) {
+    let address = address.to_string();
+    let is_local = address.parse().is_ok_and(|socket: SocketAddr| socket.ip().is_loopback());
+    let who = if is_local { "on this machine only," } else { "friends" };
+    // Some shells read an IPv6 address's brackets as a pattern. All of them take double quotes.
+    (who, if address.contains('[') { "\"" } else { "" })
 }

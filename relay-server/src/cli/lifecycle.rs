@@ -9,6 +9,7 @@ use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use tracing::{Level, info, warn};
 
+use super::signalling::Signalling;
 use super::signals::{Signal, Signals};
 use crate::Relay;
 use crate::limits::{FLUSH_TIMEOUT, SHUTDOWN_TIMEOUT};
@@ -22,10 +23,21 @@ const STOP_TIMEOUT: Duration =
     SHUTDOWN_TIMEOUT.saturating_add(FLUSH_TIMEOUT).saturating_add(Duration::from_secs(2));
 
 /// Returns once the clients have been told and the files are written, or says how the relay failed.
-pub(super) async fn run(relay: Relay, mut signals: Signals, grace: Duration) -> Result<(), String> {
+pub(super) async fn run(
+    relay: Relay,
+    signalling: Option<&Signalling>,
+    mut signals: Signals,
+    grace: Duration,
+) -> Result<(), String> {
+    let drained = async {
+        drain(&relay, signalling, signals.next().await, &mut signals, grace).await;
+        if let Some(signalling) = signalling {
+            signalling.stop().await;
+        }
+    };
     let failure = tokio::select! {
         failure = failure(|| relay.is_running(), || relay.status().is_healthy) => Some(failure),
-        () = async { drain(&relay, signals.next().await, &mut signals, grace).await } => None,
+        () = drained => None,
     };
     if let Some(failure) = failure {
         // Dropping it would end the matches, which the next start can otherwise resume.
@@ -57,15 +69,26 @@ async fn failure(is_running: impl Fn() -> bool, is_healthy: impl Fn() -> bool) -
     "a thread of the relay has crashed"
 }
 
-async fn drain(relay: &Relay, signal: Signal, signals: &mut Signals, grace: Duration) {
+async fn drain(
+    relay: &Relay,
+    signalling: Option<&Signalling>,
+    signal: Signal,
+    signals: &mut Signals,
+    grace: Duration,
+) {
     relay.drain();
+    let is_meeting = signalling.inspect(|server| server.drain()).is_some_and(Signalling::is_busy);
     let (name, matches) = (signal.name, relay.status().running_matches);
-    if matches == 0 || grace.is_zero() || !signal.can_wait {
+    if (matches == 0 && !is_meeting) || grace.is_zero() || !signal.can_wait {
         return info!("{name}: telling the clients and stopping");
     }
+    let awaited = match matches {
+        0 => "peers that are connecting".to_owned(),
+        1 => "1 running match".to_owned(),
+        _ => format!("{matches} running matches"),
+    };
     let notice = format!(
-        "{name}: draining. No new rooms; {matches} running {} may go on for {}. {name} again stops now",
-        if matches == 1 { "match" } else { "matches" },
+        "{name}: draining. No new rooms; {awaited} may go on for {}. {name} again stops now",
         format_duration(grace),
     );
     if io::stderr().is_terminal() && !tracing::enabled!(Level::INFO) {
@@ -73,12 +96,17 @@ async fn drain(relay: &Relay, signal: Signal, signals: &mut Signals, grace: Dura
     }
     info!("{notice}");
     let emptied = async {
-        while relay.status().rooms > 0 {
+        while (matches > 0 && relay.status().rooms > 0)
+            || signalling.is_some_and(Signalling::is_busy)
+        {
             sleep(DRAIN_CHECK_INTERVAL).await;
         }
     };
     tokio::select! {
-        () = emptied => info!("the last match is over: stopping"),
+        () = emptied => match matches {
+            0 => info!("the peers have met: stopping"),
+            _ => info!("the last match is over: stopping"),
+        },
         () = sleep(grace) => warn!("the grace period is over: telling the clients and stopping"),
         again = signals.next() => info!("{}: telling the clients and stopping", again.name),
     }

@@ -9,6 +9,7 @@ mod logging;
 mod monitor;
 pub(crate) mod player;
 mod settings;
+mod signalling;
 mod signals;
 mod smoke;
 mod token;
@@ -103,6 +104,7 @@ impl<G: Game> Program<G> {
             Settings::gather(&matches, std::env::vars_os()).map_err(Failure::usage)?;
         if matches!(arguments.task, None | Some(Task::Settings)) {
             settings.settle_password().map_err(Failure::usage)?;
+            settings.signal_limits.check().map_err(Failure::usage)?;
             self.take_assets(&settings).map_err(Failure::usage)?;
         }
         for warning in &settings.warnings {
@@ -154,14 +156,19 @@ impl<G: Game> Program<G> {
             Some(address) => Some(monitor::bind(address).await.map_err(Failure::usage)?),
             None => None,
         };
+        let signal_port = match &settings.signal {
+            Some(address) => Some(signalling::Port::bind(address).await.map_err(Failure::usage)?),
+            None => None,
+        };
         let relay = self.start(settings)?;
+        let signalling = signal_port.map(|port| port.serve(settings, &self.client_command));
         // Under Agones, players do not use the bound port.
         let port = relay.local_address().filter(|_| !settings.agones).map_or(0, |own| own.port());
         let public = settings.public_addr.as_ref().and_then(|public| public.or_port(port));
         token::remember_public_addr(settings.data_dir.as_deref(), public.as_ref());
         if let Some((listener, address)) = monitor {
             info!("metrics at http://{address}/metrics");
-            tokio::spawn(monitor::serve(listener, relay.handle()));
+            tokio::spawn(monitor::serve(listener, relay.handle(), signalling.clone()));
         }
         if let Some(origin) = settings.password_origin() {
             info!("the relay's password comes from {origin}");
@@ -175,7 +182,8 @@ impl<G: Game> Program<G> {
         }
         let agones = sidecar.map(|sidecar| Agones::start(sidecar, &relay, settings, invitation));
 
-        lifecycle::run(relay, signals, settings.grace_period).await.map_err(Failure::relay_lost)?;
+        let served = lifecycle::run(relay, signalling.as_deref(), signals, settings.grace_period);
+        served.await.map_err(Failure::relay_lost)?;
         if let Some(agones) = agones {
             agones.shut_down().await;
         }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::future::ready;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
 use http_body_util::Full;
@@ -19,6 +20,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
 use super::http;
+use super::signalling::Signalling;
 use crate::RelayHandle;
 
 /// Another pushes out the oldest, so that silent ones cannot lock a probe out.
@@ -36,7 +38,11 @@ pub(super) async fn bind(address: &Address) -> Result<(TcpListener, SocketAddr),
         .map_err(|error| format!("cannot serve --metrics on TCP {address}: {error}"))
 }
 
-pub(super) async fn serve(listener: TcpListener, relay: RelayHandle) {
+pub(super) async fn serve(
+    listener: TcpListener,
+    relay: RelayHandle,
+    signalling: Option<Arc<Signalling>>,
+) {
     let mut open = VecDeque::<JoinHandle<()>>::new();
     loop {
         let Ok((stream, _)) = listener.accept().await else {
@@ -49,13 +55,15 @@ pub(super) async fn serve(listener: TcpListener, relay: RelayHandle) {
         {
             oldest.abort();
         }
-        open.push_back(tokio::spawn(converse(stream, relay.clone())));
+        open.push_back(tokio::spawn(converse(stream, relay.clone(), signalling.clone())));
         tokio::task::yield_now().await;
     }
 }
 
-async fn converse(stream: TcpStream, relay: RelayHandle) {
-    let service = service_fn(move |request| ready(Ok::<_, Infallible>(answer(&request, &relay))));
+async fn converse(stream: TcpStream, relay: RelayHandle, signalling: Option<Arc<Signalling>>) {
+    let service = service_fn(move |request| {
+        ready(Ok::<_, Infallible>(answer(&request, &relay, signalling.as_deref())))
+    });
     let connection = http1::Builder::new()
         .keep_alive(false)
         .half_close(true)
@@ -65,13 +73,21 @@ async fn converse(stream: TcpStream, relay: RelayHandle) {
     let _ = timeout(CONNECTION_TIMEOUT, connection).await;
 }
 
-fn answer(request: &Request<Incoming>, relay: &RelayHandle) -> Response<Full<Bytes>> {
+fn answer(
+    request: &Request<Incoming>,
+    relay: &RelayHandle,
+    signalling: Option<&Signalling>,
+) -> Response<Full<Bytes>> {
     let status = relay.status();
     let (code, text) = match request.uri().path() {
         _ if !matches!(*request.method(), Method::GET | Method::HEAD) => {
             (StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD\n")
         }
-        "/metrics" => return respond(StatusCode::OK, OPEN_METRICS, relay.metrics().into()),
+        "/metrics" => {
+            let text =
+                signalling.map(Signalling::metrics).unwrap_or_default() + relay.metrics().as_str();
+            return respond(StatusCode::OK, OPEN_METRICS, text.into());
+        }
         "/healthz" | "/health" | "/readyz" | "/ready" if !status.is_healthy => {
             (StatusCode::SERVICE_UNAVAILABLE, "unhealthy\n")
         }

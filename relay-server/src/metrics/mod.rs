@@ -25,7 +25,7 @@ const EDGES_MICROS: [u32; 26] = [
 ];
 
 #[derive(Clone, Default, Debug)]
-pub(crate) struct Reasons(Family<[(&'static str, String); 1], Counter>);
+pub(crate) struct Reasons(pub(crate) Family<[(&'static str, String); 1], Counter>);
 
 impl Reasons {
     pub(crate) fn count(&self, reason: String) {

@@ -44,6 +44,7 @@ use self::mailbox::Mailbox;
 use self::reception::Reception;
 use self::shared::Shared;
 pub(crate) use self::threads::Threads;
+pub(crate) use self::throttle::Throttle;
 use self::worker::Worker;
 use crate::RelayOptions;
 use crate::admission::Gate;

@@ -1,9 +1,9 @@
-//! Keeping a flood out of the log.
+//! Keeping a flood out of the log, or out of a room.
 
 use std::time::Duration;
 
 /// Lets a burst through, and after that one in each interval.
-pub(super) struct Throttle {
+pub(crate) struct Throttle {
     interval: Duration,
     burst: Duration,
     /// When a whole burst can pass again.
@@ -12,12 +12,12 @@ pub(super) struct Throttle {
 }
 
 impl Throttle {
-    pub(super) fn new(burst: u32, interval: Duration) -> Self {
+    pub(crate) fn new(burst: u32, interval: Duration) -> Self {
         Self { interval, burst: interval * burst, rested: Duration::ZERO, omitted: 0 }
     }
 
     /// If one may pass now, how many were held back since the last.
-    pub(super) fn pass(&mut self, now: Duration) -> Option<u64> {
+    pub(crate) fn pass(&mut self, now: Duration) -> Option<u64> {
         let rested = self.rested.max(now) + self.interval;
         if rested > now + self.burst {
             self.omitted += 1;

@@ -24,13 +24,13 @@ fn answer(mut stream: TcpStream) -> String {
     String::from_utf8(text).unwrap()
 }
 
-fn exchange(monitor: SocketAddr, request: &str) -> String {
+pub(crate) fn exchange(monitor: SocketAddr, request: &str) -> String {
     let mut stream = TcpStream::connect(monitor).unwrap();
     let _ = stream.write_all(request.as_bytes());
     answer(stream)
 }
 
-fn get(monitor: SocketAddr, path: &str) -> String {
+pub(crate) fn get(monitor: SocketAddr, path: &str) -> String {
     exchange(monitor, &format!("GET {path} HTTP/1.1\r\nHost: relay\r\n\r\n"))
 }
 

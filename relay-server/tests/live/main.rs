@@ -15,3 +15,4 @@ mod program;
 mod replays;
 mod settings;
 mod sidecar;
+mod signalling;

@@ -79,6 +79,12 @@ impl Process {
     #[cfg(unix)]
     pub(crate) fn stop(&mut self, signal: &str) -> Option<i32> {
         self.signal(signal);
+        self.exit_code()
+    }
+
+    /// Waits for it to end.
+    #[cfg(unix)]
+    pub(crate) fn exit_code(&mut self) -> Option<i32> {
         assert!(eventually(|| self.child.try_wait().unwrap().is_some()), "{}", self.log());
         self.child.wait().unwrap().code()
     }

@@ -22,6 +22,7 @@ use retick_transport::{Address, DEFAULT_PORT};
 
 pub(super) use self::public::PublicAddress;
 use self::table::Setting;
+use super::signalling::SignalLimits;
 use crate::{RelayLimits, RelayOptions};
 
 /// A name this close to a known one is taken for a slip of the hand.
@@ -47,6 +48,9 @@ pub(super) struct Settings {
     token_keys: Vec<TokenVerifier>,
     pub(super) max_players: u8,
     pub(super) limits: RelayLimits,
+    pub(super) signal: Option<Address>,
+    pub(super) signal_behind_proxy: bool,
+    pub(super) signal_limits: SignalLimits,
     /// By key, for those that are not at their default.
     sources: BTreeMap<&'static str, Source>,
     /// What the operator should hear, though the relay can start.
@@ -81,6 +85,9 @@ impl Default for Settings {
             token_keys: Vec::new(),
             max_players: MAX_SEATS,
             limits: RelayLimits::default(),
+            signal: None,
+            signal_behind_proxy: false,
+            signal_limits: SignalLimits::default(),
             sources: BTreeMap::new(),
             warnings: Vec::new(),
         }

@@ -17,6 +17,11 @@ impl PublicAddress {
     /// `None` if neither it nor `port` names a real port.
     pub(in crate::cli) fn or_port(&self, port: u16) -> Option<Address> {
         let port = Some(self.port.unwrap_or(port)).filter(|&port| port != 0)?;
+        self.at_port(port)
+    }
+
+    /// Another port of the same host.
+    pub(in crate::cli) fn at_port(&self, port: u16) -> Option<Address> {
         format!("{}:{port}", self.host).parse().ok()
     }
 }

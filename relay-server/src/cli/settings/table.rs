@@ -42,8 +42,12 @@ macro_rules! settings {
     };
 }
 
-pub(super) const SECTIONS: [(&str, &[Setting]); 3] =
-    [("Service", SERVICE), ("Admission", ADMISSION), ("Limits", LIMITS)];
+pub(super) const SECTIONS: [(&str, &[Setting]); 4] = [
+    ("Service", SERVICE),
+    ("Admission", ADMISSION),
+    ("Limits", LIMITS),
+    ("Signalling", SIGNALLING),
+];
 
 const SERVICE: &[Setting] = settings! {
     bind: Listen(bind)
@@ -126,4 +130,25 @@ const LIMITS: &[Setting] = settings! {
         "How far behind the match every spectator is, at least"
     stuck_after: Time(limits.stuck_after)
         "How long a thread can be stuck before the relay counts as unhealthy"
+};
+
+const SIGNALLING: &[Setting] = settings! {
+    signal: Listen(signal)
+        "A TCP address at which the peers of WebRTC matches meet; the URL's path names the room"
+    signal_behind_proxy: Switch(signal_behind_proxy)
+        "Take each peer's address from X-Forwarded-For. Only the proxy must reach --signal"
+    max_signal_connections: Limit(signal_limits.connections)
+        "Peers in all"
+    max_signal_connections_per_address: Limit(signal_limits.connections_per_address)
+        "Peers from one address"
+    max_signal_rooms: Limit(signal_limits.rooms)
+        "Rooms of peers"
+    max_signal_peers: Limit(signal_limits.peers)
+        "Peers in one room, spectators included"
+    max_signal_message_bytes: MemorySize(signal_limits.message_bytes)
+        "One message from a peer"
+    max_signal_messages_per_second: Rate(signal_limits.messages_per_second)
+        "Messages from one peer, after a burst of five seconds' worth"
+    signal_idle_limit: Time(signal_limits.idle_limit)
+        "How long a peer can be silent. matchbox sends a keep-alive every 10 s"
 };

@@ -10,7 +10,8 @@ use super::{Settings, Source, meant};
 
 const CONFIG_KEY: &str = "config";
 /// A player's shell can hold these. They mean nothing to a relay.
-const CLIENT_KEYS: [&str; 2] = ["token", "fingerprint"];
+const CLIENT_KEYS: [&str; 7] =
+    ["token", "fingerprint", "p2p", "stun", "turn", "turn_user", "turn_password"];
 
 /// By name in lower case, without the prefix. An empty one counts as unset.
 pub(super) struct Variables(BTreeMap<String, OsString>);
