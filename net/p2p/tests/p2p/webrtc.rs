@@ -58,7 +58,9 @@ fn stun_and_turn_servers_are_none_by_default_and_are_checked() {
     let servers = r#"stun: ["stun:a.example:3478", "stun:[::1]:80"], turn: ["turn:b.example:7"]"#;
     assert!(shown.contains(servers) && !shown.contains("secret"), "{shown}");
 
-    for server in ["", "stun://a.example", "turn:a.example", "a.example:0", "a b", "stuns:a.example"] {
+    for server in
+        ["", "stun://a.example", "turn:a.example", "a.example:0", "a b", "stuns:a.example"]
+    {
         assert!(plain().with_stun(server).is_err(), "{server}");
     }
     for (server, password, cause) in [
