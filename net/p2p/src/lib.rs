@@ -1,1 +1,46 @@
 //! Plays a Retick game peer to peer, with ggrs.
+
+mod agreement;
+mod controls;
+mod driver;
+mod error;
+mod farewell;
+mod input;
+pub mod limits;
+mod link;
+mod meeting;
+mod message;
+mod network;
+mod options;
+mod participant;
+mod peer;
+mod play;
+mod report;
+mod status;
+mod sync_test;
+mod tape;
+
+pub use agreement::{Agreement, Member};
+pub use driver::Driver;
+pub use error::Error;
+pub use ggrs;
+pub use input::{GgrsConfig, Repeat, WireInput};
+pub use network::{
+    Conditioned, Conditions, MAX_PACKET_BYTES, MemoryNetwork, Mesh, Network, NetworkError, PeerId,
+    UdpNetwork,
+};
+pub use options::{Options, Player};
+pub use participant::Participant;
+pub use peer::Peer;
+pub use play::Session;
+pub use report::PeerReport;
+pub use retick_connection::{DataDir, Name};
+pub use status::{Checkpoint, Event, Stats, Status};
+pub use sync_test::sync_test;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks even after a panic elsewhere, so that a peer can still say goodbye.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,129 @@
+//! Going on without a peer.
+//!
+//! Those who are left may each have a different number of its inputs. So each stops listening to
+//! it, and sends the others what it has. When all of them have named the same peers as gone, all
+//! hold the longest of those runs, and the seats are empty after it. Nobody has confirmed a tick
+//! beyond that run, so nothing that was confirmed changes.
+//!
+//! A silent peer may only be cut off, and be giving up the others in turn. So only a majority goes
+//! on, and a match never splits in two.
+
+use std::collections::BTreeSet;
+
+use retick::{Game, Tick};
+
+use super::{Partner, Play};
+use crate::link::Links;
+use crate::message::{Message, Remains};
+use crate::{Error, Event};
+
+impl<G: Game> Play<G> {
+    pub(super) fn follow_departures(&mut self, links: &mut Links) -> Result<(), Error> {
+        let gone_before = self.gone_players();
+        for index in 0..self.partners.len() {
+            let partner = &self.partners[index];
+            let is_silent = links.silence(partner.peer) >= self.disconnect_timeout;
+            if partner.is_gone || !is_silent && partner.goodbye.is_none() {
+                continue;
+            }
+            // ggrs cannot start without it, and a spectator has no other source of inputs.
+            if !partner.is_synchronized && !self.has_started || !self.plays() {
+                let reason = partner.goodbye.clone().unwrap_or_else(|| "it fell silent".to_owned());
+                return Err(Error::PeerGone { peer: self.name(index), reason });
+            }
+            self.give_up(index, links);
+        }
+        if self.gone_players() != gone_before {
+            self.tell_of_gone(links);
+        }
+        self.settle(links)
+    }
+
+    /// Takes another player's word that peers are gone, and its inputs of theirs.
+    pub(super) fn hear_of(
+        &mut self,
+        teller: usize,
+        gone: Vec<Remains>,
+        links: &mut Links,
+    ) -> Result<(), Error> {
+        let gone_before = self.gone_players();
+        for Remains { member, said_goodbye, first_frame, frames } in gone {
+            let is_it = |partner: &Partner<G>| partner.is_player && partner.place == member.into();
+            let Some(index) = self.partners.iter().position(is_it).filter(|it| *it != teller)
+            else {
+                return Err(self.broke(teller, "gave up a peer that it cannot give up"));
+            };
+            if said_goodbye {
+                self.partners[index].goodbye.get_or_insert_with(|| "it left".to_owned());
+            }
+            self.give_up(index, links);
+            let gate = links.gate(self.partners[index].peer);
+            if !gate.is_some_and(|gate| gate.extend(first_frame, frames)) {
+                return Err(self.broke(teller, "has inputs of a lost peer that do not fit"));
+            }
+            self.partners[teller].gave_up.insert(member.into());
+        }
+        if self.gone_players() != gone_before {
+            self.tell_of_gone(links);
+        }
+        Ok(())
+    }
+
+    pub(super) fn give_up(&mut self, index: usize, links: &mut Links) {
+        let partner = &mut self.partners[index];
+        if std::mem::replace(&mut partner.is_gone, true) {
+            return;
+        }
+        if let Some(gate) = links.gate(partner.peer) {
+            gate.close();
+        }
+        if partner.goodbye.is_none() {
+            links.send(partner.peer, &Message::Dropped);
+        }
+    }
+
+    fn gone_players(&self) -> BTreeSet<usize> {
+        self.partners.iter().filter(|it| it.is_player && it.is_gone).map(|it| it.place).collect()
+    }
+
+    fn tell_of_gone(&self, links: &mut Links) {
+        let players = || self.partners.iter().filter(|partner| partner.is_player);
+        let remains = players().filter(|partner| partner.is_gone).filter_map(|partner| {
+            let (first_frame, frames) = links.gate(partner.peer)?.remains();
+            let (member, said_goodbye) = (partner.place as u8, partner.goodbye.is_some());
+            Some(Remains { member, said_goodbye, first_frame, frames })
+        });
+        let message = Message::Gone(remains.collect());
+        players().filter(|it| !it.is_gone).for_each(|partner| links.send(partner.peer, &message));
+    }
+
+    fn settle(&mut self, links: &mut Links) -> Result<(), Error> {
+        let is_open = |it: &Partner<G>| it.is_player && it.is_gone && !it.is_settled;
+        if !self.partners.iter().any(is_open) {
+            return Ok(());
+        }
+        let gone = self.gone_players();
+        let others = || self.partners.iter().filter(|it| it.is_player && !it.is_gone);
+        if others().any(|partner| partner.gave_up != gone) {
+            return Ok(());
+        }
+        let silent = self.partners.iter().filter(|it| is_open(it) && it.goodbye.is_none());
+        let peers: Vec<String> =
+            silent.map(|partner| self.agreement.members[partner.place].name.to_string()).collect();
+        if peers.len() > others().count() {
+            return Err(Error::LostContact { peers, tick: self.stats.confirmed.tick });
+        }
+        for partner in self.partners.iter_mut().filter(|partner| is_open(partner)) {
+            partner.is_settled = true;
+            let Some(gate) = links.gate(partner.peer) else { continue };
+            gate.seal();
+            let member = &self.agreement.members[partner.place];
+            let last_tick = Tick(gate.known_frames().into());
+            let last_tick = member.stop_at.map_or(last_tick, |stop| stop.min(last_tick));
+            let (name, seats) = (member.name.clone(), member.seats.clone());
+            tracing::info!("{name} has gone; its seats are empty after tick {last_tick}");
+            self.driver.announce(Event::PeerGone { name, seats, last_tick });
+        }
+        Ok(())
+    }
+}
