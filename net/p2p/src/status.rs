@@ -155,14 +155,14 @@ pub struct Stats {
     pub received_bytes_per_second: u32,
 }
 
-/// For code that shows a relay client's figures. Those that a peer lacks are zero or `None`, and so
-/// is `agreed`.
+/// For code that shows a relay client's figures. Those that a peer lacks are zero or `None`.
 impl From<Stats> for ClientStats {
     fn from(stats: Stats) -> Self {
         let mut client = Self::default();
         client.seat = stats.seat;
         (client.last_tick, client.crc) = (stats.confirmed.tick, stats.confirmed.crc);
         client.checked_ticks = stats.agreed.map_or(0, |agreed| agreed.tick.0);
+        client.agreed = stats.agreed.map(|it| retick_connection::Checkpoint::new(it.tick, it.crc));
         client.desyncs = stats.desyncs;
         (client.rollbacks, client.max_rollback) = (stats.rollbacks, stats.max_rollback);
         (client.steps, client.stalled_ticks) = (stats.steps, stats.stalled_ticks);

@@ -121,7 +121,7 @@ impl<G: Game> Play<G> {
             unsent_crcs: vec![crc],
             crcs_due: now,
             desync: None,
-            start_deadline: now.saturating_add(options.disconnect_timeout),
+            start_deadline: now.saturating_add(options.meeting_timeout),
             disconnect_timeout: options.disconnect_timeout,
             data_dir: options.data_dir.take(),
         };
