@@ -24,9 +24,7 @@ impl Farewell {
         now: Duration,
         links: &mut Links,
     ) -> Self {
-        let goodbye = Message::Goodbye(ending.to_string());
-        links.peers().into_iter().for_each(|peer| links.send(peer, &goodbye));
-        links.flush();
+        links.say_last(&Message::Goodbye(ending.to_string()));
         Self { ending, since: now, waiting_for }
     }
 

@@ -70,7 +70,7 @@ impl<I: Input> WireInput<I> {
         let Some(input) = input.map(I::sanitize) else { return Self::from_slice(&[ABSENT]) };
         let mut bytes = vec![GIVEN];
         input.encode(&mut bytes);
-        if input == I::neutral() || bytes.len() > Self::SIZE {
+        if bytes[1..] == I::neutral().to_bytes() || bytes.len() > Self::SIZE {
             return Self::default();
         }
         Self::from_slice(&bytes)
@@ -94,7 +94,12 @@ impl<I: Input> WireInput<I> {
         inputs.iter().map(seat).collect()
     }
 
-    pub(crate) fn from_slice(bytes: &[u8]) -> Self {
+    /// Makes a peer's bytes canonical, so that two inputs which play alike are equal to ggrs too.
+    pub(crate) fn received(bytes: &[u8]) -> Self {
+        Self::new(Self::from_slice(bytes).get())
+    }
+
+    fn from_slice(bytes: &[u8]) -> Self {
         let mut input = Self::default();
         input.bytes[..bytes.len()].copy_from_slice(bytes);
         input
@@ -139,7 +144,7 @@ impl<I: Input> Serialize for WireInput<I> {
 impl<'de, I: Input> Deserialize<'de> for WireInput<I> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let bytes = deserializer.deserialize_tuple(Self::SIZE, Padded(Self::SIZE))?;
-        Ok(Self::from_slice(&bytes))
+        Ok(Self::received(&bytes))
     }
 }
 

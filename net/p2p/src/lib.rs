@@ -1,4 +1,14 @@
-//! Plays a Retick game peer to peer, with ggrs.
+//! Plays a Retick game peer to peer, with ggrs. The manual's `docs/p2p.md` has an example.
+//!
+//! | Use | If |
+//! |---|---|
+//! | [`Peer`] | you want a whole peer behind one `poll` |
+//! | [`Participant`] | something else must own and pace the ggrs session, as bevy_ggrs does |
+//! | [`Driver`] | you have a ggrs session and a socket of your own, and want only the world |
+//! | [`sync_test`] | you want ggrs to check that the game is deterministic |
+//!
+//! The first two talk through a [`Network`]: a [`UdpNetwork`], a [`Mesh`] in memory, or WebRTC with
+//! the `webrtc` feature. Peers trust one another. The crate logs through [`tracing`].
 
 mod agreement;
 mod controls;
@@ -19,6 +29,8 @@ mod report;
 mod status;
 mod sync_test;
 mod tape;
+#[cfg(feature = "webrtc")]
+pub mod webrtc;
 
 pub use agreement::{Agreement, Member};
 pub use driver::Driver;
@@ -44,3 +56,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/p2p.md")]
+struct Manual;

@@ -88,7 +88,7 @@ impl Meeting {
         now: Duration,
         links: &mut Links,
     ) -> Result<Option<Vec<Guest>>, Error> {
-        let deadline = *self.deadline.get_or_insert(now.saturating_add(self.meeting_timeout));
+        self.deadline.get_or_insert(now.saturating_add(self.meeting_timeout));
         self.others.retain(|peer, visitor| {
             links.get(*peer).is_some_and(|link| link.nonce == Some(visitor.guest.nonce))
         });
@@ -115,7 +115,7 @@ impl Meeting {
                 return Ok(Some(others.chain([self.own.clone()]).collect()));
             }
         }
-        if now >= self.deadline.unwrap_or(deadline) { Err(self.timeout(links)) } else { Ok(None) }
+        if Some(now) >= self.deadline { Err(self.timeout(links)) } else { Ok(None) }
     }
 
     fn listen(&mut self, peer: PeerId, links: &mut Links) -> Result<(), Error> {
@@ -147,6 +147,7 @@ impl Meeting {
                     }
                     visitor.goodbye = Some(reason);
                 }
+                (Message::Goodbye(_), None) => {}
                 _ => return Err(broke("sent a message out of turn")),
             }
         }
@@ -212,14 +213,15 @@ impl Meeting {
 
     fn timeout(&self, links: &Links) -> Error {
         let wanted = usize::from(self.own.hello.seats) + usize::from(self.own.hello.spectators);
-        let mut silent = Vec::new();
+        let (mut silent, mut gone) = (Vec::new(), None);
         for peer in links.peers() {
             let is_silent = match self.others.get(&peer) {
                 Some(Visitor { goodbye: Some(reason), .. }) => {
-                    return Error::PeerGone {
+                    gone = Some(Error::PeerGone {
                         peer: self.name(peer, links),
                         reason: reason.clone(),
-                    };
+                    });
+false
                 }
                 Some(visitor) if self.bound.is_some() => visitor.ready.is_none(),
                 Some(_) => links.silence(peer) >= self.disconnect_timeout,
@@ -227,7 +229,8 @@ impl Meeting {
             };
             silent.extend(is_silent.then(|| self.name(peer, links)));
         }
-        Error::NeverStarted { silent, present: self.present.iter().sum(), wanted }
+        let present = self.present.iter().sum();
+        gone.filter(|_| silent.is_empty()).unwrap_or(Error::NeverStarted { silent, present, wanted })
     }
 
     fn name(&self, peer: PeerId, links: &Links) -> String {

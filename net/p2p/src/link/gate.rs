@@ -34,6 +34,8 @@ enum Stage {
 pub(crate) struct Gate {
     stage: Stage,
     seats: u8,
+    /// ggrs expects checksums only between players.
+    compares: bool,
     /// One frame of the peer's seats, all empty. It has no bytes if the peer sends no inputs.
     absence: Vec<u8>,
     /// The latest frames before `known`.
@@ -56,6 +58,7 @@ impl Gate {
         Self {
             stage: Stage::Open,
             seats,
+            compares: (1..seats.into()).contains(&inputs),
             absence,
             frames,
             known: delay,
@@ -136,7 +139,7 @@ impl Gate {
                 Body::InputAck(ack_frame)
             }
             Body::ChecksumReport { frame, .. }
-                if sends_inputs && u32::try_from(frame).is_ok_and(|it| it <= horizon) =>
+                if self.compares && u32::try_from(frame).is_ok_and(|it| it <= horizon) =>
             {
                 body
             }

@@ -117,6 +117,14 @@ impl Links {
         self.links.retain(|peer, _| members.contains(peer));
     }
 
+    /// Tells every peer, and tells any that comes later nothing else.
+    pub(crate) fn say_last(&mut self, message: &Message) {
+        let bytes = message.to_bytes();
+        self.links.values_mut().for_each(|link| link.channel.send(&bytes));
+        self.greeting = self.greeting.is_some().then_some(bytes);
+        self.flush();
+    }
+
     pub(crate) fn peers(&self) -> Vec<PeerId> {
         self.links.keys().copied().collect()
     }

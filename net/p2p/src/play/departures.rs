@@ -77,7 +77,8 @@ impl<G: Game> Play<G> {
         if let Some(gate) = links.gate(partner.peer) {
             gate.close();
         }
-        if partner.goodbye.is_none() {
+        // A player is told only once it is clear that the match goes on without it.
+        if !partner.is_player && partner.goodbye.is_none() {
             links.send(partner.peer, &Message::Dropped);
         }
     }
@@ -115,6 +116,9 @@ impl<G: Game> Play<G> {
         }
         for partner in self.partners.iter_mut().filter(|partner| is_open(partner)) {
             partner.is_settled = true;
+            if partner.goodbye.is_none() {
+                links.send(partner.peer, &Message::Dropped);
+            }
             let Some(gate) = links.gate(partner.peer) else { continue };
             gate.seal();
             let member = &self.agreement.members[partner.place];

@@ -216,9 +216,9 @@ impl<G: Game> Play<G> {
             for partner in self.partners.iter().filter(|it| it.is_player && self.plays()) {
                 let frame = links.gate(partner.peer).and_then(|it| it.frame(tick.0 as u32 - 1));
                 let Some(frame) = frame else { return Ok(()) };
-                let given = frame.chunks(WireInput::<G::Input>::SIZE).map(WireInput::from_slice);
+                let given = frame.chunks(WireInput::<G::Input>::SIZE).map(WireInput::received);
                 let mut seats = self.agreement.members[partner.place].seats.iter().zip(given);
-                if seats.any(|(seat, given)| used.seats().get(seat.index()) != Some(&given.get())) {
+                if seats.any(|(seat, given)| WireInput::new(used.seats()[seat.index()].clone()) != given) {
                     return Ok(());
                 }
             }

@@ -49,6 +49,7 @@ fn inputs_have_one_size_and_bad_ones_are_neutral() {
     let read = |bytes: [u8; 4]| postcard::from_bytes::<WireInput<Stride>>(&bytes).unwrap().get();
     assert_eq!(read([1, 7, 1, 9]), Some(Stride { length: 3, leap: Some(1) }));
     assert_eq!(read([1, 2, 77, 0]), Some(Stride::default()));
+    assert_eq!(postcard::from_bytes(&[1, 2, 77, 0]), Ok(wire(0, None)));
     assert_eq!(read([77, 2, 0, 0]), Some(Stride::default()));
 }
 

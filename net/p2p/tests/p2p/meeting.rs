@@ -62,10 +62,13 @@ fn another_size_of_match_is_refused() {
 fn too_many_players_are_told_so() {
     let mut table = Table::default();
     for place in 0..2 {
-        table.add(bot(place, 3, 30).with_players(vec![Player::bot(0), Player::bot(1)]));
+        let options = bot(place, 3, 30).with_meeting_timeout(ms(200));
+        table.add(options.with_players(vec![Player::bot(0), Player::bot(1)]));
     }
     table.run();
-    assert_eq!(errors(&table), ["too many peers: 4 players came, and the match is for 3"; 2]);
+    // The first to see it leaves, so the other goes on waiting for someone who fits.
+    let error = "too many peers: 4 players came, and the match is for 3";
+    assert_eq!(errors(&table), [format!("bob has gone: {error}"), error.to_owned()]);
 }
 
 #[test]
@@ -103,7 +106,8 @@ fn a_time_out_names_who_never_answered() {
     table.run();
     let error =
         "the match did not start: 2 of 3 players and spectators are here; no answer from peer 2";
-    assert_eq!(errors(&table), [error; 2]);
+    assert_eq!(errors(&table)[0], error);
+    assert!(errors(&table)[1].ends_with("no answer from peer 2"));
 }
 
 #[test]
