@@ -58,7 +58,7 @@ impl Gate {
         Self {
             stage: Stage::Open,
             seats,
-            compares: (1..seats.into()).contains(&inputs),
+            compares: (1..usize::from(seats)).contains(&inputs),
             absence,
             frames,
             known: delay,

@@ -63,6 +63,10 @@ impl<G: Game> Comparison<G> {
         }
     }
 
+    fn first_uncompared(&self) -> Option<(Tick, u32)> {
+        self.theirs.front().filter(|_| !self.has_differed).map(|crc| (self.next, *crc))
+    }
+
     /// Whether all is known about the ticks up to `tick`.
     pub(super) fn is_through(&self, tick: Tick) -> bool {
         self.inquiry.is_none() && (self.has_differed || self.next > tick)
@@ -97,12 +101,8 @@ impl<G: Game> Play<G> {
         now: Duration,
         links: &mut Links,
     ) -> Result<(), Error> {
-        while let comparison = &self.partners[index].comparison
-            && !comparison.has_differed
-            && comparison.next <= self.stats.confirmed.tick
-            && let Some(&theirs) = comparison.theirs.front()
-        {
-            let tick = comparison.next;
+        while let Some((tick, theirs)) = self.partners[index].comparison.first_uncompared()
+&& tick <= self.stats.confirmed.tick {
             let ours = self.crc(tick);
             let ours =
                 ours.ok_or_else(|| self.broke(index, "is too far behind to be compared with"))?;
