@@ -171,7 +171,7 @@ impl Meeting {
             }
         }
         if theirs.input_delay > MAX_INPUT_DELAY_TICKS
-            || theirs.loadouts.len() > MAX_LOCAL_PLAYERS.into()
+            || theirs.loadouts.len() > usize::from(MAX_LOCAL_PLAYERS)
         {
             return Err(broke("has settings that are out of range"));
         }
@@ -221,7 +221,7 @@ impl Meeting {
                         peer: self.name(peer, links),
                         reason: reason.clone(),
                     });
-false
+                    false
                 }
                 Some(visitor) if self.bound.is_some() => visitor.ready.is_none(),
                 Some(_) => links.silence(peer) >= self.disconnect_timeout,
@@ -230,7 +230,11 @@ false
             silent.extend(is_silent.then(|| self.name(peer, links)));
         }
         let present = self.present.iter().sum();
-        gone.filter(|_| silent.is_empty()).unwrap_or(Error::NeverStarted { silent, present, wanted })
+        gone.filter(|_| silent.is_empty()).unwrap_or(Error::NeverStarted {
+            silent,
+            present,
+            wanted,
+        })
     }
 
     fn name(&self, peer: PeerId, links: &Links) -> String {

@@ -102,7 +102,8 @@ impl<G: Game> Play<G> {
         links: &mut Links,
     ) -> Result<(), Error> {
         while let Some((tick, theirs)) = self.partners[index].comparison.first_uncompared()
-&& tick <= self.stats.confirmed.tick {
+            && tick <= self.stats.confirmed.tick
+        {
             let ours = self.crc(tick);
             let ours =
                 ours.ok_or_else(|| self.broke(index, "is too far behind to be compared with"))?;

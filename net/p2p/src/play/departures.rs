@@ -48,7 +48,8 @@ impl<G: Game> Play<G> {
     ) -> Result<(), Error> {
         let gone_before = self.gone_players();
         for Remains { member, said_goodbye, first_frame, frames } in gone {
-            let is_it = |partner: &Partner<G>| partner.is_player && partner.place == usize::from(member);
+            let is_it =
+                |partner: &Partner<G>| partner.is_player && partner.place == usize::from(member);
             let Some(index) = self.partners.iter().position(is_it).filter(|it| *it != teller)
             else {
                 return Err(self.broke(teller, "gave up a peer that it cannot give up"));

@@ -218,7 +218,9 @@ impl<G: Game> Play<G> {
                 let Some(frame) = frame else { return Ok(()) };
                 let given = frame.chunks(WireInput::<G::Input>::SIZE).map(WireInput::received);
                 let mut seats = self.agreement.members[partner.place].seats.iter().zip(given);
-                if seats.any(|(seat, given)| WireInput::new(used.seats()[seat.index()].clone()) != given) {
+                if seats.any(|(seat, given)| {
+                    WireInput::new(used.seats()[seat.index()].clone()) != given
+                }) {
                     return Ok(());
                 }
             }
