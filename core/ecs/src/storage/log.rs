@@ -16,6 +16,12 @@ pub(super) struct Entry {
 }
 
 const ADDED: u32 = u32::MAX;
+/// A steady world reuses each frame that expires on the next tick, so it needs hardly any.
+const MAX_EXPIRED_SPARES: usize = 4;
+/// A buffer is kept while it is at most this many times what its tick needed.
+const MAX_OVERSIZE: usize = 4;
+/// The least that a `Vec` allocates is 4 or 8 elements.
+const MIN_NEEDED: usize = 2;
 
 impl Entry {
     /// For slots that were updated or removed.
@@ -110,6 +116,21 @@ impl<T> Log<T> {
         frame.entries.clear();
         frame.values.clear();
         self.spare.push(frame);
+    }
+
+    /// Takes a frame that has left the history. Were all of them kept, each would in time grow to the
+    /// busiest tick ever seen. `slack` is how many values a tick may have copied and not kept.
+    #[inline]
+    pub(super) fn expire(&mut self, frame: Frame<T>, slack: usize) {
+        let fits = |room: usize, needed: usize| room / MAX_OVERSIZE <= needed.max(MIN_NEEDED);
+        let values_fit =
+            size_of::<T>() == 0 || fits(frame.values.capacity(), frame.values.len() + slack);
+        if values_fit
+            && fits(frame.entries.capacity(), frame.entries.len())
+            && self.spare.len() < MAX_EXPIRED_SPARES
+        {
+            self.recycle(frame);
+        }
     }
 
     /// How many frames belong to `tick` and before.

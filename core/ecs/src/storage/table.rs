@@ -14,6 +14,8 @@ pub(crate) struct Table<T> {
     pub(super) blocks: Vec<Block<T>>,
     pub(super) log: Log<T>,
     pub(super) stamp: u64,
+    /// The most values of one block that a query has copied, not all of which it kept.
+    pub(super) copy_slack: usize,
     /// The tick whose frame is last in the log and described by the blocks' `logged` masks.
     open: Option<Tick>,
     /// What the running query has written, if any `Changed` filter names this type.
@@ -30,6 +32,7 @@ impl<T: Stored> Table<T> {
             blocks: Vec::new(),
             log: Log::new(),
             stamp: 0,
+            copy_slack: 0,
             open: None,
             written: None,
             leaves: Mutex::default(),
@@ -206,7 +209,7 @@ impl<T: Stored> Table<T> {
             self.each_watcher(Watcher::pass_oldest);
             if let Some(frame) = self.log.frames.pop_front() {
                 self.open.take_if(|open| *open == frame.tick);
-                self.log.recycle(frame);
+                self.log.expire(frame, self.copy_slack);
             }
         }
     }

@@ -17,6 +17,7 @@ pub struct TableWriter<'a, T> {
     blocks: &'a mut [Block<T>],
     frame: &'a mut Frame<T>,
     stamp: u64,
+    copy_slack: &'a mut usize,
     written: Option<&'a mut IndexSet>,
 }
 
@@ -53,6 +54,7 @@ impl<'a, T: Stored> TableWriter<'a, T> {
             blocks: &mut table.blocks,
             frame: Table::open_frame(&mut table.log),
             stamp: table.stamp,
+            copy_slack: &mut table.copy_slack,
             written: table.written.as_mut(),
         }
     }
@@ -92,6 +94,7 @@ impl<'a, T: Stored> TableWriter<'a, T> {
         let saved = self.blocks[number].claim(self.stamp, written);
         let copied = if DENSE { matched } else { written };
         if Self::COPIES_FREELY && saved != copied {
+            *self.copy_slack = (self.frame.values.len() - start).max(*self.copy_slack);
             keep_only(&mut self.frame.values, start, copied, saved);
         }
         if saved != 0 {

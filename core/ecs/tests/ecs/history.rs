@@ -101,6 +101,16 @@ fn the_memory_of_a_seldom_written_type_does_not_creep() {
 }
 
 #[test]
+fn the_memory_of_a_busy_spell_is_given_back() {
+    let mut world = crowd(1000, 1);
+    run(&mut world, 100);
+    let busy = world.history_bytes().reserved;
+    (1..1000).for_each(|index| _ = world.remove::<Speed>(Entity::new(index, 0)));
+    run(&mut world, 3 * 64);
+    assert!(world.history_bytes().reserved < busy / 5, "{:?}", world.history_bytes());
+}
+
+#[test]
 fn the_touched_set_is_exact_and_outlives_the_history() {
     let mut world = crowd(300, 100);
     let drain = |world: &mut World| {

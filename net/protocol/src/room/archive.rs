@@ -12,14 +12,14 @@ use crate::limits::{KEYFRAME_INTERVAL_TICKS, MAX_REBUILT_PER_POLL_TICKS, RETAINE
 pub(super) struct Archive {
     /// The tick of `keyframes[0]`. The others follow at even intervals.
     first: Tick,
-    keyframes: VecDeque<Vec<u8>>,
+    keyframes: VecDeque<Box<[u8]>>,
     /// For every tick after `first`.
     rows: VecDeque<Row>,
 }
 
 impl Archive {
     pub(super) fn new<G: Game>(simulation: &Simulation<G>) -> Self {
-        let keyframes = VecDeque::from([simulation.snapshot()]);
+        let keyframes = VecDeque::from([simulation.snapshot().into()]);
         Self { first: simulation.tick(), keyframes, rows: VecDeque::new() }
     }
 
@@ -28,7 +28,7 @@ impl Archive {
         self.rows.push_back(row);
         let held = self.rows.len() as u64;
         if held.is_multiple_of(KEYFRAME_INTERVAL_TICKS) {
-            self.keyframes.push_back(simulation.snapshot());
+            self.keyframes.push_back(simulation.snapshot().into());
         }
         if held == RETAINED_CRC_TICKS + KEYFRAME_INTERVAL_TICKS {
             self.keyframes.pop_front();
