@@ -8,6 +8,8 @@ mod enquire;
 mod games;
 mod inspect;
 mod json;
+#[cfg(feature = "p2p")]
+mod peer;
 #[cfg(feature = "net")]
 mod play;
 mod record;
@@ -100,12 +102,14 @@ impl Command {
     }
 
     /// What is logged unless `RUST_LOG` says otherwise.
-    fn usual_log(&self) -> &'static str {
+    fn usual_log(&self) -> String {
         match self {
             // Hundreds of clients would each tell of every round.
             #[cfg(feature = "net")]
-            Self::Game(GameCommand::Load(_)) => "info,retick_connection=warn",
-            _ => "info",
+            Self::Game(GameCommand::Load(_)) => "info,retick_connection=warn".to_owned(),
+            #[cfg(feature = "p2p")]
+            Self::Game(GameCommand::Play(_)) => format!("info,{}", retick_p2p::webrtc::QUIET_LOG),
+            _ => "info".to_owned(),
         }
     }
 }
@@ -113,7 +117,7 @@ impl Command {
 /// Those that have no file to name their game.
 #[derive(Subcommand)]
 enum GameCommand {
-    /// Play on a relay with the game's bot, and check every tick against the relay's CRC
+    /// Play with the game's bot, on a relay or peer to peer, and compare every tick's CRC
     #[cfg(feature = "net")]
     Play(Box<play::Flags>),
     /// Play one match with other machines that run this too, and print who agrees with whom
@@ -189,7 +193,7 @@ impl Program {
         let parser = Flags::command()
             .mut_arg("game", |game| game.help(help).value_parser(PossibleValuesParser::new(names)));
         let flags = Flags::from_arg_matches(&parser.get_matches()).unwrap_or_else(|bad| bad.exit());
-        let console = Console::new(flags.json, flags.command.usual_log());
+        let console = Console::new(flags.json, &flags.command.usual_log());
         let mut games = Games { all: self.games, chosen: flags.game };
         // An empty variable is unset.
         let assets = flags.assets.filter(|folder| !folder.is_empty()).map(PathBuf::from);

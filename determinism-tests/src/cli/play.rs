@@ -14,11 +14,18 @@ use crate::across::headless::{Interrupt, Plant, REFRESH_INTERVAL, seeded_loadout
 use crate::synctest::DEFAULT_TICKS;
 
 const NEW_ROOM: &str = "The room, if this client creates it";
+/// The flags with which `--server` is not needed.
+const SERVER_STAND_INS: &[&str] = if cfg!(feature = "p2p") {
+    &["forget_key", "token", "p2p", "peer"]
+} else {
+    &["forget_key", "token"]
+};
 
 #[derive(clap::Args)]
-#[command(mut_arg("server", |server| server.required_unless_present_any(["forget_key", "token"])))]
+#[command(mut_arg("server", |server| server.required_unless_present_any(SERVER_STAND_INS)))]
 #[command(
-    after_help = "--server is required, unless --token names the relay or only --forget-key is wanted."
+    after_help = "--server is required, unless --token names the relay, the match is peer to \
+                        peer, or only --forget-key is wanted."
 )]
 pub(super) struct Flags {
     /// Leave once this tick is confirmed and checked
@@ -46,6 +53,9 @@ pub(super) struct Flags {
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = spectator_delay)]
     #[arg(allow_negative_numbers = true, help_heading = NEW_ROOM)]
     spectator_delay: Duration,
+    #[cfg(feature = "p2p")]
+    #[command(flatten)]
+    peers: super::peer::Flags,
 }
 
 fn spectator_delay(text: &str) -> Result<Duration, String> {
@@ -91,6 +101,17 @@ pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
 
 /// An error means that the client was never admitted, so there are no figures.
 fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitCode, Error> {
+    #[cfg(feature = "p2p")]
+    if flags.peers.is_wanted(&flags.client) {
+        let has_bots = flags.bots > 0 || flags.fill_with_bots || flags.stand_in_bots;
+        if has_bots || !flags.spectator_delay.is_zero() {
+            let text = "the flags for bots and --spectator-delay are only for a relay's room";
+            return Err(Error::Usage(text.to_owned()));
+        }
+        let plan =
+            super::peer::Plan { client: &flags.client, ticks: flags.ticks, seed: flags.seed };
+        return Ok(super::peer::run(game, &flags.peers, &plan, console));
+    }
     let Some(connector) = flags.client.connector()? else {
         let unwanted = flags.client.forget_key.as_ref().map(|_| ExitCode::SUCCESS);
         return unwanted.ok_or_else(|| Error::Usage("give --server, or a --token".to_owned()));

@@ -5,6 +5,7 @@ mod admission;
 mod assets;
 mod brawls;
 mod matches;
+mod peers;
 mod process;
 mod refusals;
 mod reports;
