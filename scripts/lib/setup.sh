@@ -11,6 +11,12 @@ readonly WINDOW_PACKAGES=(
 )
 # shellcheck disable=SC2034
 readonly TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"
+# The relay and the harness without WebRTC, which takes minutes to build.
+# shellcheck disable=SC2034
+readonly RELAY_PROGRAMS=(
+    -p retick-relay -p retick-check --no-default-features
+    --features "retick-relay/arena,retick-check/arena,retick-check/net,retick-check/sim"
+)
 
 say() {
     printf '==> %s\n' "$*" >&2
