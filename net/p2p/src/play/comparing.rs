@@ -67,9 +67,13 @@ impl<G: Game> Comparison<G> {
         self.theirs.front().filter(|_| !self.has_differed).map(|crc| (self.next, *crc))
     }
 
-    /// Whether all is known about the ticks up to `tick`.
+    pub(super) fn is_inquiring(&self) -> bool {
+        self.inquiry.is_some()
+    }
+
+    /// Whether the ticks up to `tick` have been compared, as far as they are equal.
     pub(super) fn is_through(&self, tick: Tick) -> bool {
-        self.inquiry.is_none() && (self.has_differed || self.next > tick)
+        self.has_differed || self.next > tick
     }
 }
 
@@ -101,7 +105,9 @@ impl<G: Game> Play<G> {
         now: Duration,
         links: &mut Links,
     ) -> Result<(), Error> {
-        while let Some((tick, theirs)) = self.partners[index].comparison.first_uncompared()
+        // A peer that is gone may have confirmed inputs of another that nobody else received.
+        while !self.partners[index].is_settled
+            && let Some((tick, theirs)) = self.partners[index].comparison.first_uncompared()
             && tick <= self.stats.confirmed.tick
         {
             let ours = self.crc(tick);

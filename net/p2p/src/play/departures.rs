@@ -23,7 +23,7 @@ impl<G: Game> Play<G> {
         for index in 0..self.partners.len() {
             let partner = &self.partners[index];
             let is_silent = links.silence(partner.peer) >= self.disconnect_timeout;
-            if partner.is_gone || !is_silent && partner.goodbye.is_none() {
+            if partner.is_gone || !is_silent && !partner.has_stopped {
                 continue;
             }
             // ggrs cannot start without it, and a spectator has no other source of inputs.
@@ -54,9 +54,7 @@ impl<G: Game> Play<G> {
             else {
                 return Err(self.broke(teller, "gave up a peer that it cannot give up"));
             };
-            if said_goodbye {
-                self.partners[index].goodbye.get_or_insert_with(|| "it left".to_owned());
-            }
+            self.partners[index].has_stopped |= said_goodbye;
             self.give_up(index, links);
             let gate = links.gate(self.partners[index].peer);
             if !gate.is_some_and(|gate| gate.extend(first_frame, frames)) {
@@ -79,7 +77,7 @@ impl<G: Game> Play<G> {
             gate.close();
         }
         // A player is told only once it is clear that the match goes on without it.
-        if !partner.is_player && partner.goodbye.is_none() {
+        if !partner.is_player && !partner.has_stopped {
             links.send(partner.peer, &Message::Dropped);
         }
     }
@@ -92,7 +90,7 @@ impl<G: Game> Play<G> {
         let players = || self.partners.iter().filter(|partner| partner.is_player);
         let remains = players().filter(|partner| partner.is_gone).filter_map(|partner| {
             let (first_frame, frames) = links.gate(partner.peer)?.remains();
-            let (member, said_goodbye) = (partner.place as u8, partner.goodbye.is_some());
+            let (member, said_goodbye) = (partner.place as u8, partner.has_stopped);
             Some(Remains { member, said_goodbye, first_frame, frames })
         });
         let message = Message::Gone(remains.collect());
@@ -109,7 +107,7 @@ impl<G: Game> Play<G> {
         if others().any(|partner| partner.gave_up != gone) {
             return Ok(());
         }
-        let silent = self.partners.iter().filter(|it| is_open(it) && it.goodbye.is_none());
+        let silent = self.partners.iter().filter(|it| is_open(it) && !it.has_stopped);
         let peers: Vec<String> =
             silent.map(|partner| self.agreement.members[partner.place].name.to_string()).collect();
         if peers.len() > others().count() {
@@ -117,7 +115,7 @@ impl<G: Game> Play<G> {
         }
         for partner in self.partners.iter_mut().filter(|partner| is_open(partner)) {
             partner.is_settled = true;
-            if partner.goodbye.is_none() {
+            if !partner.has_stopped {
                 links.send(partner.peer, &Message::Dropped);
             }
             let Some(gate) = links.gate(partner.peer) else { continue };
@@ -125,6 +123,10 @@ impl<G: Game> Play<G> {
             let member = &self.agreement.members[partner.place];
             let last_tick = Tick(gate.known_frames().into());
             let last_tick = member.stop_at.map_or(last_tick, |stop| stop.min(last_tick));
+            // Peers that finish together have not gone early.
+            if self.stop_at.is_some_and(|stop| stop <= last_tick) {
+                continue;
+            }
             let (name, seats) = (member.name.clone(), member.seats.clone());
             tracing::info!("{name} has gone; its seats are empty after tick {last_tick}");
             self.driver.announce(Event::PeerGone { name, seats, last_tick });

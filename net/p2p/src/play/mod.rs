@@ -56,6 +56,8 @@ struct Partner<G: Game> {
     /// Those who are left have agreed on its last input.
     is_settled: bool,
     goodbye: Option<String>,
+    /// It said goodbye, if only to another peer, so its last messages may still be on their way.
+    has_stopped: bool,
     /// The places of the players that it last said were gone.
     gave_up: BTreeSet<usize>,
     comparison: Comparison<G>,
@@ -98,6 +100,7 @@ impl<G: Game> Play<G> {
                 is_gone: false,
                 is_settled: false,
                 goodbye: None,
+                has_stopped: false,
                 gave_up: BTreeSet::new(),
                 comparison: Comparison::default(),
             });
@@ -163,7 +166,8 @@ impl<G: Game> Play<G> {
         self.driver.finish_replay();
         self.abandon_inquiries("the match ended before the other peer answered");
         self.send_crcs(Duration::MAX, links);
-        let is_listening = |it: &&Partner<G>| !it.is_gone && it.goodbye.is_none();
+        let is_listening =
+            |it: &&Partner<G>| it.goodbye.is_none() && (!it.is_gone || it.has_stopped);
         self.partners.iter().filter(is_listening).map(|partner| partner.peer).collect()
     }
 
@@ -192,7 +196,9 @@ impl<G: Game> Play<G> {
     fn handle(&mut self, index: usize, message: Message, links: &mut Links) -> Result<(), Error> {
         let partner = &mut self.partners[index];
         match message {
-            Message::Goodbye(reason) => partner.goodbye = Some(one_line(&reason)),
+            Message::Goodbye(reason) => {
+                (partner.goodbye, partner.has_stopped) = (Some(one_line(&reason)), true);
+            }
             Message::Crcs(crcs) => {
                 partner.comparison.add(crcs).map_err(|what| self.broke(index, what))?;
             }
@@ -253,8 +259,10 @@ impl<G: Game> Play<G> {
 
     fn ending(&self, now: Duration) -> Result<Option<Checkpoint>, Error> {
         let is_through = |tick| {
-            let has_no_more = |it: &Partner<G>| it.is_gone || it.goodbye.is_some();
-            self.partners.iter().all(|it| has_no_more(it) || it.comparison.is_through(tick))
+            self.partners.iter().all(|it| {
+                let has_no_more = it.is_gone || it.has_stopped;
+                !it.comparison.is_inquiring() && (has_no_more || it.comparison.is_through(tick))
+            })
         };
         match &self.desync {
             Some((tick, peer, deadline)) if now >= *deadline || is_through(*tick) => {
@@ -265,7 +273,7 @@ impl<G: Game> Play<G> {
                 let end = self.stats.confirmed;
                 // One who has fallen silent may be playing on, until the others have settled it.
                 let is_in_doubt = |it: &Partner<G>| {
-                    it.is_player && it.is_gone && !it.is_settled && it.goodbye.is_none()
+                    it.is_player && it.is_gone && !it.is_settled && !it.has_stopped
                 };
                 let is_over = self.stop_at == Some(end.tick)
                     && is_through(end.tick)

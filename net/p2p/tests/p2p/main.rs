@@ -9,3 +9,5 @@ mod game;
 mod matches;
 mod meeting;
 mod table;
+#[cfg(feature = "webrtc")]
+mod webrtc;
