@@ -51,8 +51,9 @@ need_packages() {
     done
     if ((${#missing[@]} > 0)); then
         say "installing ${missing[*]}"
-        as_root apt-get update -qq >&2
-        as_root env DEBIAN_FRONTEND=noninteractive \
+        # Two of these scripts may run at once, and apt would fail rather than wait.
+        as_root flock --close /var/lib/apt apt-get update -qq >&2
+        as_root flock --close /var/lib/apt env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
     fi
 }
