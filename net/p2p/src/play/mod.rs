@@ -203,11 +203,11 @@ impl<G: Game> Play<G> {
                 partner.comparison.add(crcs).map_err(|what| self.broke(index, what))?;
             }
             Message::Inquiry(message) => partner.comparison.hear(message),
-            _ if partner.is_gone => {}
-            Message::Gone(remains) if partner.is_player => self.hear_of(index, remains, links)?,
             Message::Dropped if partner.is_player => {
                 return Err(Error::Dropped { peer: self.name(index) });
             }
+            _ if partner.is_gone => {}
+            Message::Gone(remains) if partner.is_player => self.hear_of(index, remains, links)?,
             _ => return Err(self.broke(index, "sent a message out of turn")),
         }
         Ok(())
