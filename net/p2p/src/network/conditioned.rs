@@ -80,6 +80,10 @@ impl<N: Network> Network for Conditioned<N> {
         self.network.receive()
     }
 
+    fn closed(&self) -> Option<NetworkError> {
+        self.network.closed()
+    }
+
     fn describe(&self, peer: PeerId) -> String {
         self.network.describe(peer)
     }

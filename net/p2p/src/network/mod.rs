@@ -54,6 +54,11 @@ pub trait Network: Send + 'static {
     /// The next packet that has arrived.
     fn receive(&mut self) -> Option<(PeerId, Vec<u8>)>;
 
+    /// Why no more peers can come, if that is so. It ends a meeting that still lacks some.
+    fn closed(&self) -> Option<NetworkError> {
+        None
+    }
+
     /// What to call a peer that has not said its name, such as its address.
     fn describe(&self, peer: PeerId) -> String {
         peer.to_string()
@@ -80,6 +85,10 @@ impl Network for Box<dyn Network> {
 
     fn receive(&mut self) -> Option<(PeerId, Vec<u8>)> {
         (**self).receive()
+    }
+
+    fn closed(&self) -> Option<NetworkError> {
+        (**self).closed()
     }
 
     fn describe(&self, peer: PeerId) -> String {
