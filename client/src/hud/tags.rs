@@ -58,9 +58,11 @@ fn describe(fight: Fight, fighters: Query<&Sim<Fighter>, Without<Vanished>>) -> 
     (!results::are_due(&fight)).then_some(Tags(tags))
 }
 
+type OnStage = (&'static Sim<Fighter>, &'static Sim<Body>, &'static Transform);
+
 fn follow(
     camera: Single<(&Camera, &Transform), With<Camera3d>>,
-    fighters: Query<(&Sim<Fighter>, &Sim<Body>, &Transform), Without<Vanished>>,
+    fighters: Query<OnStage, Without<Vanished>>,
     all: Single<&Children, With<Tags>>,
     mut tags: Query<(&mut Pinned, &mut UiTransform, &mut Visibility)>,
     (scale, time): (Res<UiScale>, Res<Time<Real>>),

@@ -31,7 +31,8 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn update(
     (keys, pads): (Res<ButtonInput<KeyCode>>, Query<&Gamepad>),
-    (phase, round): (Option<Res<SimRes<Phase>>>, Option<Res<SimRes<Round>>>),
+    phase: Option<Res<SimRes<Phase>>>,
+    round: Option<Res<SimRes<Round>>>,
     timeline: Option<Res<Timeline>>,
     (menu, device, ending): (Res<Menu>, Res<Device>, Res<Ending>),
     card: Option<Single<(Entity, &Card)>>,

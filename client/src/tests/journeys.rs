@@ -26,7 +26,7 @@ impl Player {
         self.in_match(|world| {
             let fighters = world.storage::<Fighter>();
             let (entity, fighter) = fighters.iter().find(|(_, it)| it.seat.index() == seat)?;
-            Some((*fighter, world.get::<Body>(entity)?.clone()))
+            Some((*fighter, *world.get::<Body>(entity)?))
         })
     }
 

@@ -85,7 +85,7 @@ fn keys_lead_from_the_menu_past_a_changed_key_and_a_password_to_a_fighter_that_m
     let press_until = |key: &str, shows: &dyn Fn(Body) -> bool| {
         wait_for(key, || {
             xdotool(&format!("key {key}"));
-            seen().filter(|body| shows(body.clone()))
+            seen().filter(|body| shows(*body))
         });
     };
     press_until("space", &|body| body.position.y > start.y + Fixed::ratio(1, 2));
