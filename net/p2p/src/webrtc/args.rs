@@ -4,6 +4,7 @@ use std::fmt;
 
 use retick_connection::Name;
 
+use super::settings::without_secrets;
 use super::{Settings, SettingsError};
 
 const HEADING: &str = "Peer to peer";
@@ -17,6 +18,7 @@ const HEADING: &str = "Peer to peer";
 pub struct Args {
     /// Play with no relay. Peers meet at this signalling server: ws://host:port/ROOM
     #[arg(long, value_name = "URL", env = "RETICK_P2P", help_heading = HEADING)]
+    #[arg(hide_env_values = true)]
     p2p: Option<String>,
     /// A STUN server, which peers behind different routers need. By default there is none
     #[arg(long, value_name = "ADDR", env = "RETICK_STUN", help_heading = HEADING)]
@@ -65,7 +67,10 @@ impl Args {
 impl fmt::Debug for Args {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Args");
-        fields.field("p2p", &self.p2p).field("stun", &self.stun).field("turn", &self.turn);
+        fields
+            .field("p2p", &self.url().map(without_secrets))
+            .field("stun", &self.stun)
+            .field("turn", &self.turn);
         fields.finish_non_exhaustive()
     }
 }

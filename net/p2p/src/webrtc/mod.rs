@@ -12,6 +12,7 @@
 
 #[cfg(feature = "cli")]
 mod args;
+mod rehearsal;
 mod roster;
 mod settings;
 mod signaller;
@@ -51,6 +52,9 @@ pub struct WebRtcNetwork {
     roster: Roster,
     unread: VecDeque<(PeerId, Vec<u8>)>,
     failure: Option<NetworkError>,
+    /// Why the room cannot be completed, though the peers that are connected can play on.
+    closure: Option<NetworkError>,
+    strays: u64,
     now: Duration,
 }
 
@@ -64,6 +68,8 @@ impl WebRtcNetwork {
             roster: Roster::default(),
             unread: VecDeque::new(),
             failure: None,
+            closure: None,
+            strays: 0,
             now: Duration::ZERO,
         }
     }
@@ -78,9 +84,12 @@ impl WebRtcNetwork {
             }
         }
         for (id, packet) in socket.channel_mut(CHANNEL).receive() {
-            let fits = packet.len() <= MAX_PACKET_BYTES && self.unread.len() < MAX_UNREAD_PACKETS;
-            if let Some(peer) = self.roster.heard(id, self.now).filter(|_| fits) {
-                self.unread.push_back((peer, packet.into()));
+            match self.roster.heard(id, self.now) {
+                Some(_) if packet.len() > MAX_PACKET_BYTES => self.strays += 1,
+                Some(peer) if self.unread.len() < MAX_UNREAD_PACKETS => {
+                    self.unread.push_back((peer, packet.into()));
+                }
+                _ => {}
             }
         }
     }
@@ -103,6 +112,7 @@ impl WebRtcNetwork {
                     return Err(text);
                 }
                 tracing::warn!("{text}. Those who are connected play on, and nobody else can join");
+                self.closure = Some(NetworkError::new(text));
             }
             Event::Failed(why) => return Err(why),
         }
@@ -123,7 +133,11 @@ impl WebRtcNetwork {
                 self.settings
             ));
         }
-        tracing::warn!("found no path to one of the peers in the room: {advice}");
+        let text = format!("found no path to one of the peers in the room: {advice}");
+        tracing::warn!("{text}");
+        if was_there_first {
+            self.closure = Some(NetworkError::new(text));
+        }
         Ok(())
     }
 }
@@ -150,5 +164,13 @@ impl Network for WebRtcNetwork {
 
     fn receive(&mut self) -> Option<(PeerId, Vec<u8>)> {
         self.unread.pop_front()
+    }
+
+    fn closed(&self) -> Option<NetworkError> {
+        self.closure.clone().filter(|_| !self.roster.has_handshakes())
+    }
+
+    fn strays(&self) -> u64 {
+        self.strays
     }
 }

@@ -70,6 +70,10 @@ impl Roster {
         self.links.values().filter(is_present).map(|link| link.peer).collect()
     }
 
+    pub(super) fn has_handshakes(&self) -> bool {
+        !self.handshakes.is_empty()
+    }
+
     pub(super) fn has_had_company(&self) -> bool {
         self.links_made > 0
     }

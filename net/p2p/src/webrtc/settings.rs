@@ -33,7 +33,7 @@ impl Settings {
     pub fn new(url: &str) -> Result<Self, SettingsError> {
         let text = url.trim();
         let bad = |fault: &dyn fmt::Display| {
-            let shown = text.split('?').next().unwrap_or_default();
+            let shown = without_secrets(text);
             SettingsError(format!("{shown:?} is no URL like ws://example.com:40000/ROOM: {fault}"))
         };
         let url = match text.contains("://") {
@@ -112,6 +112,12 @@ impl Settings {
     }
 }
 
+/// What can be shown of an address that may hold a login or a query.
+pub(super) fn without_secrets(text: &str) -> &str {
+    let start = text.rfind('@').map_or(0, |at| at + 1);
+    text.get(start..text.find('?').unwrap_or(text.len())).unwrap_or("...")
+}
+
 /// For a `text` that has no scheme, and perhaps no port.
 fn with_host(scheme: &str, text: &str, port: u16) -> Result<Url, url::ParseError> {
     let (host, rest) = text.split_at(text.find(['/', '?']).unwrap_or(text.len()));
@@ -127,7 +133,7 @@ fn with_host(scheme: &str, text: &str, port: u16) -> Result<Url, url::ParseError
 /// Checked here, because matchbox panics on one that WebRTC refuses.
 fn ice_url(scheme: &str, text: &str) -> Result<String, SettingsError> {
     let bad = |fault: &str| {
-        let shown = text.rsplit('@').next().unwrap_or_default();
+        let shown = without_secrets(text);
         SettingsError(format!("{shown:?} is no {} server: {fault}", scheme.to_uppercase()))
     };
     let text = text.trim();

@@ -9,7 +9,6 @@ use std::sync::Mutex;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use ::webrtc::peer_connection::RTCSessionDescription;
 use async_io::Timer;
 use async_tungstenite::WebSocketStream;
 use async_tungstenite::smol::{ConnectStream, connect_async_with_config};
@@ -19,8 +18,8 @@ use futures_lite::{StreamExt, future};
 use matchbox_socket::async_trait::async_trait;
 use matchbox_socket::{PeerEvent, PeerId, PeerRequest, PeerSignal, SignalingError};
 
-use super::Settings;
 use super::worker::Event;
+use super::{Settings, rehearsal};
 
 /// For the name, TCP, TLS, the WebSocket and this peer's id together.
 const ADMISSION_TIMEOUT: Duration = Duration::from_secs(8);
@@ -36,6 +35,8 @@ pub(super) struct Signaller {
     /// Until matchbox has been told.
     own_id: Option<PeerId>,
     introduced: BTreeSet<PeerId>,
+    /// Those of them that have this peer's offer.
+    unanswered: BTreeSet<PeerId>,
     events: Sender<Event>,
 }
 
@@ -52,7 +53,8 @@ impl Signaller {
             let (mut socket, _) = connected.map_err(|error| not_connected(settings, error))?;
             match next_event(&mut socket).await {
                 Ok(Some(PeerEvent::IdAssigned(id))) => {
-                    Ok(Self { socket, own_id: Some(id), introduced: BTreeSet::new(), events })
+                    let (introduced, unanswered) = Default::default();
+                    Ok(Self { socket, own_id: Some(id), introduced, unanswered, events })
                 }
                 Ok(_) => {
                     Err(format!("what answers at {settings} is no matchbox signalling server"))
@@ -76,15 +78,18 @@ impl Signaller {
     fn screen(&mut self, event: &PeerEvent) -> bool {
         match event {
             PeerEvent::IdAssigned(_) => false,
-            PeerEvent::NewPeer(id) => self.introduce(*id, false),
+            PeerEvent::NewPeer(id) => self.introduce(*id, false) && self.unanswered.insert(*id),
             PeerEvent::PeerLeft(id) => {
                 let _ = self.events.send(Event::LeftRoom(*id));
                 false
             }
             PeerEvent::Signal { sender, data } => match data {
-                PeerSignal::Offer(text) => is_description(text) && self.introduce(*sender, true),
+                PeerSignal::Offer(text) => {
+                    self.introduce(*sender, true) && is_usable(rehearsal::offer(text))
+                }
+                // Only the first is tried, so that a flood of them costs nothing.
                 PeerSignal::Answer(text) => {
-                    is_description(text) && self.introduced.contains(sender)
+                    self.unanswered.remove(sender) && is_usable(rehearsal::answer(text))
                 }
                 PeerSignal::IceCandidate(_) => self.introduced.contains(sender),
             },
@@ -189,9 +194,9 @@ fn quoted(text: &str) -> String {
     line.chars().filter(|character| !character.is_control()).take(MAX_QUOTED_CHARS).collect()
 }
 
-/// Whether `text` has what WebRTC demands of an offer or an answer.
-fn is_description(text: &str) -> bool {
-    let has = |start| text.lines().any(|line| line.starts_with(start));
-    ["m=application", "a=mid:", "a=ice-ufrag:", "a=ice-pwd:", "a=fingerprint:"].into_iter().all(has)
-        && RTCSessionDescription::offer(text.to_owned()).is_ok()
+fn is_usable(rehearsed: Result<(), Box<dyn std::error::Error>>) -> bool {
+    let ignore = |error: &_| {
+        tracing::warn!("ignoring a peer with a bad handshake: {}", quoted(&format!("{error}")))
+    };
+    rehearsed.inspect_err(ignore).is_ok()
 }

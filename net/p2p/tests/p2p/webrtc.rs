@@ -40,6 +40,8 @@ fn a_bad_url_is_refused_with_its_cause() {
         ("ws://example.com:70000", "red", "invalid port"),
         ("ws://example.com:0", "red", "port 0"),
         ("ws://ann:secret@example.com", "red", "cannot hold a login"),
+        ("https://ann:secret@example.com?secret", "red", "must begin with ws://"),
+        ("ws://ann:secret@example.com:x?to=a@secret", "red", "invalid port"),
         ("ws://example.com/red", "blue", "give only one"),
         ("ws://example.com", "..", "cannot name the room"),
     ] {
