@@ -79,11 +79,6 @@ impl<G: Game> Agreement<G> {
         &self.members[self.local_place()]
     }
 
-    /// The peer that plays in `seat`.
-    pub fn holder(&self, seat: Seat) -> Option<&Member> {
-        self.members.iter().find(|member| member.seats.contains(&seat))
-    }
-
     pub(crate) fn local_place(&self) -> usize {
         self.members.iter().position(|member| member.peer.is_none()).expect("a peer counts itself")
     }

@@ -227,6 +227,15 @@ impl<G: Game> Driver<G> {
     }
 
     pub(crate) fn evidence(&self, tick: Tick) -> Option<Evidence<G>> {
+        if tick == self.first_tick {
+            // The set-up has no tick before it. An inquiry into the next one compares it first.
+            let snapshot = self.simulation.snapshot_at(tick).ok()?;
+            let mut copy =
+                Simulation::builder(self.simulation.game().clone()).restore(&snapshot).ok()?;
+            let inputs = TickInputs::new(Vec::new());
+            copy.step(&inputs);
+            return Evidence::capture(&copy, tick.next(), &inputs).ok();
+        }
         Evidence::capture(&self.simulation, tick, self.inputs(tick)?).ok()
     }
 

@@ -89,6 +89,15 @@ pub enum Error {
         /// The last confirmed tick.
         tick: Tick,
     },
+    /// A peer still answers, but has held the match up for nine disconnect time-outs.
+    #[error("{peer} is connected but has stopped playing, so the match stands at tick {tick}")]
+    #[non_exhaustive]
+    Stalled {
+        /// Its name.
+        peer: String,
+        /// The last confirmed tick.
+        tick: Tick,
+    },
     /// Another peer gave this one up.
     #[error("{peer} lost contact with this peer, and goes on without it")]
     #[non_exhaustive]

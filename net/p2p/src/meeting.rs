@@ -21,6 +21,8 @@ use crate::{Error, Options, PeerId};
 pub(crate) struct Meeting {
     own: Guest,
     others: BTreeMap<PeerId, Visitor>,
+    /// Those who cannot play with this peer, each with its nonce and the reason.
+    misfits: BTreeMap<PeerId, (Option<u64>, Error)>,
     /// The nonces of the peers to which this one is bound, in order.
     bound: Option<Vec<u64>>,
     deadline: Option<Duration>,
@@ -67,6 +69,7 @@ impl Meeting {
             present: [hello.loadouts.len(), hello.loadouts.is_empty().into()],
             own: Guest { peer: None, nonce, name: options.name.clone(), hello },
             others: BTreeMap::new(),
+            misfits: BTreeMap::new(),
             bound: None,
             deadline: None,
             meeting_timeout: options.meeting_timeout,
@@ -92,11 +95,16 @@ impl Meeting {
         self.others.retain(|peer, visitor| {
             links.get(*peer).is_some_and(|link| link.nonce == Some(visitor.guest.nonce))
         });
-        for peer in links.peers() {
-            self.listen(peer, links)?;
-        }
+        self.listen_to_all(links)?;
         if self.bound.is_none() {
             self.gather(now, links)?;
+        }
+        let is_known = |peer| self.others.contains_key(peer) || self.misfits.contains_key(peer);
+        if self.bound.is_none()
+            && let Some(error) = links.closed()
+            && links.peers().iter().all(is_known)
+        {
+            return Err(error.into());
         }
         if let Some(bound) = &self.bound {
             if let Some(other) = self
@@ -116,6 +124,32 @@ impl Meeting {
             }
         }
         if Some(now) >= self.deadline { Err(self.timeout(links)) } else { Ok(None) }
+    }
+
+    /// Peers that fit together go on waiting when one comes that does not.
+    fn listen_to_all(&mut self, links: &mut Links) -> Result<(), Error> {
+        self.misfits
+            .retain(|peer, (nonce, _)| links.get(*peer).is_some_and(|it| it.nonce == *nonce));
+        let mut newest = None;
+        for peer in links.peers() {
+            if !self.misfits.contains_key(&peer)
+                && let Err(error) = self.listen(peer, links)
+            {
+                if self.others.contains_key(&peer) || matches!(error, Error::Full { .. }) {
+                    return Err(error);
+                }
+                self.misfits.insert(peer, (links.get(peer).and_then(|it| it.nonce), error.clone()));
+                newest = Some(error);
+            }
+        }
+        match newest {
+            Some(error) if self.others.values().all(|it| it.goodbye.is_some()) => {
+                return Err(error);
+            }
+            Some(error) => tracing::warn!("a peer is left out: {error}"),
+            None => {}
+        }
+        Ok(())
     }
 
     fn listen(&mut self, peer: PeerId, links: &mut Links) -> Result<(), Error> {
@@ -140,14 +174,14 @@ impl Meeting {
                     self.others.insert(peer, Visitor { guest, ready: None, goodbye: None });
                 }
                 (Message::Ready(nonces), Some(visitor)) => visitor.ready = Some(nonces),
-                (Message::Goodbye(reason), Some(visitor)) => {
+                (Message::Goodbye(_, reason), Some(visitor)) => {
                     let reason = one_line(&reason);
                     if self.bound.is_some() {
                         return Err(Error::PeerGone { peer: name, reason });
                     }
                     visitor.goodbye = Some(reason);
                 }
-                (Message::Goodbye(_), None) => {}
+                (Message::Goodbye(..), None) => {}
                 _ => return Err(broke("sent a message out of turn")),
             }
         }
@@ -225,7 +259,12 @@ impl Meeting {
                 }
                 Some(visitor) if self.bound.is_some() => visitor.ready.is_none(),
                 Some(_) => links.silence(peer) >= self.disconnect_timeout,
-                None => true,
+                None => {
+                    let misfit = self.misfits.get(&peer).map(|(_, error)| error.clone());
+                    let is_silent = misfit.is_none();
+                    gone = misfit.or(gone);
+                    is_silent
+                }
             };
             silent.extend(is_silent.then(|| self.name(peer, links)));
         }

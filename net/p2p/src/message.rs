@@ -18,7 +18,16 @@ pub(crate) enum Message {
     /// The sender has given up the receiver.
     Dropped,
     /// The sender needs nothing more and plays no further, for this reason.
-    Goodbye(String),
+    Goodbye(Parting, String),
+}
+
+/// What a goodbye means for those who hear it.
+#[derive(State, Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Parting {
+    Plain,
+    Desync(Tick),
+    ForeignDesync(Tick),
+    LostContact,
 }
 
 #[derive(State, Clone, Debug)]

@@ -19,7 +19,7 @@ use self::packet::{Content, Packet, Unreadable};
 pub(crate) use self::socket::Socket;
 use crate::limits::MAX_PEERS;
 use crate::message::Message;
-use crate::{Network, NetworkError, PeerId, Stats};
+use crate::{MAX_PACKET_BYTES, Network, NetworkError, PeerId, Stats};
 
 /// More than a match can have, so that one too many can be told so.
 const MAX_LINKS: usize = 2 * MAX_PEERS;
@@ -39,6 +39,8 @@ pub(crate) struct Links {
     /// The frame after which the world stands still.
     pub(crate) stop_frame: Frame,
     dropped: u64,
+    /// A packet that could not be sent. ggrs would send it again for ever.
+    oversized: Option<NetworkError>,
     /// Bytes sent and received since `counted_since`, and in a second before that.
     traffic: [usize; 2],
     rates: [u32; 2],
@@ -71,6 +73,7 @@ impl Links {
             frame: 0,
             stop_frame: Frame::MAX,
             dropped: 0,
+            oversized: None,
             traffic: [0; 2],
             rates: [0; 2],
             counted_since: Duration::ZERO,
@@ -100,7 +103,7 @@ impl Links {
             self.rates = traffic.map(|bytes| (bytes as f64 / elapsed.as_secs_f64()) as u32);
             self.counted_since = now;
         }
-        polled
+        self.oversized.take().map_or(polled, Err)
     }
 
     /// Sends the messages and receipts that are due.
@@ -131,6 +134,10 @@ impl Links {
 
     pub(crate) fn get(&self, peer: PeerId) -> Option<&Link> {
         self.links.get(&peer)
+    }
+
+    pub(crate) fn closed(&self) -> Option<NetworkError> {
+        self.network.closed()
     }
 
     pub(crate) fn describe(&self, peer: PeerId) -> String {
@@ -178,6 +185,13 @@ impl Links {
     fn transmit(&mut self, peer: PeerId, content: Content) {
         let to = self.get(peer).and_then(|link| link.nonce).unwrap_or(0);
         let packet = Packet { from: self.nonce, to, content }.seal();
+        if packet.len() > MAX_PACKET_BYTES {
+            self.oversized = Some(NetworkError::new(format!(
+                "the inputs that a peer has yet to acknowledge take {} bytes, and a packet holds {MAX_PACKET_BYTES}",
+                packet.len()
+            )));
+            return;
+        }
         self.traffic[0] += packet.len();
         self.network.send(peer, &packet);
     }
@@ -218,7 +232,7 @@ impl Links {
                 return false;
             }
         };
-        (link.nonce, link.is_newly_heard) = (Some(from), true);
+        (link.nonce, link.other_version, link.is_newly_heard) = (Some(from), None, true);
         match content {
             Content::Segment { number, bytes } => {
                 return link.channel.handle_segment(number, bytes);

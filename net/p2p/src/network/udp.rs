@@ -30,6 +30,10 @@ impl UdpNetwork {
                 // Systems differ in their default.
                 socket.set_only_v6(false)?;
             }
+            // macOS sends no datagram that is larger than this buffer, which starts at 9 KiB.
+            if socket.send_buffer_size()? < 2 * MAX_PACKET_BYTES {
+                socket.set_send_buffer_size(2 * MAX_PACKET_BYTES)?;
+            }
             socket.set_nonblocking(true)?;
             socket.bind(&address.into())?;
             let socket = UdpSocket::from(socket);

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use retick::desync::{Inquiry, MAX_MESSAGES, Report, Side, Step};
+use retick::desync::{Cause, Inquiry, MAX_MESSAGES, Report, Side, Step};
 use retick::{Game, Tick};
 
 use super::Play;
@@ -205,7 +205,15 @@ impl<G: Game> Play<G> {
         self.publish(index, report);
     }
 
-    fn publish(&mut self, index: usize, report: Report) {
+    fn publish(&mut self, index: usize, mut report: Report) {
+        let comparison = &self.partners[index].comparison;
+        if comparison.next == Tick::ZERO {
+            // The inquiry was into tick 1, and its findings are of the state before that.
+            let (ours, theirs) = (self.crc(Tick::ZERO), comparison.theirs.front().copied());
+            (report.relay.crc, report.client.crc) =
+                if report.saved_by == Side::Relay { (ours, theirs) } else { (theirs, ours) };
+            (report.tick, report.cause, report.systems) = (Tick::ZERO, Cause::Setup, Vec::new());
+        }
         let mut places = [self.agreement.local_place(), self.partners[index].place];
         places.sort_unstable();
         let names = places.map(|place| self.agreement.members[place].name.clone());

@@ -9,15 +9,64 @@
 //! on, and a match never splits in two.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use retick::{Game, Tick};
 
 use super::{Partner, Play};
 use crate::link::Links;
-use crate::message::{Message, Remains};
+use crate::message::{Message, Parting, Remains, one_line};
 use crate::{Error, Event};
 
+/// For how many disconnect time-outs a peer that still answers may hold the match up.
+const MAX_STALL_TIMEOUTS: u32 = 9;
+
 impl<G: Game> Play<G> {
+    pub(super) fn hear_goodbye(
+        &mut self,
+        index: usize,
+        parting: Parting,
+        reason: &str,
+    ) -> Result<(), Error> {
+        let (peer, reason) = (self.name(index), one_line(reason));
+        tracing::info!("{peer} says goodbye: {reason}");
+        let partner = &mut self.partners[index];
+        (partner.goodbye, partner.has_stopped) = (Some(reason.clone()), true);
+        if !partner.is_player || self.desync.is_some() {
+            return Ok(());
+        }
+        let is_alone =
+            !self.partners.iter().any(|it| it.is_player && !it.is_gone && !it.has_stopped);
+        match parting {
+            Parting::Desync(tick) => Err(Error::Desync { peer, tick }),
+            Parting::ForeignDesync(tick) => Err(Error::ForeignDesync { peer, tick }),
+            // This peer was the one that went missing, so the match is not its to go on with.
+            Parting::LostContact if is_alone => Err(Error::PeerGone { peer, reason }),
+            Parting::LostContact | Parting::Plain => Ok(()),
+        }
+    }
+
+    pub(super) fn check_progress(&mut self, now: Duration, links: &mut Links) -> Result<(), Error> {
+        let tick = self.stats.confirmed.tick;
+        if tick != self.progress.0 || !self.has_started {
+            self.progress = (tick, now);
+        }
+        let patience = self.disconnect_timeout.saturating_mul(MAX_STALL_TIMEOUTS);
+        if now.saturating_sub(self.progress.1) < patience {
+            return Ok(());
+        }
+        let holds_up = |partner: &Partner<G>| {
+            let known = links.gate(partner.peer).map_or(0, |gate| gate.known_frames());
+            let lacks_input = partner.is_player && u64::from(known) <= tick.0;
+            let lacks_crc = self.stop_at == Some(tick) && !partner.comparison.is_through(tick);
+            !partner.is_gone && (lacks_input || lacks_crc)
+        };
+        match self.partners.iter().position(holds_up) {
+            Some(index) => Err(Error::Stalled { peer: self.name(index), tick }),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn follow_departures(&mut self, links: &mut Links) -> Result<(), Error> {
         let gone_before = self.gone_players();
         for index in 0..self.partners.len() {

@@ -16,7 +16,7 @@ use self::comparing::Comparison;
 pub use self::session::Session;
 use crate::limits::HISTORY_TICKS;
 use crate::link::{Gate, Links};
-use crate::message::{Message, one_line};
+use crate::message::Message;
 use crate::{
     Agreement, Checkpoint, Driver, Error, Event, Options, PeerId, PeerReport, Stats, WireInput,
 };
@@ -41,6 +41,8 @@ pub(crate) struct Play<G: Game> {
     /// The first desync that ends the match, and when to stop waiting for its explanation.
     desync: Option<(Tick, String, Duration)>,
     start_deadline: Duration,
+    /// The confirmed tick, and since when it has been that.
+    progress: (Tick, Duration),
     disconnect_timeout: Duration,
     data_dir: Option<DataDir>,
 }
@@ -124,6 +126,7 @@ impl<G: Game> Play<G> {
             unsent_crcs: vec![crc],
             crcs_due: now,
             desync: None,
+            progress: (Tick::ZERO, now),
             start_deadline: now.saturating_add(options.meeting_timeout),
             disconnect_timeout: options.disconnect_timeout,
             data_dir: options.data_dir.take(),
@@ -157,6 +160,7 @@ impl<G: Game> Play<G> {
         }
         self.check_start(now)?;
         self.follow_departures(links)?;
+        self.check_progress(now, links)?;
         Ok(None)
     }
 
@@ -196,9 +200,7 @@ impl<G: Game> Play<G> {
     fn handle(&mut self, index: usize, message: Message, links: &mut Links) -> Result<(), Error> {
         let partner = &mut self.partners[index];
         match message {
-            Message::Goodbye(reason) => {
-                (partner.goodbye, partner.has_stopped) = (Some(one_line(&reason)), true);
-            }
+            Message::Goodbye(parting, reason) => self.hear_goodbye(index, parting, &reason)?,
             Message::Crcs(crcs) => {
                 partner.comparison.add(crcs).map_err(|what| self.broke(index, what))?;
             }

@@ -1,5 +1,7 @@
+use std::sync::Arc;
+
 use retick::Tick;
-use retick_p2p::{Error, PeerId, Status};
+use retick_p2p::{Error, Participant, PeerId, Session, Status};
 
 use crate::game::Race;
 use crate::table::{Table, bot, ms};
@@ -73,6 +75,9 @@ fn one_of_two_stops_with_a_clear_message_and_a_whole_replay() {
         table.places[0].error().to_string(),
         format!("lost contact with bob after tick {tick}, and too few are left to go on")
     );
+    table.places[1].is_frozen = false;
+    table.run();
+    assert!(table.places[1].error().to_string().starts_with("ada has gone: lost contact with bob"));
 }
 
 #[test]
@@ -140,4 +145,21 @@ fn a_lost_spectator_stops_nobody_and_a_lost_host_stops_the_spectator() {
     table.run();
     table.common_end(&[0, 1]);
     assert_eq!(table.places[2].error().to_string(), "ada has gone: it fell silent");
+}
+
+#[test]
+fn a_peer_that_answers_but_never_plays_is_named() {
+    let mut table = Table::default();
+    table.add(bot(0, 2, 250).with_disconnect_timeout(ms(200)));
+    let mut idle = Participant::new(Arc::default(), table.mesh.join(), bot(1, 2, 250)).unwrap();
+    let mut session = None;
+    table.run_until(|table| {
+        session = session.take().or(idle.update(table.now));
+        if let Some(Session::Players(session)) = &mut session {
+            session.poll_remote_clients();
+        }
+        table.places[0].peer.status().is_over()
+    });
+    let error = table.places[0].error().to_string();
+    assert!(error.starts_with("bob is connected but has stopped playing"), "{error}");
 }

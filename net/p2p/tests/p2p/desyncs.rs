@@ -82,3 +82,31 @@ fn a_spectators_desync_is_explained_and_the_players_go_on() {
     assert_explained(&table.places[0], 1);
     assert_explained(&table.places[2], 1);
 }
+
+#[test]
+fn a_set_up_that_differs_is_explained_at_tick_zero() {
+    let mut table = Table::rough(5);
+    table.add(bot(0, 2, 5000));
+    table.add_with(Race { fault: Fault::FalseStart, ..Race::default() }, bot(1, 2, 5000));
+    table.run();
+    for place in &table.places {
+        assert!(place.error().to_string().ends_with("at tick 0"));
+        let saved = &place.peer.reports()[0];
+        assert_eq!((saved.report.tick.0, saved.report.cause), (0, Cause::Setup));
+        assert_eq!(
+            saved.report.relay.crc,
+            table.places[0].peer.simulation().unwrap().checksum_at(saved.report.tick).ok()
+        );
+        assert!(saved.to_string().contains("entity 0v0, Runner.leaps: ada 0, bob 1"), "{saved}");
+    }
+}
+
+#[test]
+fn a_spectator_learns_of_the_players_desync() {
+    let mut table = Table::rough(6);
+    table.add(bot(0, 2, 5000).with_spectators(1));
+    table.add_with(nudged(), bot(1, 2, 5000).with_spectators(1));
+    table.add(bot(2, 2, 5000).spectator());
+    table.run();
+    assert!(matches!(table.places[2].error(), Error::Desync { tick: FAULTY_TICK, .. }));
+}

@@ -141,5 +141,5 @@ fn a_participant_with_its_own_session_plays_against_a_peer() {
 fn ggrs_finds_a_difference_in_state_beside_the_simulation() {
     let (table, status) = play_with_own_session(1);
     let found = |status: &Status| matches!(status, Status::Failed(Error::ForeignDesync { .. }));
-    assert!(found(&status) || found(table.places[0].peer.status()), "{status}");
+    assert!(found(&status) && found(table.places[0].peer.status()), "{status}");
 }

@@ -65,6 +65,8 @@ pub(crate) enum Fault {
     Nudge,
     /// The same, with another number of leaps every time.
     Unsteady,
+    /// Every runner is set up with a leap.
+    FalseStart,
 }
 
 #[derive(Clone, Default)]
@@ -93,7 +95,7 @@ impl Game for Race {
         static RUNS: AtomicU32 = AtomicU32::new(0);
         world.add_system::<Run>().register::<Finish>();
         match self.fault {
-            Fault::None => {}
+            Fault::None | Fault::FalseStart => {}
             Fault::Nudge => _ = world.extend_system("Run", |world| add_leaps(world, 1)),
             Fault::Unsteady => {
                 world.extend_system("Run", |world| {
@@ -108,7 +110,10 @@ impl Game for Race {
         for seat in Seat::all(setup.seats) {
             let distance = world.resource::<Loadouts<u8>>().unwrap().get(seat).into();
             let runner = world.spawn();
-            world.set(runner, &Runner { seat, distance, leaps: 0 });
+            world.set(
+                runner,
+                &Runner { seat, distance, leaps: matches!(self.fault, Fault::FalseStart).into() },
+            );
         }
     }
 

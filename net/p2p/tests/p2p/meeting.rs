@@ -25,7 +25,7 @@ fn all_agree_on_seats_loadouts_seed_and_config() {
         assert_eq!(agreement.setup, Setup::new(4, 5, 700));
         assert_eq!(agreement.loadouts, [1, 2, 20, 3]);
         assert_eq!(agreement.local().seats[0], Seat::new(first_seat));
-        assert_eq!(agreement.holder(Seat::new(1)).unwrap().name.as_str(), "cy");
+        assert_eq!(agreement.members[0].name.as_str(), "cy");
     }
 }
 
@@ -147,11 +147,31 @@ fn a_peer_may_leave_or_restart_while_the_others_wait() {
     assert_eq!(*table.places[2].peer.status(), Status::Left);
 }
 
-struct Unplugged;
+#[test]
+fn a_newcomer_that_does_not_fit_fails_alone() {
+    let mut table = Table::default();
+    (0..2).for_each(|place| table.add(bot(place, 3, 30)));
+    table.run_for(ms(20));
+    table.add_with(Race { wind: 7, ..Race::default() }, bot(2, 3, 30));
+    table.run_until(|table| table.places[2].peer.status().is_over());
+    table.add(bot(3, 3, 30));
+    table.run();
+    table.common_end(&[0, 1, 3]);
+    assert!(matches!(table.places[2].error(), Error::OtherGame { .. }));
+}
+
+/// Fails outright, or only lets nobody else come.
+struct Unplugged {
+    is_dead: bool,
+}
 
 impl Network for Unplugged {
     fn poll(&mut self, _: Duration) -> Result<(), NetworkError> {
-        Err(NetworkError::new("the cable is out"))
+        if self.is_dead { Err(NetworkError::new("the cable is out")) } else { Ok(()) }
+    }
+
+    fn closed(&self) -> Option<NetworkError> {
+        Some(NetworkError::new("the room is gone"))
     }
 
     fn peers(&self) -> Vec<PeerId> {
@@ -168,9 +188,11 @@ impl Network for Unplugged {
 #[test]
 fn a_network_that_fails_gives_its_error() {
     let mut table = Table::default();
-    table.add_on(Unplugged, Race::default(), bot(0, 2, 30));
+    for is_dead in [true, false] {
+        table.add_on(Unplugged { is_dead }, Race::default(), bot(0, 2, 30));
+    }
     table.run();
-    assert_eq!(errors(&table), ["the cable is out"]);
+    assert_eq!(errors(&table), ["the cable is out", "the room is gone"]);
 }
 
 #[test]
