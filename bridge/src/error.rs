@@ -19,6 +19,18 @@ pub enum SessionError {
     #[cfg(feature = "host")]
     #[error("cannot host: {0}")]
     Host(Arc<retick_relay::StartError>),
+    /// A match under ggrs could not start or go on.
+    #[cfg(feature = "p2p")]
+    #[error(transparent)]
+    Peer(#[from] retick_p2p::Error),
+    /// In a sync test, a tick had another checksum when it was run again.
+    #[cfg(feature = "p2p")]
+    #[error("tick {tick} gave another result when it was run again")]
+    #[non_exhaustive]
+    NotDeterministic {
+        /// The first such tick.
+        tick: retick::Tick,
+    },
     /// A replay's file is out of reach.
     #[error("cannot read {}: {cause}", path.display())]
     #[non_exhaustive]

@@ -54,6 +54,10 @@ pub use app_checksum::{
 pub use confirmed::{ConfirmedStep, ConfirmedTick, ConfirmedUpdate};
 pub use desync::DesyncReported;
 pub use driver::{Backlog, Driver, Frame, LocalDriver, Notice, RelayDriver, ReplayDriver};
+#[cfg(feature = "p2p")]
+pub use driver::{
+    GgrsBridgePlugin, GgrsDriver, PeerDriver, PeerPlugin, StepSimulation, SyncTestDriver,
+};
 pub use error::SessionError;
 pub use events::{EventCancelled, EventConfirmed, EventId, GameEvent};
 pub use input::LocalInput;
@@ -68,6 +72,8 @@ pub use retick_connection::{
     self as connection, ClientOptions, ClientStats, DataDir, InputDelay, Lobby, Name as PlayerName,
     RoomRequest,
 };
+#[cfg(feature = "p2p")]
+pub use retick_p2p as p2p;
 #[cfg(feature = "host")]
 pub use retick_relay::{Relay, RelayOptions, StartError};
 pub use session::Session;

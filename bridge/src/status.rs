@@ -62,12 +62,20 @@ pub struct SessionStatus {
     pub seats: Vec<Seat>,
     /// Where others can join, likeliest first, if this machine hosts.
     pub join_addresses: Vec<SocketAddr>,
+    /// Whether the match is between peers, with no relay.
+    pub is_peer_to_peer: bool,
 }
 
 impl SessionStatus {
     /// For a [`Driver`](crate::Driver) to report. The bridge fills in the seats.
     pub fn new(state: ConnectionState, text: impl ToString) -> Self {
-        Self { state, text: text.to_string(), seats: Vec::new(), join_addresses: Vec::new() }
+        Self {
+            state,
+            text: text.to_string(),
+            seats: Vec::new(),
+            join_addresses: Vec::new(),
+            is_peer_to_peer: false,
+        }
     }
 }
 

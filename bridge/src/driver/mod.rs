@@ -3,6 +3,8 @@
 mod backlog;
 mod frame;
 mod local;
+#[cfg(feature = "p2p")]
+mod p2p;
 mod pacer;
 mod relay;
 mod replay;
@@ -14,6 +16,10 @@ use std::time::Duration;
 pub use backlog::Backlog;
 pub use frame::Frame;
 pub use local::LocalDriver;
+#[cfg(feature = "p2p")]
+pub use p2p::{
+    GgrsBridgePlugin, GgrsDriver, PeerDriver, PeerPlugin, StepSimulation, SyncTestDriver,
+};
 pub use relay::RelayDriver;
 pub use replay::ReplayDriver;
 use retick::{Game, Tick};

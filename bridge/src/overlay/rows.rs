@@ -66,7 +66,7 @@ pub(super) type Row = (&'static str, fn(&Figures) -> Reading);
 pub(super) const SESSION: &[Row] = &[("state", state), ("seat", seat), ("tick", tick)];
 pub(super) const LINK: &[Row] = &[
     ("ping", |it| it.online(milliseconds(it.stats.rtt, PING_MS))),
-    ("jitter", |it| it.online(milliseconds(it.stats.jitter, JITTER_MS))),
+    ("jitter", |it| it.relayed(milliseconds(it.stats.jitter, JITTER_MS))),
     ("loss up/down", loss),
     ("traffic up/down", bandwidth),
     ("input delay", |it| it.online((ticks(it.stats.input_delay.into()), Level::Fine))),
@@ -85,10 +85,15 @@ pub(super) const AGREEMENT: &[Row] = &[("agreed CRC", agreed), ("desyncs", desyn
 pub(super) const NOTES: &[fn(&Figures) -> Reading] = &[explanation, desync_report];
 
 impl Figures<'_> {
-    /// Without a relay, a zero would pass for a perfect link.
+    /// Without a network, a zero would pass for a perfect link.
     fn online(&self, reading: Reading) -> Reading {
-        let has_relay = !self.stats.rtt.is_zero() || self.stats.agreed.is_some();
-        if has_relay { reading } else { unknown() }
+        let has_network = !self.stats.rtt.is_zero() || self.stats.agreed.is_some();
+        if has_network { reading } else { unknown() }
+    }
+
+    /// For what peers do not measure.
+    fn relayed(&self, reading: Reading) -> Reading {
+        if self.status.is_peer_to_peer { unknown() } else { self.online(reading) }
     }
 }
 
@@ -135,7 +140,7 @@ fn tick(figures: &Figures) -> Reading {
 
 fn loss(figures: &Figures) -> Reading {
     let (up, down) = (100.0 * figures.stats.loss_up, 100.0 * figures.stats.loss_down);
-    figures.online((format!("{up:.0} / {down:.0} %"), Level::of(up.max(down), LOSS_PERCENT)))
+    figures.relayed((format!("{up:.0} / {down:.0} %"), Level::of(up.max(down), LOSS_PERCENT)))
 }
 
 fn bandwidth(figures: &Figures) -> Reading {
@@ -147,7 +152,7 @@ fn bandwidth(figures: &Figures) -> Reading {
 
 fn late_inputs(figures: &Figures) -> Reading {
     let level = if figures.recent.worst().had_late_input { Level::Poor } else { Level::Fine };
-    figures.online((figures.stats.late_inputs.to_string(), level))
+    figures.relayed((figures.stats.late_inputs.to_string(), level))
 }
 
 fn relay_tick(figures: &Figures) -> Reading {

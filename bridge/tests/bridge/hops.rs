@@ -1,5 +1,7 @@
 //! A game for several seats, with loadouts and rounds.
 
+use std::sync::atomic::{AtomicI32, Ordering};
+
 use retick::prelude::*;
 
 pub(crate) const BEAT_TICKS: u64 = 10;
@@ -13,6 +15,14 @@ pub(crate) struct Pad {
 
 pub(crate) const JUMP: Pad = Pad { run: 0, jump: true };
 pub(crate) const RUN: Pad = Pad { run: 1, jump: false };
+/// Runs by another distance each time that its tick is run, which is a desync.
+pub(crate) const HAUNT: Pad = Pad { run: i32::MIN, jump: false };
+
+/// Never the same twice.
+pub(crate) fn stray_number() -> i32 {
+    static NEXT: AtomicI32 = AtomicI32::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
 
 impl Input for Pad {
     fn neutral() -> Self {
@@ -58,7 +68,7 @@ system! {
                 sounds: &mut Emit<Sound>,
             ) {
                 let pad = inputs.get(hopper.seat);
-                hopper.x += pad.run;
+                hopper.x += if pad == HAUNT { stray_number() } else { pad.run };
                 if pad.jump {
                     hopper.jumps += 1;
                     sounds.emit(Sound::Jump(hopper.seat));

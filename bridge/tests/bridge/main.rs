@@ -26,6 +26,8 @@ mod offline;
 mod online;
 #[cfg(feature = "overlay")]
 mod overlay;
+#[cfg(feature = "p2p")]
+mod p2p;
 mod player;
 mod references;
 #[cfg(feature = "host")]

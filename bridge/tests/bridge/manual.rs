@@ -1,4 +1,4 @@
-//! Every Rust block of docs/bevy.md is an excerpt of a file that is compiled.
+//! Every Rust block of the pages about Bevy is an excerpt of a file that is compiled.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +9,7 @@ const COMPILED_FOLDERS: [&str; 3] =
 
 /// Without indentation, and with a line break at both ends so that only whole lines match.
 fn flattened(text: &str) -> String {
-    text.lines().fold("\n".to_owned(), |all, line| all + line.trim() + "\n")
+    text.trim_end().lines().fold("\n".to_owned(), |all, line| all + line.trim() + "\n")
 }
 
 fn rust_blocks(page: &str) -> impl Iterator<Item = &str> {
@@ -35,13 +35,15 @@ fn read_sources(folder: &Path, sources: &mut Vec<String>) {
 #[test]
 fn every_rust_block_of_the_manual_is_compiled() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let page = fs::read_to_string(root.join("docs/bevy.md")).unwrap();
     let mut sources = Vec::new();
     COMPILED_FOLDERS.iter().for_each(|folder| read_sources(&root.join(folder), &mut sources));
 
-    assert!(rust_blocks(&page).count() > 0);
-    let strays = strays(&page, &sources).join("---\n");
-    assert!(strays.is_empty(), "these blocks of docs/bevy.md are in no compiled file:\n{strays}");
+    for name in ["docs/bevy.md", "docs/bevy-ggrs.md"] {
+        let page = fs::read_to_string(root.join(name)).unwrap();
+        assert!(rust_blocks(&page).count() > 0);
+        let strays = strays(&page, &sources).join("---\n");
+        assert!(strays.is_empty(), "these blocks of {name} are in no compiled file:\n{strays}");
+    }
 }
 
 #[test]
