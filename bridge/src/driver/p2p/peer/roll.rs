@@ -1,6 +1,6 @@
 //! Who is in a peer-to-peer match, in the form of a relay's lobby.
 
-use retick::{Game, Round, Seat};
+use retick::{Game, Inputs, Round, Seat, Simulation, Tick};
 use retick_connection::{Lobby, LobbySeat, Name, RoomPhase};
 use retick_p2p::{Event, Participant};
 
@@ -8,7 +8,6 @@ use retick_p2p::{Event, Participant};
 pub(super) struct Roll {
     has_started: bool,
     last_ended: Option<u32>,
-    gone: Vec<Seat>,
     /// The phase, the round and the number of empty seats that the app has been told.
     told: Option<(RoomPhase, u32, usize)>,
 }
@@ -18,7 +17,6 @@ impl Roll {
         match event {
             Event::Started => self.has_started = true,
             Event::RoundEnded { round, .. } => self.last_ended = Some(*round),
-            Event::PeerGone { seats, .. } => self.gone.extend(seats),
             _ => {}
         }
     }
@@ -35,7 +33,8 @@ impl Roll {
             Some(ended) if ended == round => RoomPhase::Results,
             _ => RoomPhase::Playing,
         };
-        let now = (phase, round, self.gone.len());
+        let gone = empty_seats(participant);
+        let now = (phase, round, gone.len());
         if self.told.replace(now) == Some(now) {
             return None;
         }
@@ -45,12 +44,23 @@ impl Roll {
             for (place, seat) in member.seats.iter().enumerate() {
                 let loadout = agreement.loadouts.get(seat.index()).cloned();
                 let mut taken = LobbySeat::taken(numbered(&member.name, place), loadout);
-                taken.is_connected = !self.gone.contains(seat);
+                taken.is_connected = !gone.contains(seat);
                 lobby.seats.push(taken);
             }
         }
         Some(lobby)
     }
+}
+
+/// Read from the confirmed inputs, since nobody tells a spectator who has gone.
+fn empty_seats<G: Game>(participant: &Participant<G>) -> Vec<Seat> {
+    let tick = participant.confirmed_tick();
+    let read = |simulation: &Simulation<G>| {
+        let past = simulation.world().at(tick).ok()?;
+        let inputs = past.resource::<Inputs<G::Input>>()?;
+        Some(Seat::all(simulation.seats()).filter(|seat| !inputs.is_occupied(*seat)).collect())
+    };
+    participant.simulation().filter(|_| tick > Tick::ZERO).and_then(read).unwrap_or_default()
 }
 
 /// As a relay names a machine's further players, unless that makes the name too long.
