@@ -13,10 +13,10 @@ use crate::view::Quality;
     version,
     after_help = "\
 Exit codes: 0 all well, 1 a desync was found, 2 bad usage or no display, 3 could not connect or \
-lost the relay."
+lost the relay or the peers."
 )]
 pub(crate) struct Args {
-    /// Skip the menu. With neither --server nor --host, you play against bots
+    /// Skip the menu. With no --server, --host or --p2p, you play against bots
     #[arg(long)]
     pub(crate) play: bool,
     /// Run a relay in this process, which others can join, and play on it
@@ -52,6 +52,7 @@ pub(crate) struct Args {
     pub(crate) seconds: Option<u16>,
     /// How many seats bots fill, if this client creates the room. The default is none with
     /// --server, and otherwise all but yours, of 4 seats. With --host, those give way to friends
+    /// who join. With --p2p, how many bots this peer brings
     #[arg(long, value_name = "N")]
     pub(crate) bots: Option<u8>,
     /// Let the bot drive your fighter
@@ -74,6 +75,11 @@ pub(crate) struct Args {
     pub(crate) overlay: bool,
     #[command(flatten)]
     pub(crate) network: retick_connection::cli::Args,
+    #[command(flatten)]
+    pub(crate) peers: retick_p2p::webrtc::Args,
+    /// How many spectators the match waits for. All peers must say the same [default: 0, or 1 with --spectate]
+    #[arg(long, value_name = "N", help_heading = "Peer to peer")]
+    pub(crate) spectators: Option<u8>,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
@@ -93,7 +99,34 @@ impl Args {
     pub(crate) fn skips_menu(&self) -> bool {
         let network = &self.network;
         let names_seats = self.bots.is_some() || network.players.is_some() || network.spectate;
-        self.play || self.host || network.server.is_some() || names_seats || self.is_unattended()
+        let names_place = self.host || network.server.is_some() || self.peer_url().is_some();
+        self.play || names_place || names_seats || self.is_unattended()
+    }
+
+    /// A flag for another kind of session beats `RETICK_P2P`.
+    pub(crate) fn peer_url(&self) -> Option<&str> {
+        let variable = std::env::var("RETICK_P2P").ok().filter(|_| self.names_another_session());
+        self.peers.url().filter(|&url| Some(url) != variable.as_deref())
+    }
+
+    pub(crate) fn check_peer_flags(&self) -> Result<(), &'static str> {
+        match self.peer_url() {
+            Some(_) if self.names_another_session() => {
+                Err("--p2p cannot be used with --server, --token, --host or --replay")
+            }
+            Some(_) if self.network.password.is_some() => Err(
+                "peers have no --password (or RETICK_PASSWORD): anyone who knows the room can join",
+            ),
+            Some(_) if self.network.spectate && self.bots.is_some() => {
+                Err("a spectator of peers cannot bring --bots")
+            }
+            None if self.spectators.is_some() => Err("--spectators needs --p2p"),
+            _ => Ok(()),
+        }
+    }
+
+    fn names_another_session(&self) -> bool {
+        self.host || self.network.server.is_some() || self.replay.is_some()
     }
 
     pub(crate) fn worsens_link(&self) -> bool {

@@ -8,6 +8,7 @@ use crate::request::DEFAULT_HOSTED_SEATS;
 use crate::settings::Settings;
 
 const TIME_LIMITS_SECONDS: [u16; 7] = [30, 60, 120, 180, 300, 600, 900];
+const MAX_PEER_SPECTATORS: u8 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Dial {
@@ -22,6 +23,8 @@ pub(crate) enum Dial {
     Bots,
     Seats,
     Fill,
+    Peers,
+    Spectators,
 }
 
 /// What a dial shows.
@@ -40,6 +43,9 @@ pub(crate) struct Choices {
     /// Of a room for others.
     pub(crate) seats: u8,
     pub(crate) fills_with_bots: bool,
+    /// The seats and the spectators of a match between peers.
+    pub(crate) peers: u8,
+    pub(crate) spectators: u8,
 }
 
 impl Choices {
@@ -51,7 +57,8 @@ impl Choices {
             .with_style(data.find(&settings.style).unwrap_or_default())
             .with_equipment(data.find(&settings.equipment).unwrap_or_default());
         let (seats, config) = (DEFAULT_HOSTED_SEATS, Config::default());
-        Self { arena, loadout, config, bots: seats - 1, seats, fills_with_bots: false }
+        let (bots, peers) = (seats - 1, *arena.seats().start());
+        Self { arena, loadout, config, bots, seats, fills_with_bots: false, peers, spectators: 0 }
     }
 
     pub(crate) fn with_flags(mut self, args: &Args) -> Result<Self, String> {
@@ -123,6 +130,10 @@ impl Choices {
             }
             Dial::Bots => ("Bots", self.bots.to_string(), "How many fight you, and each other."),
             Dial::Seats => ("Seats", self.seats.to_string(), "They need not all be taken."),
+            Dial::Peers => ("Players", self.peers.to_string(), "Everyone must choose the same."),
+            Dial::Spectators => {
+                ("Spectators", self.spectators.to_string(), "Everyone must choose the same.")
+            }
             Dial::Fill => match self.fills_with_bots {
                 true => ("Bots", "Fill the seats".into(), "A bot gives way to whoever joins."),
                 false => ("Bots", "None".into(), "Empty seats stay open."),
@@ -146,6 +157,8 @@ impl Choices {
             Dial::Items => config.items = !config.items,
             Dial::Bots => turn_among(fewest - 1..most, &mut self.bots, by),
             Dial::Seats => turn_among(fewest..=most, &mut self.seats, by),
+            Dial::Peers => turn_among(fewest..=most, &mut self.peers, by),
+            Dial::Spectators => turn_among(0..=MAX_PEER_SPECTATORS, &mut self.spectators, by),
             Dial::Fill => self.fills_with_bots = !self.fills_with_bots,
         }
     }

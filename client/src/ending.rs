@@ -13,12 +13,14 @@ use retick::Tick;
 use retick::replay::PlayError;
 use retick_arena::Arena;
 use retick_bridge::{
-    ConfirmedTick, RelayDriver, ReplayDriver, Session, SessionError, SessionStatus, Timeline,
+    ConfirmedTick, PeerDriver, RelayDriver, ReplayDriver, Session, SessionError, SessionStatus,
+    Timeline,
 };
 use retick_connection::cli::{Exit, Summary};
 
 use crate::args::Args;
 use crate::menu::{self, Shortcuts};
+use crate::peers::{self, ReplayPath};
 
 /// New meshes, materials and text take this long to reach the picture.
 const SETTLING_FRAMES: u32 = 3;
@@ -37,6 +39,8 @@ pub(crate) struct Ending {
     /// That of the running session's error.
     error_exit: Exit,
     verdict: Arc<OnceLock<Exit>>,
+    /// That of the last match between peers.
+    pub(crate) peer_replay: ReplayPath,
 }
 
 enum Picture {
@@ -58,6 +62,7 @@ impl Ending {
             exit: Exit::Success,
             error_exit: Exit::Success,
             verdict,
+            peer_replay: ReplayPath::default(),
         }
     }
 
@@ -81,6 +86,9 @@ impl Ending {
                 let json = || serde_json::to_string(&summary).expect("a summary is plain data");
                 if self.json { json() } else { summary.to_string() }
             });
+        } else if let Some(peer) = session.driver().and_then(PeerDriver::<Arena>::participant) {
+            exit = if peer.stats().desyncs > 0 { Exit::Desync } else { exit };
+            summary = peers::summary(&peer, &self.peer_replay, self.json);
         } else if let Some((replay, reached)) = session.driver::<ReplayDriver<Arena>>().zip(reached)
         {
             summary = Some(self.replay_summary(*replay.ticks().start(), reached, exit));
@@ -122,6 +130,7 @@ fn complain(mut errors: MessageReader<SessionError>, mut ending: ResMut<Ending>)
         ending.error_exit = match error {
             SessionError::Playback(PlayError::Mismatch(_)) => Exit::Desync,
             SessionError::Connection(error) => error.into(),
+            SessionError::Peer(error) => peers::exit_of(error),
             SessionError::Choice(_) => continue,
             _ => Exit::Usage,
         };

@@ -17,6 +17,7 @@ use retick_connection::cli::Args as Network;
 use retick_connection::{ClientOptions, Connection, Connector, Name};
 
 use crate::args::Args;
+use crate::peers::PeerPlan;
 use crate::request::{Place, Request};
 use crate::{Failure, LoadedArena};
 
@@ -38,6 +39,7 @@ pub(crate) struct Launcher {
 /// A session that is checked and ready, and has sent nothing yet.
 pub(crate) enum Plan {
     Match(Box<Connection<Arena>>, Option<Box<Relay>>),
+    Peers(Box<PeerPlan>),
     Replay(Box<ReplayDriver<Arena>>, Arena),
 }
 
@@ -48,6 +50,7 @@ impl Plan {
             Self::Match(connection, Some(relay)) => {
                 Session::new(RelayDriver::hosting(*relay, *connection))
             }
+            Self::Peers(plan) => plan.start(world),
             Self::Replay(driver, arena) => {
                 world.insert_resource(LoadedArena(arena));
                 Session::new(*driver)
@@ -80,6 +83,7 @@ impl Launcher {
                 let connector = network.connector()?.expect("it has a server");
                 return Ok(Plan::Match(connect(&network, connector)?, None));
             }
+            Place::Peers(url) => return Ok(Plan::Peers(PeerPlan::new(self, url, request)?.into())),
             Place::Hosted(bind) => {
                 let options =
                     bind.clone().into_iter().fold(RelayOptions::new(), RelayOptions::bind);

@@ -8,6 +8,7 @@ mod input;
 mod launch;
 mod menu;
 mod mirror;
+mod peers;
 mod replay_bar;
 mod request;
 mod screen;
@@ -26,7 +27,7 @@ use std::sync::{Arc, OnceLock};
 use bevy::prelude::*;
 use clap::Parser;
 use retick_arena::Arena;
-use retick_bridge::{BridgePlugin, OverlayPlugin};
+use retick_bridge::{BridgePlugin, OverlayPlugin, PeerPlugin};
 use retick_connection::cli::Exit;
 use tracing_subscriber::EnvFilter;
 
@@ -61,7 +62,8 @@ impl From<retick_connection::Error> for Failure {
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| DEFAULT_LOG.into());
+    let usual = |_| format!("{DEFAULT_LOG},{}", retick_p2p::webrtc::QUIET_LOG).into();
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(usual);
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
     logs.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).init();
 
@@ -107,6 +109,7 @@ struct Shell {
 
 impl Shell {
     fn new(mut args: Args) -> Result<Self, Failure> {
+        args.check_peer_flags().map_err(Failure::usage)?;
         let arena = match args.assets.as_ref().filter(|folder| !folder.as_os_str().is_empty()) {
             Some(folder) => Arena::load(folder).map_err(Failure::usage)?,
             None => Arena::default(),
@@ -139,7 +142,7 @@ impl Shell {
             .insert_resource(self.launcher)
             .insert_resource(self.memory)
             .insert_resource(self.menu)
-            .add_plugins(BridgePlugin::<Arena>::default())
+            .add_plugins((BridgePlugin::<Arena>::default(), PeerPlugin::<Arena>::default()))
             .add_plugins((screen::plugin, menu::plugin, input::plugin, ending::plugin));
         if let Some(plan) = self.plan {
             plan.start(app.world_mut());

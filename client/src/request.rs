@@ -17,6 +17,8 @@ pub(crate) enum Place {
     /// A relay in this process, for others too. With no address it listens where relays usually do.
     Hosted(Option<Address>),
     Relay(Address),
+    /// No relay. The peers meet at this signalling server.
+    Peers(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +40,9 @@ pub(crate) struct Request {
     pub(crate) token: Option<Token>,
     pub(crate) room: Name,
     pub(crate) entry: Entry,
-    // The rest counts only if this player creates the room.
+    /// How many a match between peers waits for.
+    pub(crate) spectators: u8,
+    // At a relay, the rest counts only if this player creates the room.
     pub(crate) config: Config,
     pub(crate) seats: u8,
     pub(crate) bots: u8,
@@ -59,6 +63,7 @@ impl Request {
             token: None,
             room: Name::default_room(),
             entry: Entry::JoinOrCreate,
+            spectators: 0,
             config: choices.config,
             seats: DEFAULT_HOSTED_SEATS,
             bots: 0,
@@ -76,7 +81,7 @@ impl Request {
         let place = match network.server {
             Some(address) => Place::Relay(address),
             None if args.host => Place::Hosted(args.bind.clone()),
-            None => Place::Private,
+            None => args.peer_url().map_or(Place::Private, |url| Place::Peers(url.to_owned())),
         };
         let (seats, bots) = seats_and_bots(args, choices.arena())?;
         // A host expects friends, so bots that nobody asked for give way to them.
@@ -87,6 +92,7 @@ impl Request {
             password: network.password,
             token: network.token,
             room: network.room,
+            spectators: args.spectators.unwrap_or(0),
             seats,
             bots: if fills_with_bots { 0 } else { bots },
             fills_with_bots,
@@ -114,12 +120,15 @@ impl Request {
 fn seats_and_bots(args: &Args, game: &Arena) -> Result<(u8, u8), Failure> {
     let (fewest, most) = game.seats().into_inner();
     let own = u8::from(!args.network.spectate);
-    let hosts = args.network.server.is_none();
+    let hosts = args.network.server.is_none() && args.peer_url().is_none();
     let seats = args.network.players.unwrap_or(match args.bots {
         Some(bots) => bots.saturating_add(own).clamp(fewest, most),
         None if hosts => DEFAULT_HOSTED_SEATS,
         None => fewest,
     });
+    if !(fewest..=most).contains(&seats) {
+        return Err(Failure::usage(format!("--players must be {fewest} to {most}, not {seats}")));
+    }
     let others = seats.saturating_sub(own);
     let bots = args.bots.unwrap_or(if hosts { others } else { 0 });
     if bots > others {

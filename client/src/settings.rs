@@ -18,6 +18,7 @@ pub(crate) struct Settings {
     pub(crate) style: String,
     pub(crate) equipment: String,
     pub(crate) address: String,
+    pub(crate) signalling_server: String,
 }
 
 #[derive(Deserialize)]

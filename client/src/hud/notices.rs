@@ -55,7 +55,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn watch(
     fight: Fight,
-    stats: Res<NetworkStats>,
+    (stats, status): (Res<NetworkStats>, Res<SessionStatus>),
     // It counts a very slow frame as short, so that no notice runs out unseen.
     time: Res<Time<Virtual>>,
     mut reports: MessageReader<DesyncReported>,
@@ -71,7 +71,10 @@ fn watch(
     // A report comes later than its desync, and only the first few desyncs get one.
     let path = reports.read().last().and_then(|it| it.path.as_ref());
     if path.is_some() || stats.desyncs > troubles.desyncs {
-        let mut detail = "This game differed from the relay's, and goes on from there.".to_owned();
+        let mut detail = String::from(match status.is_peer_to_peer {
+            true => "This game differs from another peer's.",
+            false => "This game differed from the relay's, and goes on from there.",
+        });
         detail.extend(path.map(|path| format!("\nReport: {}", path.display())));
         troubles.desync = Some((detail, now + DESYNC_SHOWN_FOR));
     }
@@ -90,10 +93,16 @@ fn describe(
         ConnectionState::Reconnecting => {
             Some(alert("Connection lost. Reconnecting…", ALARM, &status.text))
         }
+        ConnectionState::Playing if troubles.is_stalled && status.is_peer_to_peer => {
+            Some(alert("Waiting for a peer…", ACCENT, "The match goes on when it answers."))
+        }
         ConnectionState::Playing if troubles.is_stalled => {
             Some(alert("Waiting for the relay…", ACCENT, "The match goes on when it answers."))
         }
-        _ => troubles.desync.as_ref().map(|(detail, _)| alert("Desync healed", ALARM, detail)),
+        _ => {
+            let title = if status.is_peer_to_peer { "Desync" } else { "Desync healed" };
+            troubles.desync.as_ref().map(|(detail, _)| alert(title, ALARM, detail))
+        }
     };
     let is_spectator = fight.timeline.seat.is_none() && !fight.is_replay();
     let reminders = [(is_spectator, "Spectating"), (muted.0, "Sound off (M)")];

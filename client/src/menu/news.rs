@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 use retick_arena::Arena;
 use retick_bridge::{
-    ConnectionState, MatchLobby, ReplayDriver, Session, SessionError, SessionStatus, Timeline,
+    ConnectionState, MatchLobby, PeerDriver, ReplayDriver, Session, SessionError, SessionStatus,
+    Timeline,
 };
 use retick_connection::RoomPhase;
 
@@ -24,17 +25,21 @@ pub(super) fn follow_session(
     let is_replay = session.driver::<ReplayDriver<Arena>>().is_some();
     let error = errors.read().filter(|it| !matches!(it, SessionError::Choice(_))).last();
     let trouble = match error {
+        Some(SessionError::Peer(error)) => Some(peer_trouble(error, &session, **screen)),
         Some(error) => Some(trouble(error, is_replay, **screen)),
         None => (status.state == ConnectionState::Ended && !is_replay).then(|| Trouble::Words {
             title: "The match is over",
-            text: "the relay has played its last tick".to_owned(),
+            text: match status.is_peer_to_peer {
+                true => status.text.clone(),
+                false => "the relay has played its last tick".to_owned(),
+            },
         }),
     };
     if let Some(trouble) = trouble.filter(|_| !ending.is_last_session()) {
         commands.queue(end_session);
         return menu.fail(trouble);
     }
-    let Some(lobby) = lobby.get() else { return };
+    let Some(lobby) = lobby.get() else { return menu.set_progress(&status.text) };
     menu.set_room(Room::of(lobby, &status));
 
     let offers_rematch = lobby.phase == RoomPhase::Results && lobby.config.is_some();
@@ -58,4 +63,16 @@ fn trouble(error: &SessionError, is_replay: bool, screen: Screen) -> Trouble {
         Screen::Lobby | Screen::Match => "The connection has ended",
     };
     Trouble::Words { title, text: error.to_string() }
+}
+
+fn peer_trouble(error: &retick_p2p::Error, session: &Session<Arena>, screen: Screen) -> Trouble {
+    let peer = session.driver().and_then(PeerDriver::<Arena>::participant);
+    let report = peer.and_then(|peer| peer.reports().first()?.path.clone());
+    let mut text = error.to_string();
+    text.extend(report.map(|path| format!(". The report is in {}", path.display())));
+    let title = match screen {
+        Screen::Menu | Screen::Lobby => "Could not start the match",
+        Screen::Match => "The match cannot go on",
+    };
+    Trouble::Words { title, text }
 }

@@ -2,6 +2,7 @@
 
 mod controls;
 mod journeys;
+mod peers;
 
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -15,11 +16,13 @@ use bevy::input::{ButtonState, InputPlugin};
 use bevy::prelude::*;
 use clap::Parser;
 use retick_connection::cli::Exit;
+use retick_p2p::Mesh;
 use tempfile::TempDir;
 
 use crate::Shell;
 use crate::args::Args;
 use crate::menu::Menu;
+use crate::peers::Switchboard;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -37,10 +40,19 @@ impl Player {
     }
 
     fn in_folder(flags: &str, folder: Arc<TempDir>) -> Self {
+        Self::start(flags, folder, Mesh::default())
+    }
+
+    fn on_mesh(flags: &str, mesh: &Mesh) -> Self {
+        Self::start(flags, Arc::new(TempDir::new().unwrap()), mesh.clone())
+    }
+
+    fn start(flags: &str, folder: Arc<TempDir>, mesh: Mesh) -> Self {
         let start = ["retick-client", "--data-dir", folder.path().to_str().unwrap()];
         let args = Args::try_parse_from(start.into_iter().chain(flags.split_whitespace())).unwrap();
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, InputPlugin));
+        app.insert_resource(Switchboard(Box::new(move |_| Box::new(mesh.join()))));
         let verdict = Shell::new(args).unwrap().install(&mut app);
         app.finish();
         let pad = app.world_mut().spawn_empty().id();

@@ -24,7 +24,7 @@ const GO: Color = Color::srgb(0.10, 0.50, 0.30);
 pub(super) fn list(parent: &mut Parent, view: &View, width: f32) {
     let sheet = view.focus / ROWS_PER_SHEET;
     let rows = view.rows.iter().enumerate().skip(sheet * ROWS_PER_SHEET).take(ROWS_PER_SHEET);
-    let height = if view.layout == Layout::Front { 45 } else { 37 };
+    let height = if view.layout == Layout::Front { 40 } else { 37 };
     for (index, row) in rows {
         let gap = if index > 0 && starts_group(row) { GROUP_GAP } else { 0.0 };
         let node = Node {
@@ -55,13 +55,15 @@ fn starts_group(row: &Row) -> bool {
     matches!(
         row.control,
         Control::Dial(Dial::Character | Dial::Stage)
-            | Control::Button(Act::Back | Act::Leave | Act::Quit | Act::Join { spectates: false })
+            | Control::Button(Act::Back | Act::Leave | Act::Quit)
+            | Control::Button(Act::Join { spectates: false } | Act::Meet { spectates: false })
     )
 }
 
 fn goes_ahead(act: &Act) -> bool {
     use Act::*;
-    matches!(act, PlayBots | Host | Create | Join { spectates: false } | SendPassword | ToggleReady)
+    matches!(act, PlayBots | Host | Create | SendPassword | ToggleReady)
+        || matches!(act, Join { spectates: false } | Meet { spectates: false })
 }
 
 fn bar() -> Node {

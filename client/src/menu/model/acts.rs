@@ -40,6 +40,13 @@ impl Menu {
                 let request = self.new_room(Place::Relay(self.texts.address()?))?;
                 self.launch(Request { room: self.room_name()?, ..request });
             }
+            Act::Meet { spectates } => self.launch(Request {
+                spectates,
+                room: self.room_name()?,
+                seats: self.choices.peers,
+                spectators: self.choices.spectators,
+                ..self.request(Place::Peers(self.texts.server()?))?
+            }),
             Act::ListRooms => self.list_rooms()?,
             Act::Enter { room, spectates } => {
                 let name = Name::new(&room.summary.name).map_err(|error| error.to_string())?;

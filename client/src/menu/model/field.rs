@@ -7,12 +7,14 @@ use std::str::FromStr;
 use retick_connection::{Address, Name, Password};
 
 /// What a gamepad's shoulder buttons run through.
-const PAD_LETTERS: &str = "abcdefghijklmnopqrstuvwxyz0123456789.:-_ ABCDEFGHIJKLMNOPQRSTUVWXYZ[]";
+const PAD_LETTERS: &str = "abcdefghijklmnopqrstuvwxyz0123456789.:-_ ABCDEFGHIJKLMNOPQRSTUVWXYZ[]/";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Field {
     Name,
     Address,
+    /// Where peers meet.
+    Server,
     Room,
     Port,
     /// For a room that this player creates.
@@ -26,6 +28,7 @@ impl Field {
         match self {
             Self::Name => "Name",
             Self::Address => "Address",
+            Self::Server => "Server",
             Self::Room => "Room",
             Self::Port => "Port",
             Self::NewPassword | Self::Password => "Password",
@@ -37,6 +40,7 @@ impl Field {
         match self {
             Self::Name => "a guest",
             Self::Address => "host or host:port",
+            Self::Server => "host, or a ws:// URL",
             Self::Room => "default",
             Self::Port => "40000",
             Self::NewPassword => "none",
@@ -47,14 +51,14 @@ impl Field {
     fn max_bytes(self) -> usize {
         match self {
             Self::Name | Self::Room => 64,
-            Self::Address | Self::Port | Self::NewPassword | Self::Password => 260,
+            Self::Address | Self::Server | Self::Port | Self::NewPassword | Self::Password => 260,
         }
     }
 }
 
 /// It holds passwords, so it has no `Debug`.
 #[derive(Default)]
-pub(super) struct Texts([String; 6]);
+pub(super) struct Texts([String; 7]);
 
 impl Texts {
     pub(super) fn get(&self, field: Field) -> &str {
@@ -97,6 +101,15 @@ impl Texts {
 
     pub(super) fn address(&self) -> Result<Address, String> {
         self.parsed(Field::Address)?.ok_or_else(|| "type the address that the host gave you".into())
+    }
+
+    pub(super) fn server(&self) -> Result<String, String> {
+        let url = self.get(Field::Server).trim();
+        if url.is_empty() {
+            return Err("type the address of a signalling server".into());
+        }
+        retick_p2p::webrtc::Settings::new(url).map_err(|error| error.to_string())?;
+        Ok(url.to_owned())
     }
 
     /// A bare port is on all interfaces.

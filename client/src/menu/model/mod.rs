@@ -39,6 +39,8 @@ pub(crate) struct Menu {
     /// The last one, to try again with a password or a new key.
     request: Option<Request>,
     room: Room,
+    /// What the session says of itself until it has a room.
+    progress: String,
     /// What is wrong with the page's fields, until the next stroke.
     complaint: Option<String>,
     orders: Vec<Order>,
@@ -49,6 +51,7 @@ impl Menu {
         let mut texts = Texts::default();
         texts.set(Field::Name, &settings.name);
         texts.set(Field::Address, &settings.address);
+        texts.set(Field::Server, &settings.signalling_server);
         Self {
             choices,
             listing: Listing::default(),
@@ -58,6 +61,7 @@ impl Menu {
             session: None,
             request: None,
             room: Room::default(),
+            progress: String::new(),
             complaint: None,
             orders: Vec::new(),
         }
@@ -68,6 +72,7 @@ impl Menu {
         Settings {
             name: text(Field::Name),
             address: text(Field::Address),
+            signalling_server: text(Field::Server),
             ..self.choices.settings()
         }
     }
@@ -125,6 +130,7 @@ impl Menu {
     pub(crate) fn begin(&mut self, request: Option<Request>) {
         self.close_session();
         self.session = Some(self.stack.len());
+        self.set_progress("connecting");
         self.open(if request.is_some() { Page::Connecting } else { Page::Replay });
         self.request = request;
     }
@@ -149,6 +155,10 @@ impl Menu {
             self.choices.config = config;
         }
         self.room = room;
+    }
+
+    pub(crate) fn set_progress(&mut self, phrase: &str) {
+        phrase.clone_into(&mut self.progress);
     }
 
     pub(crate) fn is_in_session(&self) -> bool {

@@ -11,13 +11,14 @@ use crate::choices::{Dial, Reading};
 use crate::request::Place;
 
 /// The main list. A new way to play is a line here, a [`Page`] and its rows.
-const MAIN: [(&str, Page, &str); 7] = [
+const MAIN: [(&str, Page, &str); 8] = [
     ("Play against bots", Page::Bots, "A match on this machine, at once."),
     ("Host a match", Page::Host, "Friends join by this machine's address."),
     ("Join by address", Page::Join, "Join a friend who hosts, or a relay."),
     ("Browse rooms", Page::Browse, "See who is playing on a relay."),
+    ("Play peer to peer", Page::Peers, "No relay: the machines talk to each other."),
     ("Your fighter", Page::Fighter, "Name, character, style and equipment."),
-    ("Watch a replay", Page::Replays, "Matches that this machine has hosted."),
+    ("Watch a replay", Page::Replays, "Matches that this machine has recorded."),
     ("Controls", Page::Controls, "Keyboard, mouse and gamepad."),
 ];
 pub(super) const LOADOUT: [Dial; 3] = [Dial::Character, Dial::Style, Dial::Equipment];
@@ -68,6 +69,7 @@ impl Menu {
                 let rows = rows.chain(self.room_rows(Act::Create));
                 self.panel("Create a room", rows.chain([Row::button("Create", Act::Create)]))
             }
+            Page::Peers => self.peers(),
             Page::Fighter => {
                 let dials = LOADOUT.map(|dial| self.dial(dial));
                 let view =
@@ -100,6 +102,7 @@ impl Menu {
                 let view = dialog("Connecting…", vec![Row::button("Cancel", Act::Leave)]);
                 match self.request.as_ref().map(|request| &request.place) {
                     Some(Place::Relay(address)) => view.note(format!("Calling {address}")),
+                    Some(Place::Peers(_)) => view.note(sentence(&self.progress)),
                     _ => View::new(Layout::Hidden, "Starting", Vec::new()),
                 }
             }
@@ -144,6 +147,24 @@ impl Menu {
         let password =
             self.text(Field::NewPassword, act).hint("Only those who know it can come in.");
         [self.dial(Dial::Seats), self.dial(Dial::Fill), password]
+    }
+
+    fn peers(&self) -> View {
+        let meet = Act::Meet { spectates: false };
+        let text = |field, hint| self.text(field, meet.clone()).hint(hint);
+        let rules = "The choice of the name that comes first counts.";
+        let rows = [
+            text(Field::Server, "A relay run with --signal. It only introduces you."),
+            text(Field::Room, "Agree on one with your friends."),
+            text(Field::Name, "The others see it."),
+            self.dial(Dial::Peers),
+            self.dial(Dial::Spectators),
+            self.dial(Dial::Stage).hint(rules),
+            self.dial(Dial::Rule).hint(rules),
+            Row::button("Play", meet.clone()).hint("The match starts when everyone is there."),
+            Row::button("Spectate", Act::Meet { spectates: true }),
+        ];
+        self.panel("Play peer to peer", rows)
     }
 
     fn browse(&self) -> View {

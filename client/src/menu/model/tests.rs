@@ -108,6 +108,24 @@ fn a_host_chooses_its_port_and_password() {
 }
 
 #[test]
+fn peers_choose_their_server_room_and_numbers_and_see_who_is_there() {
+    let mut menu = menu();
+    menu.choose("Play peer to peer").press(Accept);
+    menu.assert_shows("Type the address of a signalling server");
+    menu.write("http://127.0.0.1").press(Accept);
+    menu.assert_shows("it must begin with ws:// or wss://");
+    (0..16).for_each(|_| menu.press(Erase));
+    menu.write("127.0.0.1:7").go_to("Room").write("red").choose("Players").choose("Spectators");
+    let request = menu.choose("Spectate").launched();
+    assert_eq!(request.place, Place::Peers("127.0.0.1:7".into()));
+    assert_eq!((request.seats, request.spectators, request.spectates), (3, 1, true));
+    assert_eq!(request.room.as_str(), "red");
+    assert_eq!(menu.settings().signalling_server, "127.0.0.1:7");
+    menu.set_progress("waiting for peers");
+    menu.assert_shows("Waiting for peers. | [Cancel]");
+}
+
+#[test]
 fn a_bad_address_is_explained_on_its_page() {
     let mut menu = menu();
     menu.choose("Join by address").press(Accept);

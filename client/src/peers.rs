@@ -1,0 +1,141 @@
+//! A match with no relay: from a request to a session, and its summary.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use bevy::prelude::{Resource, World};
+use retick::Tick;
+use retick_arena::Arena;
+use retick_bridge::{PeerDriver, Session};
+use retick_connection::cli::{Exit, Summary};
+use retick_connection::{DataDir, SavedReport, guest};
+use retick_p2p::webrtc::{Settings, WebRtcNetwork};
+use retick_p2p::{Conditioned, Conditions, Error, Network, Options, Participant, Player};
+
+use crate::Failure;
+use crate::ending::Ending;
+use crate::launch::Launcher;
+use crate::request::Request;
+
+/// A person can cancel, and friends can be slow.
+const ATTENDED_MEETING_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+
+/// Opens the way to the other peers. Tests put another in place of WebRTC.
+#[derive(Resource)]
+pub(crate) struct Switchboard(pub(crate) Box<dyn Fn(Settings) -> Box<dyn Network> + Send + Sync>);
+
+impl Default for Switchboard {
+    fn default() -> Self {
+        Self(Box::new(|settings| Box::new(WebRtcNetwork::connect(settings))))
+    }
+}
+
+/// The replay's file, once there is one.
+pub(crate) type ReplayPath = Arc<OnceLock<PathBuf>>;
+
+pub(crate) struct PeerPlan {
+    arena: Arena,
+    settings: Settings,
+    conditions: Conditions,
+    options: Options<Arena>,
+    replay: ReplayPath,
+}
+
+impl PeerPlan {
+    pub(crate) fn new(launcher: &Launcher, url: &str, request: &Request) -> Result<Self, Failure> {
+        let (args, network) = (&launcher.args, &launcher.args.network);
+        let settings = args.peers.settings(url, &request.room).map_err(Failure::usage)?;
+        let name = request.name.clone().map_or_else(|| guest().map(|(name, _)| name), Ok)?;
+        let label = format!("{} {name}", request.room);
+        let own = if args.autoplay { Player::bot(0) } else { Player::person(request.loadout) };
+        let bots = (1..=request.bots).map(|seed| Player::bot(seed.into()));
+        let players = (!request.spectates).then_some(own).into_iter().chain(bots);
+        let mut options = Options::new(name, request.seats)
+            .with_players(players.collect())
+            .with_spectators(request.spectators.max(request.spectates.into()))
+            .with_config(request.config);
+        options = args.ticks.map(Tick).into_iter().fold(options, Options::with_stop_at);
+        if !args.is_unattended() {
+            options = options.with_meeting_timeout(ATTENDED_MEETING_TIMEOUT);
+        }
+        let replay = ReplayPath::default();
+        // A guest with no home folder can still play.
+        if let Ok(folder) = network.data_dir() {
+            let file =
+                ReplayFile { folder: folder.clone(), label, path: replay.clone(), file: None };
+            options = options.with_data_dir(folder).with_replay(file);
+        }
+        let conditions = Conditions {
+            rtt: Duration::from_secs_f64(network.rtt / 1e3),
+            jitter: Duration::from_secs_f64(network.jitter / 1e3),
+            loss_percent: network.loss,
+            // Peers on one machine must not all lose the same packets.
+            seed: std::process::id().into(),
+        };
+        Ok(Self { arena: launcher.arena.clone(), settings, conditions, options, replay })
+    }
+
+    pub(crate) fn start(self, world: &mut World) -> Session<Arena> {
+        world.resource_mut::<Ending>().peer_replay = self.replay;
+        let network = world.get_resource_or_init::<Switchboard>().0(self.settings);
+        let network = Conditioned::new(network, self.conditions);
+        Session::new(PeerDriver::join(self.arena, network, self.options))
+    }
+}
+
+/// Created at the first write, so that a match that never starts leaves no file.
+struct ReplayFile {
+    folder: DataDir,
+    label: String,
+    path: ReplayPath,
+    file: Option<File>,
+}
+
+impl Write for ReplayFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(file) = &mut self.file {
+            return file.write(bytes);
+        }
+        let (file, path) = self.folder.create_replay(&self.label)?;
+        self.path.get_or_init(|| path);
+        self.file.insert(file).write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_mut().map_or(Ok(()), File::flush)
+    }
+}
+
+pub(crate) fn exit_of(error: &Error) -> Exit {
+    match error {
+        Error::Desync { .. } | Error::ForeignDesync { .. } => Exit::Desync,
+        Error::Options(_) | Error::Setup(_) => Exit::Usage,
+        _ => Exit::Network,
+    }
+}
+
+/// As `retick-check play --p2p` prints it. `None` if the match never began.
+pub(crate) fn summary(
+    peer: &Participant<Arena>,
+    replay: &ReplayPath,
+    json: bool,
+) -> Option<String> {
+    peer.simulation()?;
+    let (stats, replay) = (peer.stats().into(), replay.get().map(|it| it.display().to_string()));
+    if json {
+        let reports = peer.reports().iter();
+        let reports = reports.map(|it| SavedReport::new(it.report.clone(), it.path.clone()));
+        let summary = Summary::new("p2p", &stats, &reports.collect::<Vec<_>>());
+        let mut object = serde_json::to_value(summary).expect("a summary is plain data");
+        object["replay"] = replay.into();
+        return Some(object.to_string());
+    }
+    // For people, a report has the peers' names in place of "relay" and "client".
+    let mut text = Summary::new("p2p", &stats, &[]).to_string();
+    text.extend(replay.map(|path| format!("\nreplay         {path}")));
+    text.extend(peer.reports().iter().map(|report| format!("\n\n{report}")));
+    Some(text)
+}
