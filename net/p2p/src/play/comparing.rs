@@ -17,7 +17,7 @@ use crate::{Checkpoint, Error, Event, PeerReport};
 const CRC_INTERVAL: Duration = Duration::from_millis(50);
 /// How many ticks one peer's CRCs can be ahead of another's.
 const MAX_UNCOMPARED_TICKS: usize = 16 * 1024;
-const INQUIRY_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const INQUIRY_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) struct Comparison<G: Game> {
     /// All ticks before it are equal.
@@ -177,7 +177,7 @@ impl<G: Game> Play<G> {
         }
         // A spectator's desync is its own trouble.
         if partner.is_player {
-            if self.desync.as_ref().is_none_or(|(first, ..)| tick < *first) {
+            if self.desync.as_ref().is_none_or(|(first, ..)| tick <= *first) {
                 self.desync = Some((tick, peer.to_string(), deadline));
             }
             self.halt(self.stats.confirmed.tick, links);

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use retick::{Game, Tick};
 
+use super::comparing::INQUIRY_TIMEOUT;
 use super::{Partner, Play};
 use crate::link::Links;
 use crate::message::{Message, Parting, Remains, one_line};
@@ -38,7 +39,11 @@ impl<G: Game> Play<G> {
         let is_alone =
             !self.partners.iter().any(|it| it.is_player && !it.is_gone && !it.has_stopped);
         match parting {
-            Parting::Desync(tick) => Err(Error::Desync { peer, tick }),
+            // This peer may have yet to find it too, and owe another its half of an inquiry.
+            Parting::Desync(tick) => {
+                self.desync = Some((tick, peer, self.now + INQUIRY_TIMEOUT));
+                Ok(())
+            }
             Parting::ForeignDesync(tick) => Err(Error::ForeignDesync { peer, tick }),
             // This peer was the one that went missing, so the match is not its to go on with.
             Parting::LostContact if is_alone => Err(Error::PeerGone { peer, reason }),

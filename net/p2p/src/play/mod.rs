@@ -40,6 +40,7 @@ pub(crate) struct Play<G: Game> {
     crcs_due: Duration,
     /// The first desync that ends the match, and when to stop waiting for its explanation.
     desync: Option<(Tick, String, Duration)>,
+    now: Duration,
     start_deadline: Duration,
     /// The confirmed tick, and since when it has been that.
     progress: (Tick, Duration),
@@ -126,6 +127,7 @@ impl<G: Game> Play<G> {
             unsent_crcs: vec![crc],
             crcs_due: now,
             desync: None,
+            now,
             progress: (Tick::ZERO, now),
             start_deadline: now.saturating_add(options.meeting_timeout),
             disconnect_timeout: options.disconnect_timeout,
@@ -143,6 +145,7 @@ impl<G: Game> Play<G> {
         now: Duration,
         links: &mut Links,
     ) -> Result<Option<Checkpoint>, Error> {
+        self.now = now;
         self.confirm(links)?;
         for index in 0..self.partners.len() {
             while let Some(message) = (links.next_message(self.partners[index].peer))
