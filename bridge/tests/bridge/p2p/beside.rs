@@ -100,10 +100,13 @@ fn sync_test(players: usize) -> bevy_ggrs::Session<MyConfig> {
     bevy_ggrs::Session::SyncTest(builder.start_synctest_session().unwrap())
 }
 
+/// Each message with the polls that it has yet to wait for.
+type Inbox = VecDeque<(u8, ggrs::Message)>;
+
 /// One end of a link that holds each message back until it has been polled so many times.
 struct Wire {
     other: usize,
-    inboxes: Arc<Mutex<[VecDeque<(u8, ggrs::Message)>; 2]>>,
+    inboxes: Arc<Mutex<[Inbox; 2]>>,
 }
 
 impl ggrs::NonBlockingSocket<usize> for Wire {
