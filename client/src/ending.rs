@@ -21,6 +21,7 @@ use retick_connection::cli::{Exit, Summary};
 use crate::args::Args;
 use crate::menu::{self, Shortcuts};
 use crate::peers::{self, ReplayPath};
+use crate::replay_bar;
 
 /// New meshes, materials and text take this long to reach the picture.
 const SETTLING_FRAMES: u32 = 3;
@@ -155,7 +156,7 @@ fn notice_end(
     timeline: Option<Res<Timeline>>,
     mut ending: ResMut<Ending>,
 ) {
-    let is_replay = session.driver::<ReplayDriver<Arena>>().is_some();
+    let is_replay = replay_bar::is_replay(&session);
     let has_arrived = is_replay && timeline.is_some_and(|it| Some(it.tick) == ending.stop);
     if ending.is_unattended && (status.state.is_over() || has_arrived) {
         ending.quit();

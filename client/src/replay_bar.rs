@@ -38,8 +38,14 @@ enum Readout {
     Keys,
 }
 
+pub(crate) const HEIGHT: f32 = 48.0;
+
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Update, (open_or_close, steer, show).chain().after(menu::Logic));
+}
+
+pub(crate) fn is_replay(session: &Session<Arena>) -> bool {
+    session.driver::<ReplayDriver<Arena>>().is_some()
 }
 
 fn open_or_close(
@@ -48,7 +54,7 @@ fn open_or_close(
     bar: Option<Single<Entity, With<Bar>>>,
     mut commands: Commands,
 ) {
-    let is_replay = session.is_some_and(|it| it.driver::<ReplayDriver<Arena>>().is_some());
+    let is_replay = session.as_deref().is_some_and(is_replay);
     match bar {
         Some(bar) if !is_replay => commands.entity(*bar).despawn(),
         None if is_replay && !ending.is_last_session() => _ = commands.spawn(new_bar()),
@@ -77,7 +83,7 @@ fn new_bar() -> impl Bundle {
     let node = Node {
         position_type: PositionType::Absolute,
         width: percent(100),
-        height: px(48),
+        height: px(HEIGHT),
         align_items: AlignItems::Center,
         column_gap: px(8),
         padding: UiRect::horizontal(px(14)),

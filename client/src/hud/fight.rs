@@ -4,13 +4,13 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use retick::{Round, Seat, Tick};
 use retick_arena::{Arena, Character, Config, Data, Fighter, Outcome, Phase};
-use retick_bridge::{MatchLobby, ReplayDriver, Session, SimRes, Timeline};
+use retick_bridge::{MatchLobby, Session, SimRes, Timeline};
 
 use crate::ending::Ending;
+use crate::replay_bar;
 use crate::theme::{is_legible, seat_name};
 
 const MARGIN: f32 = 12.0;
-const REPLAY_BAR_HEIGHT: f32 = 48.0;
 
 #[derive(SystemParam)]
 pub(super) struct Fight<'w> {
@@ -61,13 +61,13 @@ impl Fight<'_> {
     }
 
     pub(super) fn is_replay(&self) -> bool {
-        self.session.as_ref().is_some_and(|it| it.driver::<ReplayDriver<Arena>>().is_some())
+        self.session.as_deref().is_some_and(replay_bar::is_replay)
     }
 
     /// How far down the window the HUD begins.
     pub(super) fn top(&self) -> f32 {
         let has_bar =
             self.is_replay() && !self.ending.as_ref().is_some_and(|it| it.is_last_session());
-        if has_bar { REPLAY_BAR_HEIGHT + MARGIN } else { MARGIN }
+        if has_bar { replay_bar::HEIGHT + MARGIN } else { MARGIN }
     }
 }

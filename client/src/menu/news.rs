@@ -3,8 +3,7 @@
 use bevy::prelude::*;
 use retick_arena::Arena;
 use retick_bridge::{
-    ConnectionState, MatchLobby, PeerDriver, ReplayDriver, Session, SessionError, SessionStatus,
-    Timeline,
+    ConnectionState, MatchLobby, PeerDriver, Session, SessionError, SessionStatus, Timeline,
 };
 use retick_connection::RoomPhase;
 
@@ -12,6 +11,7 @@ use super::errands::end_session;
 use super::model::{Menu, NewKey, Page, Room, Trouble};
 use crate::Screen;
 use crate::ending::Ending;
+use crate::replay_bar;
 
 pub(super) fn follow_session(
     session: If<Res<Session<Arena>>>,
@@ -22,7 +22,7 @@ pub(super) fn follow_session(
     mut menu: ResMut<Menu>,
     mut commands: Commands,
 ) {
-    let is_replay = session.driver::<ReplayDriver<Arena>>().is_some();
+    let is_replay = replay_bar::is_replay(&session);
     let error = errors.read().filter(|it| !matches!(it, SessionError::Choice(_))).last();
     let trouble = match error {
         Some(SessionError::Peer(error)) => Some(peer_trouble(error, &session, **screen)),
