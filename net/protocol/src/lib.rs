@@ -46,7 +46,7 @@ pub use handshake::{Applicant, Handshake, HandshakeStep};
 pub use key::{PlayerKey, PublicKey};
 pub use lobby::{ChoiceError, Lobby, LobbySeat, RoundResult};
 pub use name::{Name, NameError};
-pub use output::{Desync, MatchId, Transmit};
+pub use output::{Desync, MatchId, Mode, Transmit};
 pub use predictor::{
     Checkpoint, ClientEvent, ClientOptions, ClientStats, InputDelay, Predictor, RoomRequest,
     SnapshotCause, Status,

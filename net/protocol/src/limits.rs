@@ -153,3 +153,14 @@ pub const MAX_SPECTATOR_DELAY: Duration = Duration::from_secs(10 * 60);
 pub const DEFAULT_MAX_INPUTS_PER_SECOND: u32 = 1000;
 /// How many snapshots one connection may ask for, unless the room is told otherwise.
 pub const DEFAULT_MAX_SNAPSHOTS_PER_MINUTE: u32 = 30;
+
+/// How many bytes a room sends each streamed client in a second, unless told otherwise.
+pub const DEFAULT_STREAM_BYTES_PER_SECOND: u32 = 64 << 10;
+/// No budget is less than this for each tick, since the datagrams' headers would use it all up.
+pub const MIN_STREAM_BYTES_PER_TICK: u32 = 32;
+/// The longest view delay that a room confirms, unless told otherwise.
+pub const DEFAULT_MAX_VIEW_DELAY: Duration = Duration::from_millis(400);
+/// After how many desyncs a room moves a client to streaming, unless told otherwise.
+pub const DEFAULT_STREAM_AFTER_DESYNCS: u32 = 3;
+/// For how long a desync counts towards that.
+pub const DESYNC_MEMORY: Duration = Duration::from_secs(60);

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt;
 
+use retick::ecs::State;
 use retick::{Game, Round, Simulation, Tick};
 
 use crate::CloseReason;
@@ -41,7 +42,28 @@ impl fmt::Display for MatchId {
     }
 }
 
-/// The first tick at which a client's world differed from the relay's.
+/// How a client learns what happens in the match.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// It is sent everyone's inputs, and simulates the whole world.
+    #[default]
+    Lockstep,
+    /// It is sent its own view of the relay's world, and predicts only what it owns.
+    Stream,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Lockstep => "lockstep",
+            Self::Stream => "stream",
+        })
+    }
+}
+
+/// The first tick at which a client's world differed from the relay's. For a streamed client, both
+/// CRCs are of its view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Desync {

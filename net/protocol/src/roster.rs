@@ -7,7 +7,7 @@ use retick::{Build, Seat};
 use crate::close::one_line;
 use crate::limits::{MAX_LABEL_BYTES, MAX_REASON_BYTES, MAX_ROSTER_MEMBERS, MAX_ROSTER_PART_BYTES};
 use crate::wire::{Malformed, RosterHead, RosterLine, RosterUpdate, WireMachine};
-use crate::{Checkpoint, Name};
+use crate::{Checkpoint, Mode, Name};
 
 /// A room's list of members, for clients that ask with
 /// [`ClientOptions::roster`](crate::ClientOptions::roster). All of its text is safe to print.
@@ -52,14 +52,17 @@ pub struct Member {
     pub machine: Option<Machine>,
     /// Its first local player's seat, or `None` for a spectator.
     pub seat: Option<Seat>,
+    /// Whether it simulates or is streamed. A streamed member's CRC is of its own view, so it
+    /// cannot be compared with anyone else's.
+    pub mode: Mode,
     /// Whether it is connected.
     pub present: bool,
     /// Whether it has gone, and the match had started by then.
     pub left_after_start: bool,
     /// The last tick that it checked and its own CRC of it, once it has finished. Its desyncs and
-    /// its report are final from then on.
+    /// its report are final from then on. In a stream-only room the CRC is withheld, and reads 0.
     pub finished: Option<Checkpoint>,
-    /// The relay's CRC of the tick at which it finished.
+    /// The relay's CRC of the tick at which it finished. A streamed member has none.
     pub relay_crc: Option<u32>,
     /// How many ticks it compared with the relay, once it has finished. Those that it skipped by
     /// coming late or by loading a snapshot are not among them.
@@ -108,6 +111,7 @@ impl TryFrom<RosterLine> for Member {
             name: Name::new(&line.name).map_err(|_| Malformed("the roster has an invalid name"))?,
             machine: line.machine.filter(fits_roster).map(Machine::from),
             seat: line.seat,
+            mode: line.mode,
             present: line.present,
             left_after_start: line.left_after_start,
             finished: line.finished.map(|(tick, crc)| Checkpoint { tick, crc }),

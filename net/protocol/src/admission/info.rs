@@ -84,12 +84,23 @@ pub struct RoomSummary {
     pub spectators: u32,
     /// Whether it takes a password.
     pub needs_password: bool,
+    /// Whether everyone in it is streamed.
+    pub is_stream_only: bool,
 }
 
 impl RoomSummary {
     pub(crate) fn empty(name: &Name, phase: RoomPhase, seats: u8) -> Self {
         let name = name.to_string();
-        Self { name, phase, seats, players: 0, free_seats: 0, spectators: 0, needs_password: false }
+        Self {
+            name,
+            phase,
+            seats,
+            players: 0,
+            free_seats: 0,
+            spectators: 0,
+            needs_password: false,
+            is_stream_only: false,
+        }
     }
 }
 

@@ -124,6 +124,7 @@ impl<G: Game> Predictor<G> {
                 loadouts: players
                     .map(|player| self.options.loadouts.get(&player).cloned())
                     .collect(),
+                mode: self.options.mode,
                 stop_at: self.options.stop_at.filter(|_| self.session.is_some()),
                 ..self.options.room.wishes.clone()
             },

@@ -5,7 +5,7 @@ use std::time::Duration;
 use retick::desync::Report;
 use retick::{Seat, Tick};
 
-use crate::{CloseReason, Desync, MatchId};
+use crate::{CloseReason, Desync, MatchId, Mode};
 
 /// Where a client's connection stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Status {
     }
 }
 
-/// A confirmed tick, with the CRC of this client's own world at it.
+/// A confirmed tick, with the CRC of this client's own world at it, or of its view if it is streamed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Checkpoint {
@@ -68,6 +68,8 @@ pub enum SnapshotCause {
     Healed,
     /// It was too far behind to catch up by simulating.
     FellBehind,
+    /// It kept desyncing, so the relay streams to it from now on.
+    MovedToStream,
 }
 
 /// Something that happened to a client. `O` is the game's outcome.
@@ -137,6 +139,9 @@ pub enum ClientEvent<O> {
 pub struct ClientStats {
     /// Its first local player's seat. `None` for a spectator, and until admitted.
     pub seat: Option<Seat>,
+    /// Whether it simulates or is streamed, once admitted. A streamed client's CRCs are of its view,
+    /// and it checks the ticks of which it is sent an update.
+    pub mode: Mode,
     /// The tick at which it joined the match.
     pub first_tick: Tick,
     /// The last tick that it checked or loaded.
@@ -151,7 +156,7 @@ pub struct ClientStats {
     pub checked_ticks: u64,
     /// How many desyncs it has found.
     pub desyncs: u64,
-    /// How often it has rewound.
+    /// How often a wrong guess has made it rewind.
     pub rollbacks: u64,
     /// The most ticks that one rewind undid.
     pub max_rollback: u64,

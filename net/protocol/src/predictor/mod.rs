@@ -65,6 +65,8 @@ struct Output<G: Game> {
     entered_match: Option<u64>,
     /// The same, once it has been seen running.
     played_match: Option<u64>,
+    /// The moment at which the caller draws others, if it has said so since the admission.
+    drawn: Option<(Tick, f32)>,
 }
 
 impl<G: Game> Predictor<G> {
@@ -90,6 +92,7 @@ impl<G: Game> Predictor<G> {
                 last_inquiry_number: 0,
                 entered_match: None,
                 played_match: None,
+                drawn: None,
             },
         })
     }
@@ -175,6 +178,13 @@ impl<G: Game> Predictor<G> {
         if let Some(session) = &mut self.session {
             session.clock.set_delay(delay);
         }
+    }
+
+    /// Says that others are drawn `fraction` of a tick after `tick`. A streamed client puts how far
+    /// that is behind each new input in the input's [`view_delay`](retick::Input::view_delay). Until
+    /// this is called after an admission, it counts from the view's tick, which is what a bot sees.
+    pub fn set_drawn(&mut self, tick: Tick, fraction: f32) {
+        self.out.drawn = Some((tick, fraction));
     }
 
     /// Where the connection stands.

@@ -6,7 +6,6 @@ use std::time::Duration;
 use retick::ecs::State;
 use retick::{Game, Tick};
 
-use crate::Name;
 use crate::admission::{Password, Token};
 use crate::close::one_line;
 use crate::limits::{
@@ -14,6 +13,7 @@ use crate::limits::{
     MAX_SPECTATOR_DELAY,
 };
 use crate::wire::Wishes;
+use crate::{Mode, Name};
 
 /// How long a local input waits before the local simulation runs it. More delay means shorter
 /// rollbacks. It does not change when the input reaches the relay.
@@ -128,6 +128,13 @@ impl RoomRequest {
         self.wishes.repeats_setup = starts;
         self
     }
+
+    /// Has everyone in the room [streamed](ClientOptions::stream), so that nobody is sent what the
+    /// game hides. The relay then draws the seed, whatever [`seed`](Self::seed) says.
+    pub fn stream_only(mut self) -> Self {
+        self.wishes.is_stream_only = true;
+        self
+    }
 }
 
 impl Default for RoomRequest {
@@ -143,6 +150,7 @@ pub struct ClientOptions {
     pub(super) name: Name,
     pub(super) room: RoomRequest,
     pub(super) spectates: bool,
+    pub(super) mode: Mode,
     pub(super) local_players: u8,
     /// By local player.
     pub(super) loadouts: BTreeMap<usize, Vec<u8>>,
@@ -162,6 +170,7 @@ impl ClientOptions {
             name,
             room: RoomRequest::default(),
             spectates: false,
+            mode: Mode::Lockstep,
             local_players: 1,
             loadouts: BTreeMap::new(),
             password: None,
@@ -225,6 +234,13 @@ impl ClientOptions {
     /// Whether only to watch. A spectator runs confirmed ticks alone, so it never rewinds.
     pub fn spectate(mut self, spectates: bool) -> Self {
         self.spectates = spectates;
+        self
+    }
+
+    /// Asks for its own view of the world instead of everyone's inputs. It is refused if the game
+    /// has no [`streaming`](Game::streaming) rules. A stream-only room streams without being asked.
+    pub fn stream(mut self) -> Self {
+        self.mode = Mode::Stream;
         self
     }
 

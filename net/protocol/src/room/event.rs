@@ -7,7 +7,7 @@ use retick::desync::Report;
 use retick::ecs::Untracked;
 use retick::{Seat, Tick};
 
-use crate::{CloseReason, Desync, Name};
+use crate::{CloseReason, Desync, Mode, Name};
 
 /// The relay's number for a link. It must not be used again in the same room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,7 +41,7 @@ pub enum RoomEvent<O> {
     },
     /// The clock starts: the first tick is about to close, or the first since the match was resumed.
     Started,
-    /// A client found that its world differs, and will be sent a snapshot.
+    /// A client found that its world or its view differs, and will be sent it afresh.
     #[non_exhaustive]
     Desync {
         /// Who.
@@ -49,6 +49,15 @@ pub enum RoomEvent<O> {
         /// The tick and both CRCs.
         desync: Desync,
     },
+    /// A client [kept desyncing](crate::RoomOptions::stream_after_desyncs), and is streamed from now on.
+    #[non_exhaustive]
+    MovedToStream {
+        /// Who.
+        peer: PeerStats,
+    },
+    /// The game asks something of streaming that is not done, such as withholding a type that is
+    /// always sent. A room gives each text once.
+    StreamWarning(String),
     /// The diagnosis of a desync, to log and to save. If the client left or fell silent, it holds
     /// what the relay alone knows. A room gives only a few: see
     /// [`MAX_ROOM_INQUIRIES`](crate::limits::MAX_ROOM_INQUIRIES).
@@ -111,6 +120,8 @@ pub struct PeerStats {
     pub name: Name,
     /// Its first local player's seat, or `None` for a spectator.
     pub seat: Option<Seat>,
+    /// Whether it simulates or is streamed.
+    pub mode: Mode,
     /// The round trip, as the client reports it.
     pub rtt: Duration,
     /// The recent share of its datagrams that did not reach the relay, from 0 to 1.
@@ -144,7 +155,7 @@ pub struct RoomStats {
     pub late_inputs: u64,
     /// Desyncs reported.
     pub desyncs: u64,
-    /// Snapshots sent, including the one that each connection starts from.
+    /// Snapshots sent and views opened, including the one that each connection starts from.
     pub snapshots: u64,
     /// Reports given out.
     pub reports: u64,
@@ -152,4 +163,12 @@ pub struct RoomStats {
     pub declined_inquiries: u64,
     /// Steps run to rebuild ticks that had left the history.
     pub rebuilt_ticks: u64,
+    /// Bytes of views sent to streamed clients, with the protocol's headers.
+    pub streamed_bytes: u64,
+    /// The time spent on following the world's changes and making views of them, by the stopwatch.
+    pub view_time: Duration,
+    /// Clients moved to streaming because they kept desyncing.
+    pub moved_to_stream: u64,
+    /// Inputs whose view delay was over the [cap](crate::RoomOptions::max_view_delay).
+    pub clamped_view_delays: u64,
 }

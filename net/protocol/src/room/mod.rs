@@ -257,6 +257,7 @@ impl<G: Game> Room<G> {
             players: self.seats.connected().count() as u8,
             free_seats: self.seats.free(now),
             spectators: spectators.count() as u32,
+            is_stream_only: self.wishes.is_stream_only,
             ..RoomSummary::empty(name, self.public_phase(), self.simulation().seats())
         }
     }

@@ -7,7 +7,8 @@ use crate::MatchId;
 use crate::close::one_line;
 use crate::limits::{
     DEFAULT_IDLE_LIMIT, DEFAULT_MAX_INPUTS_PER_SECOND, DEFAULT_MAX_SNAPSHOTS_PER_MINUTE,
-    DEFAULT_MAX_SPECTATORS, MAX_LABEL_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION,
+    DEFAULT_MAX_SPECTATORS, DEFAULT_MAX_VIEW_DELAY, DEFAULT_STREAM_AFTER_DESYNCS,
+    DEFAULT_STREAM_BYTES_PER_SECOND, MAX_LABEL_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION,
 };
 use crate::wire::Wishes;
 
@@ -27,6 +28,10 @@ pub struct RoomOptions {
     pub(super) seat_reservation: Duration,
     pub(super) idle_limit: Duration,
     min_spectator_delay: Duration,
+    pub(super) is_stream_only: bool,
+    stream_bytes_per_second: u32,
+    max_view_delay: Duration,
+    pub(super) stream_after_desyncs: Option<u32>,
     pub(super) stopwatch: fn() -> Duration,
 }
 
@@ -48,6 +53,10 @@ impl RoomOptions {
             seat_reservation: SEAT_RESERVATION,
             idle_limit: DEFAULT_IDLE_LIMIT,
             min_spectator_delay: Duration::ZERO,
+            is_stream_only: false,
+            stream_bytes_per_second: DEFAULT_STREAM_BYTES_PER_SECOND,
+            max_view_delay: DEFAULT_MAX_VIEW_DELAY,
+            stream_after_desyncs: Some(DEFAULT_STREAM_AFTER_DESYNCS),
             stopwatch: || Duration::ZERO,
         }
     }
@@ -125,8 +134,39 @@ impl RoomOptions {
         self
     }
 
-    /// A clock by which to measure [`RoomStats::step_time`](crate::RoomStats::step_time). Nothing
-    /// else depends on it. The default one stands still.
+    /// Whether the room is [stream-only](crate::RoomRequest::stream_only) even if neither its
+    /// creator nor the game says so.
+    pub fn stream_only(mut self, is_stream_only: bool) -> Self {
+        self.is_stream_only = is_stream_only;
+        self
+    }
+
+    /// The budget of each streamed client, the protocol's headers included. The default is
+    /// [`DEFAULT_STREAM_BYTES_PER_SECOND`], and the least is
+    /// [`MIN_STREAM_BYTES_PER_TICK`](crate::limits::MIN_STREAM_BYTES_PER_TICK) for each tick.
+    pub fn stream_bytes_per_second(mut self, bytes: u32) -> Self {
+        self.stream_bytes_per_second = bytes;
+        self
+    }
+
+    /// The longest [view delay](retick::Input::view_delay) that an input is confirmed with. A longer
+    /// one is cut to this. The default is [`DEFAULT_MAX_VIEW_DELAY`].
+    pub fn max_view_delay(mut self, delay: Duration) -> Self {
+        self.max_view_delay = delay;
+        self
+    }
+
+    /// After how many desyncs within [`DESYNC_MEMORY`](crate::limits::DESYNC_MEMORY) a simulating
+    /// client is moved to streaming, if the game can be streamed. `None` is never. The default is
+    /// [`DEFAULT_STREAM_AFTER_DESYNCS`].
+    pub fn stream_after_desyncs(mut self, desyncs: Option<u32>) -> Self {
+        self.stream_after_desyncs = desyncs;
+        self
+    }
+
+    /// A clock by which to measure [`RoomStats::step_time`](crate::RoomStats::step_time) and
+    /// [`view_time`](crate::RoomStats::view_time). Nothing else depends on it. The default one
+    /// stands still.
     pub fn stopwatch(mut self, stopwatch: fn() -> Duration) -> Self {
         self.stopwatch = stopwatch;
         self

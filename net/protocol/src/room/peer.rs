@@ -105,6 +105,7 @@ impl Peer {
             connection,
             name: self.name.clone(),
             seat: self.seat(),
+            mode: crate::Mode::Lockstep,
             rtt: Duration::from_millis(self.report.rtt_ms),
             loss_up: self.loss.loss(),
             loss_down: f32::from(self.report.loss_percent) / 100.0,

@@ -7,8 +7,8 @@ use retick::ecs::State;
 use retick::{Seat, Tick};
 
 use super::{Choices, LobbyView, Malformed, RosterUpdate, Tag, WireMachine};
-use crate::CloseReason;
 use crate::admission::PasswordProof;
+use crate::{CloseReason, Mode};
 
 /// The version of the protocol that this build speaks. Both ends must have the same.
 pub const PROTOCOL_VERSION: u16 = 1;
@@ -152,6 +152,9 @@ pub(crate) struct Wishes {
     pub(crate) bots_fill: bool,
     pub(crate) bots_stand_in: bool,
     pub(crate) spectator_delay_ms: u32,
+    pub(crate) is_stream_only: bool,
+    /// How the client wants to be served. The room may stream to it all the same.
+    pub(crate) mode: Mode,
     /// One for each local player, so also how many seats the client wants.
     pub(crate) loadouts: Vec<Option<Vec<u8>>>,
     /// Where a client that is coming back stops. The match may have passed it meanwhile.

@@ -4,6 +4,8 @@ use retick::desync::Report;
 use retick::ecs::State;
 use retick::{Build, Seat, Tick};
 
+use crate::Mode;
+
 #[derive(State, Clone, Debug)]
 pub(crate) struct RosterUpdate {
     /// Only in the first update of an admission, which has every line.
@@ -29,6 +31,7 @@ pub(crate) struct RosterLine {
     pub(crate) name: String,
     pub(crate) machine: Option<WireMachine>,
     pub(crate) seat: Option<Seat>,
+    pub(crate) mode: Mode,
     pub(crate) present: bool,
     pub(crate) left_after_start: bool,
     pub(crate) finished: Option<(Tick, u32)>,
