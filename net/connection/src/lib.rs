@@ -67,8 +67,8 @@ pub use retick_protocol::admission::{
 pub use retick_protocol::limits::MAX_LOCAL_PLAYERS;
 pub use retick_protocol::{
     Checkpoint, ChoiceError, ClientEvent, ClientOptions, ClientStats, CloseKind, CloseReason,
-    Desync, InputDelay, Lobby, LobbySeat, Machine, Member, Name, PlayerKey, RoomRequest, Roster,
-    RoundResult, SnapshotCause,
+    Desync, InputDelay, Lobby, LobbySeat, Machine, Member, Mode, Name, PlayerKey, RoomRequest,
+    Roster, RoundResult, SnapshotCause,
 };
 pub use retick_transport::{Address, Connector, Fingerprint};
 pub use retry::DEFAULT_RECONNECT_WINDOW;

@@ -9,8 +9,8 @@ use std::task::Waker;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use retick::Game;
 use retick::ecs::Touched;
+use retick::{Game, Tick};
 use retick_protocol::{ChoiceError, ClientEvent, ClientStats, InputDelay, Lobby};
 use retick_transport::Parker;
 
@@ -29,6 +29,8 @@ pub struct ConnectionThread<G: Game> {
 
 struct Shared<G: Game> {
     connection: Mutex<Connection<G>>,
+    /// Waits here for the next poll.
+    drawn: Mutex<Option<(Tick, f32)>>,
     ended: Condvar,
     origin: Instant,
 }
@@ -39,8 +41,8 @@ impl<G: Game> Connection<G> {
         let parker = Parker::new();
         let waker = parker.waker();
         self.set_waker(waker.clone());
-        let connection = Mutex::new(self);
-        let shared = Arc::new(Shared { connection, ended: Condvar::new(), origin: Instant::now() });
+        let (connection, drawn, ended) = (Mutex::new(self), Mutex::default(), Condvar::new());
+        let shared = Arc::new(Shared { connection, drawn, ended, origin: Instant::now() });
         let run = {
             let shared = shared.clone();
             move || shared.run(&parker)
@@ -67,6 +69,12 @@ impl<G: Game> ConnectionThread<G> {
     /// See [`Connection::submit_for`].
     pub fn submit_for(&self, player: usize, input: G::Input) {
         self.shared.lock().submit_for(player, input);
+    }
+
+    /// See [`Connection::set_drawn`]. It alone takes no part in the [lock](Self::lock), so it can
+    /// be called with the guard in hand. The next input gets the latest value.
+    pub fn set_drawn(&self, tick: Tick, fraction: f32) {
+        *self.shared.drawn() = Some((tick, fraction));
     }
 
     /// Where the connection stands.
@@ -144,9 +152,16 @@ impl<G: Game> Shared<G> {
         self.connection.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn drawn(&self) -> MutexGuard<'_, Option<(Tick, f32)>> {
+        self.drawn.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn run(&self, parker: &Parker) {
         loop {
             let mut connection = self.lock();
+            if let Some((tick, fraction)) = self.drawn().take() {
+                connection.set_drawn(tick, fraction);
+            }
             let now = self.origin.elapsed();
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| connection.poll(now))) {
                 connection.end(Status::Failed(Error::Panicked(message_of(&*panic))));

@@ -26,6 +26,10 @@ pub struct Args {
     pub players: Option<u8>,
     /// `--spectate`.
     pub spectate: bool,
+    /// `--stream`, which `--stream-only` implies.
+    pub stream: bool,
+    /// `--stream-only`: for a room that this client creates.
+    pub stream_only: bool,
     /// `--data-dir`.
     pub data_dir: Option<PathBuf>,
     /// `--password` or `RETICK_PASSWORD`.
@@ -70,9 +74,10 @@ impl Args {
         Ok(Some(connector.with_conditions(conditions.with_seed(std::process::id().into()))))
     }
 
-    /// The request that `--room` and `--players` make, to which more can be added.
+    /// The request that `--room`, `--players` and `--stream-only` make, to which more can be added.
     pub fn room_request(&self) -> RoomRequest {
         let request = RoomRequest::new(self.room.clone());
+        let request = if self.stream_only { request.stream_only() } else { request };
         match self.players {
             Some(players) => request.seats(players),
             None => request,
@@ -117,6 +122,7 @@ impl Args {
             None => guest()?,
         };
         let options = ClientOptions::new(name).room(self.room_request()).spectate(self.spectate);
+        let options = if self.stream { options.stream() } else { options };
         let connection = Connection::new(game, connector, key, adjust(self.credentials(options)))?;
         // A guest with no home folder can still play.
         Ok(self.data_dir().into_iter().fold(connection, Connection::with_data_dir))

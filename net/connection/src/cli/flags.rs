@@ -35,6 +35,12 @@ struct Flags {
     /// Watch, without taking a seat
     #[arg(long)]
     spectate: bool,
+    /// Get a view of the world from the relay, instead of simulating all of it
+    #[arg(long)]
+    stream: bool,
+    /// As --stream, and make the room stream-only if this client creates it
+    #[arg(long)]
+    stream_only: bool,
     /// The folder for keys, pins and reports. The default is the platform's usual place
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
@@ -108,6 +114,8 @@ impl Flags {
             name,
             players: self.players,
             spectate: self.spectate,
+            stream: self.stream || self.stream_only,
+            stream_only: self.stream_only,
             data_dir: self.data_dir,
             password: unless_empty::<Password>("--password", self.password)?,
             token,

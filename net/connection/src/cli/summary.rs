@@ -5,7 +5,7 @@ use retick::desync::Report;
 use retick::{Game, Seat};
 use serde::Serialize;
 
-use crate::{ClientStats, Connection, SavedReport};
+use crate::{ClientStats, Connection, Mode, SavedReport};
 
 /// What a client prints when it leaves. It serializes as the object of `--json`, and displays as a
 /// few lines for people.
@@ -46,7 +46,9 @@ pub struct ReportSummary {
 impl Summary {
     /// The figures of `connection` so far.
     pub fn of<G: Game>(connection: &Connection<G>) -> Self {
-        Self::new("lockstep", &connection.stats(), connection.reports())
+        let stats = connection.stats();
+        let mode = if stats.mode == Mode::Stream { "stream" } else { "lockstep" };
+        Self::new(mode, &stats, connection.reports())
     }
 
     /// For a match of another kind, which `mode` names.
@@ -106,6 +108,7 @@ impl fmt::Display for Summary {
         let seat = self.seat.map_or("none (spectator)".to_owned(), |seat| seat.to_string());
         let Self { first_tick, last_tick, checked_ticks, rollbacks, max_rollback, .. } = self;
         writeln!(f, "seat           {seat}")?;
+        writeln!(f, "mode           {}", self.mode)?;
         writeln!(f, "ticks          {first_tick} to {last_tick}, {checked_ticks} checked")?;
         writeln!(f, "CRC            {}", self.crc)?;
         writeln!(f, "round trip     {:.1} ms", self.rtt_ms)?;

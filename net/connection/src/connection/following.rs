@@ -6,7 +6,7 @@ use std::time::Duration;
 use retick::Game;
 use retick::desync::Report;
 use retick_protocol::limits::MAX_QUEUED_EVENTS;
-use retick_protocol::{ClientEvent, SnapshotCause, Status as LinkStatus};
+use retick_protocol::{ClientEvent, Mode, SnapshotCause, Status as LinkStatus};
 
 use super::Connection;
 use crate::{Error, Status};
@@ -27,6 +27,15 @@ impl<G: Game> Connection<G> {
                     let millis = (now - self.desynced_at.take().unwrap_or(now)).as_millis();
                     tracing::info!("healed in {millis} ms, from the relay's tick {}", tick.0);
                 }
+                ClientEvent::SnapshotLoaded {
+                    tick, cause: SnapshotCause::MovedToStream, ..
+                } => {
+                    (self.expects_stream, self.desynced_at) = (true, None);
+                    tracing::warn!(
+                        "moved to streaming at tick {}: this client keeps desyncing",
+                        tick.0
+                    );
+                }
                 ClientEvent::Report(report) => {
                     self.reports.add(Report::clone(report), &self.name, &self.waker);
                 }
@@ -38,6 +47,9 @@ impl<G: Game> Connection<G> {
             self.events.push_back(event);
         }
         self.stats = self.predictor.stats();
+        if self.stats.mode == Mode::Stream && !std::mem::replace(&mut self.expects_stream, true) {
+            tracing::info!("streamed without asking, as in a stream-only room");
+        }
         match self.predictor.status().clone() {
             LinkStatus::Waiting { present, seats, .. } => {
                 self.status = Status::Waiting { present, seats };

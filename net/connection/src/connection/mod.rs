@@ -33,6 +33,8 @@ type PollHook<G> = Box<dyn FnMut(&mut Connection<G>) + Send>;
 /// [`next_deadline`](Self::next_deadline), or simply every frame. Dropping it leaves the match.
 pub struct Connection<G: Game> {
     name: Name,
+    /// It asked to be streamed, or the log has said why it is.
+    expects_stream: bool,
     predictor: Predictor<G>,
     connector: Box<dyn Connector>,
     /// Both by local player.
@@ -65,6 +67,7 @@ impl<G: Game> Connection<G> {
     ) -> Result<Self, Error> {
         Ok(Self {
             name: options.name().clone(),
+            expects_stream: options.asks_for_stream(),
             controls: (0..options.local_player_count()).map(|_| Controls::player()).collect(),
             predictor: Predictor::new(game, key, options)?,
             connector: Box::new(connector),
@@ -171,6 +174,14 @@ impl<G: Game> Connection<G> {
     /// See [`Predictor::set_input_delay`].
     pub fn set_input_delay(&mut self, delay: InputDelay) {
         self.predictor.set_input_delay(delay);
+    }
+
+    /// See [`Predictor::set_drawn`]. A [bot](Self::with_bot) ignores it, since it aims at the view
+    /// and not at the picture.
+    pub fn set_drawn(&mut self, tick: Tick, fraction: f32) {
+        if !matches!(self.controls.first(), Some(Controls::Bot { .. })) {
+            self.predictor.set_drawn(tick, fraction);
+        }
     }
 
     /// Where it stands.

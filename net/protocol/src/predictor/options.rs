@@ -219,6 +219,11 @@ impl ClientOptions {
         self
     }
 
+    /// Whether it asks to be [streamed](Self::stream).
+    pub fn asks_for_stream(&self) -> bool {
+        self.mode == Mode::Stream
+    }
+
     /// How many seats the client plays, which is none if it spectates.
     pub fn local_player_count(&self) -> u8 {
         if self.spectates { 0 } else { self.local_players }
