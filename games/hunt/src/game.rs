@@ -1,8 +1,8 @@
 use retick::prelude::*;
 
 use crate::{
-    Config, Controls, Event, Outcome, Scores, bot, bow, cover, health, hunter, loot, map, movement,
-    rifle, score,
+    Config, Controls, Event, Outcome, Rifle, Scores, bot, bow, cover, health, hunter, loot, map,
+    movement, rifle, score,
 };
 
 /// The tick rate.
@@ -30,7 +30,7 @@ impl Game for Hunt {
 
     /// Systems run in the order in which they are added.
     fn register(&self, world: &mut World) {
-        world.register::<SpawnKey>();
+        world.register::<SpawnKey>().register::<Rifle>();
 
         world.add_system::<hunter::Leave>();
         world.add_system::<hunter::Enter>();
