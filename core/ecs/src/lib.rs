@@ -107,13 +107,14 @@ pub mod prelude {
     };
 }
 
-/// What the macros expand to. None of it is stable.
+/// What the macros expand to, and what `retick` builds on. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::query::{Declaration, SystemContext};
     #[cfg(feature = "serde")]
     pub use crate::state::Opaque;
     pub use crate::stored::{Saved, Unsaved};
+    pub use crate::world::RawType;
 }
 
 #[cfg(doctest)]

@@ -30,6 +30,11 @@ pub(super) struct Matches {
 impl Matches {
     pub(super) fn refresh(&mut self, lender: &Lender<'_>) -> &Self {
         let plan = lender.plan;
+        if lender.world.is_scoped {
+            self.revision = None;
+            self.find(lender);
+            return self;
+        }
         let revision =
             plan.filters.iter().map(|id| lender.held(*id).revision()).fold(0, u64::wrapping_add);
         if self.revision.replace(revision) != Some(revision) {
@@ -47,9 +52,10 @@ impl Matches {
             self.sparse_slots.push(0);
             return self.blocks.push(Match { slots: 1, block: 0, len: 1, is_dense: false });
         }
+        let scope = lender.world.is_scoped.then_some(&lender.world.scope);
         let sets: SmallVec<[&IndexSet; MAX_INLINE_TYPES]> =
-            plan.filters.iter().map(|id| lender.held(*id)).collect();
-        let (needed, excluded) = sets.split_at(plan.needed_filters);
+            scope.into_iter().chain(plan.filters.iter().map(|id| lender.held(*id))).collect();
+        let (needed, excluded) = sets.split_at(plan.needed_filters + usize::from(scope.is_some()));
 
         for middle in Bits(needed.iter().fold(u128::MAX, |mask, set| mask & set.root())) {
             let blocks =

@@ -54,6 +54,26 @@ impl World {
         self.systems = Some(systems);
     }
 
+    /// Runs the next tick with only these systems, given by their places in the
+    /// [`schedule`](Self::schedule). Their queries match only entities in the scope, and what they
+    /// do to others by handle is taken back.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn raw_run_scoped(&mut self, places: &[usize], prepare: &mut dyn FnMut(&mut World)) {
+        let mut systems = self.take_systems("raw_run_scoped");
+        self.advance();
+        prepare(self);
+        if !places.is_empty() {
+            self.is_scoped = true;
+            for step in places.iter().map(|place| &systems.steps[*place]) {
+                systems.entries[step.system].run(step, self);
+            }
+            self.is_scoped = false;
+            self.undo_outside_scope();
+        }
+        self.systems = Some(systems);
+    }
+
     /// Runs one system that was added, as part of the current tick.
     ///
     /// # Panics

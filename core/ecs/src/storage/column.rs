@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::sync::PoisonError;
 
-use super::log::Watcher;
-use super::{Bits, HistoryBytes, IndexSet, Overlay, Table, Values};
+use super::log::{Watcher, indices_outside};
+use super::{Bits, HistoryBytes, IndexSet, Overlay, Slot, Table, Values, block_of};
 use crate::stored::Codec;
 use crate::{DecodeError, Reader, Stored, Tick};
 
@@ -86,6 +86,10 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     fn has_values_at(&self, held: &IndexSet, tick: Tick) -> bool;
     /// Hands over each value at a retained tick, in order, as canonical bytes. An unsaved type has none.
     fn encode_at(&self, held: &IndexSet, tick: Tick, each: &mut dyn FnMut(u32, &[u8]));
+    /// Appends the canonical bytes of the current value, if there is one.
+    fn encode_one(&self, held: &IndexSet, index: u32, out: &mut Vec<u8>);
+    /// Takes back what `tick`, the latest, did to the indices that are not in `scope`.
+    fn undo_outside(&mut self, held: &mut IndexSet, tick: Tick, scope: &IndexSet);
     /// Decodes a value and writes it, with tracking.
     fn insert_decoded(
         &mut self,
@@ -168,6 +172,24 @@ impl<T: Stored> AnyTable for Table<T> {
             T::Codec::encode(values.get(index).expect("a held index has a value"), &mut bytes);
             each(index, &bytes);
         });
+    }
+
+    fn encode_one(&self, held: &IndexSet, index: u32, out: &mut Vec<u8>) {
+        if let Some(value) = Values::new(held, self).get(index) {
+            T::Codec::encode(value, out);
+        }
+    }
+
+    fn undo_outside(&mut self, held: &mut IndexSet, tick: Tick, scope: &IndexSet) {
+        let Some(frame) = self.log.frames.back().filter(|frame| frame.tick == tick) else { return };
+        for index in indices_outside(&frame.entries, scope) {
+            let old = self.get_at(held, index, tick.previous()).map(T::Codec::copy);
+            self.open(tick);
+            match old {
+                Some(old) => self.insert(held, index, old),
+                None => self.remove(held, block_of(index), Slot::of(index as usize).bit),
+            }
+        }
     }
 
     fn insert_decoded(

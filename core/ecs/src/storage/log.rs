@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::IndexSet;
+use super::{Bits, IndexSet, index_of};
 use crate::Tick;
 
 /// Some slots of one block that a tick changed.
@@ -223,6 +223,13 @@ impl Watcher {
 
 fn add_entries(set: &mut IndexSet, entries: &[Entry]) {
     entries.iter().for_each(|entry| set.add(entry.block(), entry.slots));
+}
+
+pub(super) fn indices_outside(entries: &[Entry], scope: &IndexSet) -> Vec<u32> {
+    let outside = entries.iter().flat_map(|entry| {
+        Bits(entry.slots & !scope.word(entry.block())).map(|slot| index_of(entry.block(), slot))
+    });
+    outside.collect()
 }
 
 pub(super) fn same_slots(one: &[Entry], other: &[Entry]) -> bool {

@@ -56,6 +56,8 @@ impl WorldBuilder {
             columns: Vec::new(),
             events: Default::default(),
             touched: Default::default(),
+            scope: Default::default(),
+            is_scoped: false,
             audit_cursor: Default::default(),
             systems: Some(Box::new(Systems::new())),
         };

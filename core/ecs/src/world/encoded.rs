@@ -1,6 +1,5 @@
 //! Values by their type's name, for tools that know a game only through its schema.
 
-use crate::world::RESOURCE_INDEX;
 use crate::{Entity, Kind, Past, World, WorldError};
 
 /// A value as its canonical bytes, which its type's [`Shape`](crate::Shape) can read.
@@ -42,20 +41,13 @@ impl World {
         entity: Option<Entity>,
         bytes: &[u8],
     ) -> Result<(), WorldError> {
-        let id = self
-            .registry
-            .find_name(type_name)
-            .ok_or_else(|| WorldError::Unlisted(type_name.into()))?;
-        let index = match (self.registry[id].schema.kind, entity) {
-            (Kind::Resource, None) => RESOURCE_INDEX,
-            (Kind::Component, Some(entity)) if self.is_alive(entity) => entity.index(),
+        let of = self.raw_type(type_name).ok_or_else(|| WorldError::Unlisted(type_name.into()))?;
+        let index = match (self.registry.entries()[of.number()].schema.kind, entity) {
+            (Kind::Resource, None) => None,
+            (Kind::Component, Some(entity)) if self.is_alive(entity) => Some(entity.index()),
             (Kind::Component, Some(entity)) => return Err(WorldError::Stale(entity)),
             _ => return Err(WorldError::WrongKind(type_name.into())),
         };
-        let tick = self.tick;
-        let column = self.column_mut(id);
-        column.table.insert_decoded(&mut column.held, tick, index, bytes)?;
-        self.mark_changed(id, index, None);
-        Ok(())
+        Ok(self.raw_set(of, index, bytes)?)
     }
 }

@@ -9,6 +9,7 @@ mod entities;
 mod events;
 mod history;
 mod past;
+mod replication;
 mod storage;
 mod touched;
 
@@ -24,13 +25,14 @@ pub(crate) use components::RESOURCE_INDEX;
 pub use encoded::EncodedValue;
 pub(crate) use events::Events;
 pub use past::Past;
+pub use replication::RawType;
 pub use storage::StorageMut;
 pub use touched::Touched;
 
 use crate::error::or_panic;
 use crate::registry::{ColumnId, Registry, TypeInfo};
 use crate::schedule::Systems;
-use crate::storage::{Column, Values};
+use crate::storage::{Column, IndexSet, Values};
 use crate::{SchemaEntry, Stored, Tick, WorldError};
 
 const POISONED: &str = "a query panicked while it was writing, so this world can no longer be used";
@@ -50,6 +52,10 @@ pub struct World {
     pub(crate) events: Events,
     /// What was touched in columns that a snapshot has replaced.
     pub(crate) touched: Touched,
+    /// The indices that a scoped run is confined to.
+    pub(crate) scope: IndexSet,
+    /// Set during such a run.
+    pub(crate) is_scoped: bool,
     audit_cursor: std::sync::Mutex<audit::AuditCursor>,
     /// `None` while they run.
     pub(crate) systems: Option<Box<Systems>>,
