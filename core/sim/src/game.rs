@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use retick_math::Rng;
 use rollback_ecs::{Resource, State, Tick, World};
 
+use crate::stream::Streaming;
 use crate::{EventKey, Input, MAX_SEATS, Seat, Tuning, sample};
 
 /// A game's rules. A value of this type holds tuning data at most: whatever changes during a match
@@ -87,6 +88,12 @@ pub trait Game: Send + Sync + Sized + 'static {
     fn is_confirmed_only(&self, event: &Self::Event) -> bool {
         let _ = event;
         false
+    }
+
+    /// What a [streamed](crate::stream) client is sent, and what it predicts. Without these rules
+    /// every client simulates the whole world.
+    fn streaming(&self) -> Option<Streaming> {
+        None
     }
 
     /// The loadout that a bot in `seat` brings to a round.

@@ -2,6 +2,7 @@ use std::fmt::Debug;
 
 use rollback_ecs::{DecodeError, Reader, Resource, State};
 
+use crate::stream::ViewDelay;
 use crate::{Game, MAX_SEATS, Seat, Setup};
 
 /// What one player does in one tick. It travels as its canonical [`State`] bytes.
@@ -29,6 +30,12 @@ pub trait Input: State + Debug + PartialEq {
     /// of both, so that a tap between two ticks is not lost.
     fn latch(&mut self, newer: Self) {
         *self = newer;
+    }
+
+    /// The field that says how old the picture was at which the player aimed, if this input has
+    /// one. A streamed client fills it in, and the relay caps it.
+    fn view_delay(&mut self) -> Option<&mut ViewDelay> {
+        None
     }
 }
 

@@ -69,6 +69,7 @@ mod sample;
 mod saved;
 mod seat;
 mod simulation;
+pub mod stream;
 mod text;
 
 pub use build_info::Build;
@@ -99,5 +100,6 @@ pub mod prelude {
         Tick, View, ViewMut, World, group, query, system,
     };
     pub use crate::math::{Fixed, Rng, Vec2, Vec3};
+    pub use crate::stream::Streaming;
     pub use crate::{EventKey, Game, Input, Inputs, Loadouts, Round, Seat, Setup, SpawnKey};
 }

@@ -7,6 +7,7 @@ use rollback_ecs::{
     WorldBuilder,
 };
 
+use crate::stream::{Plan, RuleError, StreamedView, ViewChange};
 use crate::{
     Game, Identity, Input, Inputs, LoadError, Loadouts, MAX_SEATS, Round, Seat, Setup, TickInputs,
     loadout, saved,
@@ -40,6 +41,9 @@ pub enum SetupError {
     /// The systems cannot be put in order.
     #[error(transparent)]
     Schedule(#[from] ScheduleError),
+    /// The game's [`streaming`](Game::streaming) rules do not fit it.
+    #[error(transparent)]
+    Streaming(#[from] RuleError),
 }
 
 const MAX_TICKS_PER_SECOND: u32 = 1000;
@@ -48,7 +52,7 @@ const MAX_TICKS_PER_SECOND: u32 = 1000;
 #[must_use]
 pub struct SimulationBuilder<G> {
     game: Arc<G>,
-    world: WorldBuilder,
+    pub(crate) world: WorldBuilder,
 }
 
 impl<G: Game> SimulationBuilder<G> {
@@ -119,18 +123,23 @@ impl<G: Game> SimulationBuilder<G> {
         if let Some(local) = schedule.systems().iter().find(|system| system.is_local) {
             return Err(SetupError::LocalSystem(local.name));
         }
+        let plan = game.streaming().map(|rules| Plan::new(rules, &world, &schema, &schedule));
+        let plan = plan.transpose()?.map(Arc::new);
         let identity = Identity::new(&*game, schema, &schedule);
-        Ok(Simulation { game, world, schedule, identity, seats: 0 })
+        Ok(Simulation { game, world, schedule, identity, seats: 0, plan, view: None })
     }
 }
 
 /// A match of `G` that can be stepped, rewound, checksummed and saved.
 pub struct Simulation<G> {
     game: Arc<G>,
-    world: World,
+    pub(crate) world: World,
     schedule: Schedule,
     identity: Identity,
-    seats: u8,
+    pub(crate) seats: u8,
+    pub(crate) plan: Option<Arc<Plan>>,
+    /// Only a replica has one.
+    pub(crate) view: Option<Box<StreamedView>>,
 }
 
 impl<G: Game> Simulation<G> {
@@ -253,8 +262,35 @@ impl<G: Game> Simulation<G> {
     pub fn load_snapshot(&mut self, snapshot: &[u8]) -> Result<(), LoadError> {
         let (seats, world) = saved::unwrap(&self.identity, snapshot)?;
         self.world.load_snapshot(world)?;
-        self.seats = seats;
+        (self.seats, self.view) = (seats, None);
         Ok(())
+    }
+
+    /// Takes the place of `earlier` for whatever mirrors it: the next
+    /// [`drain_touched`](Self::drain_touched) reports a reload that covers both worlds.
+    pub fn succeed(&mut self, earlier: Self) {
+        self.world.raw_succeed(earlier.world);
+    }
+
+    /// Whether the game has [`streaming`](Game::streaming) rules.
+    pub fn is_streamable(&self) -> bool {
+        self.plan.is_some()
+    }
+
+    /// Whether those rules say [`stream_only`](crate::stream::Streaming::stream_only).
+    pub fn is_stream_only(&self) -> bool {
+        self.plan.as_ref().is_some_and(|plan| plan.is_stream_only())
+    }
+
+    /// What the relay has sent, if this is the simulation of a [`Replica`](crate::stream::Replica).
+    pub fn streamed_view(&self) -> Option<&StreamedView> {
+        self.view.as_deref()
+    }
+
+    /// What came into a replica's view in `tick`, and what went out of it. Empty for a tick that is
+    /// not retained.
+    pub fn view_changes(&self, tick: Tick) -> &[ViewChange] {
+        self.world.events(tick)
     }
 }
 
