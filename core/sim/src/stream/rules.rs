@@ -155,6 +155,16 @@ impl Streaming {
         self.with(C::NAME, Setting::Read)
     }
 
+    /// [`group`](Self::group), for a component that names its leader in another way, such as by seat.
+    /// The leader is looked up again only when the follower changes.
+    pub fn group_by_lookup<C: Component>(
+        mut self,
+        leader: impl Fn(&C, &World) -> Option<Entity> + Send + Sync + 'static,
+    ) -> Self {
+        self.leader.0.push(Box::new(move |world, entity| leader(world.get(entity)?, world)));
+        self.with(C::NAME, Setting::Read)
+    }
+
     /// Says how much priority an entity gains in each tick in which its changes wait for the budget.
     /// The default is 1, which is also the least.
     pub fn priority<C: Component>(

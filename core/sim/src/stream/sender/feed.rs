@@ -97,12 +97,15 @@ impl Feed {
         if tick <= self.baseline {
             return None;
         }
-        if tick > self.latest {
-            return Some(self.compose(plan, catalog, tick, usize::MAX, 0).bytes);
-        }
-        // The client may have this tick already, so it must not change.
-        let body = self.body(plan, tick, &BTreeSet::new(), usize::MAX);
-        Some(self.seal(tick, body?, true).bytes)
+        let update = if tick > self.latest {
+            self.compose(plan, catalog, tick, usize::MAX, 0)
+        } else {
+            // The client may have this tick already, so it must not change.
+            let body = self.body(plan, tick, &BTreeSet::new(), usize::MAX);
+            self.seal(tick, body.expect("there is no limit"), true)
+        };
+        self.budget.spend(update.bytes.len());
+        Some(update.bytes)
     }
 
     fn compose(

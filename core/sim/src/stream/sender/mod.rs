@@ -156,8 +156,8 @@ impl Streamer {
         self.feeds.get_mut(&id)?.update(&self.plan, &self.catalog, self.tick, max_datagram_bytes)
     }
 
-    /// An update to send in order, whatever the budget, so that the client reaches the last observed
-    /// tick. There is none if it is sure to.
+    /// An update to send in order, so that the client reaches the last observed tick. It leaves
+    /// nothing out, even if that overdraws the budget. There is none if the client is sure to get there.
     pub fn flush(&mut self, id: u64) -> Option<Vec<u8>> {
         self.feeds.get_mut(&id)?.flush(&self.plan, &self.catalog, self.tick)
     }
