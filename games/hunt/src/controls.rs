@@ -1,4 +1,5 @@
 use retick::prelude::*;
+use retick::stream::ViewDelay;
 
 use crate::Aim;
 
@@ -12,6 +13,8 @@ pub struct Controls {
     pub(crate) aim: Aim,
     pub(crate) bow: bool,
     pub(crate) rifle: bool,
+    /// How far in the past the player saw the others. The client fills it in, and the relay caps it.
+    pub(crate) view_delay: ViewDelay,
 }
 
 impl Controls {
@@ -58,5 +61,9 @@ impl Input for Controls {
 
     fn latch(&mut self, newer: Self) {
         *self = newer.with_bow(self.bow || newer.bow).with_rifle(self.rifle || newer.rifle);
+    }
+
+    fn view_delay(&mut self) -> Option<&mut ViewDelay> {
+        Some(&mut self.view_delay)
     }
 }

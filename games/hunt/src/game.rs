@@ -1,8 +1,9 @@
 use retick::prelude::*;
+use retick::stream::AllowReplication;
 
 use crate::{
-    Config, Controls, Event, Outcome, Rifle, Scores, bot, bow, cover, health, hunter, loot, map,
-    movement, rifle, score,
+    Config, Controls, Event, Loot, Outcome, Rifle, Scores, bot, bow, cover, health, hunter, loot,
+    map, movement, rifle, score, view,
 };
 
 /// The tick rate.
@@ -30,7 +31,7 @@ impl Game for Hunt {
 
     /// Systems run in the order in which they are added.
     fn register(&self, world: &mut World) {
-        world.register::<SpawnKey>().register::<Rifle>();
+        world.register::<SpawnKey>().register::<Rifle>().register::<AllowReplication<Loot>>();
 
         world.add_system::<hunter::Leave>();
         world.add_system::<hunter::Enter>();
@@ -53,6 +54,10 @@ impl Game for Hunt {
         map::lay_out(world, setup);
         world.set_resource(Scores::new(world.tick(), setup));
         world.set_resource(health::Wounds::default());
+    }
+
+    fn streaming(&self) -> Option<Streaming> {
+        Some(view::rules())
     }
 
     fn outcome(&self, world: &World) -> Option<Outcome> {

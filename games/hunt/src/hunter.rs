@@ -82,7 +82,7 @@ fn spawn(seat: Seat, at: Vec2, now: Tick, commands: &mut Commands) {
     commands.insert(hunter, Health::FULL);
     commands.insert(hunter, Quiver::full(now));
     commands.insert(hunter, Noise { until: now });
-    commands.insert(hunter, Hitbox::new(at));
+    commands.insert(hunter, Hitbox::new(now, at));
     commands.insert(rifle, Rifle { holder: hunter, seat });
     commands.insert(rifle, Magazine::full(now));
 }

@@ -1,7 +1,7 @@
 //! The rules of a top-down shooter for up to 64 hunters, each of whom is sent only what it sees.
 //!
 //! Lengths are in metres, and the middle of the map is the origin. Each mechanic has a file,
-//! `game.rs` lists the systems of a tick in order.
+//! `game.rs` lists the systems of a tick in order, and `view.rs` says who is sent what.
 //!
 //! ```
 //! use retick::prelude::*;
@@ -31,6 +31,7 @@ mod map;
 mod movement;
 mod rifle;
 mod score;
+mod view;
 
 pub use bow::{Arrow, Quiver};
 pub use config::Config;

@@ -1,6 +1,7 @@
 //! Crates. What one holds is a secret until a hunter steps on its plot, and so lifts the lid.
 
 use retick::prelude::*;
+use retick::stream::AllowReplication;
 
 use crate::game::SECOND;
 use crate::{Down, Health, Hunter, Magazine, Map, Position, Quiver, Scenery};
@@ -42,6 +43,7 @@ system! {
                 quiver: &mut ViewMut<Quiver>,
                 magazines: &mut LookupMut<Magazine>,
                 loots: Lookup<Loot>,
+                open: Lookup<AllowReplication<Loot>>,
                 positions: Lookup<Position>,
                 map: Res<Map>,
                 now: Tick,
@@ -49,6 +51,9 @@ system! {
             ) None=[Down] {
                 let Some(plot) = map.plot_at(position.0) else { return };
                 let (Some(loot), Some(at)) = (loots.get(plot), positions.get(plot)) else { return };
+                if !open.contains(plot) {
+                    return commands.insert(plot, AllowReplication::<Loot>::default());
+                }
                 if !(position.0 - at.0).is_within(Scenery::Crate.radius() + Hunter::RADIUS) {
                     return;
                 }
@@ -63,6 +68,7 @@ system! {
                     }
                 }
                 commands.remove::<Loot>(plot);
+                commands.remove::<AllowReplication<Loot>>(plot);
                 commands.insert(plot, Empty);
                 commands.insert(plot, Delivery(now + RESTOCK_TICKS));
             }

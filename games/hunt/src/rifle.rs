@@ -3,6 +3,7 @@
 
 use retick::math::{Ray, Sphere};
 use retick::prelude::*;
+use retick::stream::{Trail, ViewDelay};
 
 use crate::cover::Noise;
 use crate::game::SECOND;
@@ -14,6 +15,8 @@ const RANGE_METRES: i32 = 22;
 const PROBES_PER_METRE: i32 = 8;
 const RELOAD_TICKS: u64 = SECOND;
 const DAMAGE: u8 = 35;
+/// Half a second, which is more than a relay allows by default.
+const TRAIL_TICKS: usize = 32;
 
 /// The item in a hunter's hands. It has no position: it is seen with its holder, or not at all.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,24 +49,25 @@ impl Magazine {
 
 /// Where a hunter has been. It is state, so it rewinds and replays with everything else.
 #[derive(Component, Clone)]
-pub(crate) struct Hitbox(Vec2);
+pub(crate) struct Hitbox(Trail<Vec2, TRAIL_TICKS>);
 
 impl Hitbox {
-    pub(crate) fn new(at: Vec2) -> Self {
-        Self(at)
+    pub(crate) fn new(now: Tick, at: Vec2) -> Self {
+        Self(Trail::new(now, at))
     }
 
     /// As a player with this delay had it on the screen.
-    fn as_drawn(&self) -> Sphere {
-        Sphere::new(flat(self.0), Hunter::RADIUS)
+    fn as_drawn(&self, now: Tick, delay: ViewDelay) -> Sphere {
+        let (earlier, later, fraction) = self.0.at(now, delay);
+        Sphere::new(flat(earlier.lerp(later, fraction)), Hunter::RADIUS)
     }
 }
 
 system! {
     pub(crate) Track {
         query! {
-            fn track(hitbox: &mut ViewMut<Hitbox>, position: View<Position>) {
-                hitbox.0 = position.0;
+            fn track(hitbox: &mut ViewMut<Hitbox>, position: View<Position>, now: Tick) Changed=[Position] {
+                hitbox.0.record(now, position.0);
             }
         }
     }
@@ -99,7 +103,7 @@ system! {
                 events.emit(Event::Fired { hunter: entity, from: position.0, to: ray.at(reach).xz() });
 
                 let hits = hitboxes.iter().filter_map(|(target, hitbox)| {
-                    let distance = ray.cast_sphere(hitbox.as_drawn())?;
+                    let distance = ray.cast_sphere(hitbox.as_drawn(now, controls.view_delay))?;
                     (target != entity && distance <= reach).then_some((distance, target))
                 });
                 if let Some((_, victim)) = hits.min() {
