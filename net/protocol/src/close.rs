@@ -55,11 +55,13 @@ pub enum CloseKind {
     TooFast = 22,
     /// The room waited too long for its players.
     Idle = 23,
+    /// The client or the room wants streaming, and the game has no rules for it.
+    NotStreamable = 24,
     /// A code that this release does not know. The text still explains it.
     Unknown = 255,
 }
 
-const TEXTS: [(CloseKind, &str); 24] = [
+const TEXTS: [(CloseKind, &str); 25] = [
     (CloseKind::LinkLost, "the connection was lost"),
     (CloseKind::Left, "the player left"),
     (CloseKind::OtherVersion, "the relay and the client speak different protocol versions"),
@@ -84,6 +86,7 @@ const TEXTS: [(CloseKind, &str); 24] = [
     (CloseKind::RoomExists, "a room of that name exists already"),
     (CloseKind::TooFast, "too much in too short a time"),
     (CloseKind::Idle, "the room was idle for too long"),
+    (CloseKind::NotStreamable, "the game cannot be streamed"),
 ];
 
 /// Why a connection was refused or ended: a [`CloseKind`], and one line of text for people.

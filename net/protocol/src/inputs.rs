@@ -6,6 +6,7 @@
 use std::ops::{Deref, DerefMut};
 
 use retick::ecs::State;
+use retick::stream::ViewDelay;
 use retick::{Game, Input, Simulation, TickInputs};
 use smallvec::SmallVec;
 
@@ -53,6 +54,11 @@ pub(crate) fn encode<I: Input>(input: I) -> InputBytes {
     let bytes = input.sanitize().to_bytes();
     let bytes = if bytes.len() <= I::MAX_BYTES { bytes } else { I::neutral().to_bytes() };
     InputBytes::from_slice(&bytes)
+}
+
+/// Cuts the input's view delay to `cap`, and says whether it was longer.
+pub(crate) fn clamp_view_delay<I: Input>(input: &mut I, cap: ViewDelay) -> bool {
+    input.view_delay().filter(|delay| **delay > cap).map(|delay| *delay = cap).is_some()
 }
 
 pub(crate) fn decode<I: Input>(bytes: &[u8]) -> Result<I, Malformed> {

@@ -164,3 +164,11 @@ pub const DEFAULT_MAX_VIEW_DELAY: Duration = Duration::from_millis(400);
 pub const DEFAULT_STREAM_AFTER_DESYNCS: u32 = 3;
 /// For how long a desync counts towards that.
 pub const DESYNC_MEMORY: Duration = Duration::from_secs(60);
+/// An update that needs more datagrams than this goes on the ordered channel.
+pub(crate) const MAX_UPDATE_PARTS: usize = 3;
+/// Of how many unfinished updates a client keeps the parts.
+pub(crate) const MAX_UNFINISHED_UPDATES: usize = 16;
+/// One poll of a streamed client applies at most this many updates.
+pub(crate) const MAX_APPLIED_PER_POLL_UPDATES: usize = 16;
+/// How many rounds' results a streamed client keeps for the updates that it has yet to apply.
+pub(crate) const MAX_TOLD_RESULTS: usize = 16;

@@ -1,5 +1,7 @@
 //! Who is in a room, and what they have chosen.
 
+use std::fmt::Display;
+
 use retick::Tick;
 use retick::ecs::State;
 
@@ -46,7 +48,8 @@ pub struct LobbySeat<L> {
     pub is_connected: bool,
     /// Whether its player is ready for the next round.
     pub is_ready: bool,
-    /// What its player has chosen, sanitized. The one in play is in the world.
+    /// What its player has chosen, sanitized. The one in play is in the world. In a stream-only
+    /// room, a client sees only those of its own seats.
     pub loadout: Option<L>,
 }
 
@@ -75,6 +78,12 @@ pub struct RoundResult {
     pub tick: Tick,
     /// The outcome as it displays itself, on one line that is safe to print.
     pub text: String,
+}
+
+impl RoundResult {
+    pub(crate) fn new(round: u32, tick: Tick, outcome: &impl Display) -> Self {
+        Self { round, tick, text: one_line(&outcome.to_string(), MAX_REASON_BYTES) }
+    }
 }
 
 /// A loadout or a config is too long to send, or is for a local player that the client lacks.

@@ -21,6 +21,13 @@ pub enum Transmit {
 }
 
 impl Transmit {
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Self::Datagram(bytes) | Self::Message(bytes) => bytes.len(),
+            Self::Close(_) => 0,
+        }
+    }
+
     pub(crate) fn farewell(reason: &CloseReason) -> [Self; 2] {
         [Self::Message(reason.to_message()), Self::Close(reason.clone())]
     }

@@ -12,6 +12,7 @@ use crate::limits::{
 use crate::loss::{FIRST_SEQUENCE, LossMeter, next_sequence};
 use crate::predictor::clock::Clock;
 use crate::predictor::outbox::Outbox;
+use crate::predictor::parts::Parts;
 use crate::wire::{
     self, ClientDatagram, Format, Malformed, Pace, RelayDatagram, RelayMessage, Report, Tag, Ticks,
 };
@@ -26,6 +27,7 @@ pub(super) struct Seated {
     outbox: Option<Outbox>,
     sequence: u16,
     loss: LossMeter,
+    parts: Parts,
     /// The latest tick that the relay is known to have closed.
     closed: Tick,
     /// The latest tick that has come due, so that each stalled one is counted once.
@@ -53,6 +55,7 @@ impl Seated {
             outbox: Outbox::new(seats, tick),
             sequence: FIRST_SEQUENCE,
             loss: LossMeter::default(),
+            parts: Parts::default(),
             closed: tick,
             latest_due: tick,
             last_heard: now,
@@ -85,6 +88,16 @@ impl Seated {
             outbox.acknowledge(datagram.ticks.closed + datagram.inputs_held);
         }
         self.confirm(now, &datagram.ticks, &mut out.stats);
+        if let Some(news) = datagram.view {
+            if news.late_inputs > out.stats.late_inputs {
+                out.stats.late_inputs = news.late_inputs;
+                self.clock.note_late_input(now);
+            }
+            let tick = datagram.ticks.closed;
+            if news.part.and_then(|part| self.parts.add(tick, part)).is_some() {
+                self.confirm_update(tick, &mut out.stats);
+            }
+        }
         Ok(())
     }
 
@@ -95,13 +108,23 @@ impl Seated {
         body: &[u8],
         out: &mut Output,
     ) -> Result<(), Malformed> {
-        if tag == self.tag
-            && let RelayMessage::Ticks(bytes) = wire::read(body)?
-        {
-            let ticks = Ticks::from_bytes(&bytes, self.format, self.closed)?;
-            self.confirm(now, &ticks, &mut out.stats);
+        if tag != self.tag {
+            return Ok(());
+        }
+        match wire::read(body)? {
+            RelayMessage::Ticks(bytes) => {
+                let ticks = Ticks::from_bytes(&bytes, self.format, self.closed)?;
+                self.confirm(now, &ticks, &mut out.stats);
+            }
+            RelayMessage::Update { tick, .. } => self.confirm_update(tick, &mut out.stats),
+            _ => {}
         }
         Ok(())
+    }
+
+    fn confirm_update(&mut self, tick: Tick, stats: &mut ClientStats) {
+        stats.last_tick = stats.last_tick.max(tick);
+        self.outbox.iter_mut().for_each(|outbox| outbox.forget_through(stats.last_tick));
     }
 
     /// Ticks beyond a gap need not be kept: the relay repeats them until they are acknowledged.

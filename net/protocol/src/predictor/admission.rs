@@ -3,20 +3,19 @@
 use std::time::Duration;
 
 use retick::ecs::State;
-use retick::{Build, Game, Simulation};
+use retick::{Build, Game};
 
-use super::session::Session;
+use super::course::Course;
+use super::session::{Session, builder};
 use super::{ClientEvent, Predictor, SnapshotCause, Status, recovery};
 use crate::handshake::check_versions;
 use crate::key::Challenge;
-use crate::limits::{
-    ANSWER_TIMEOUT, CATCH_UP_TICKS, MAX_RELAY_MESSAGE_BYTES, RETAINED_STATE_TICKS, SNAPSHOT_TIMEOUT,
-};
+use crate::limits::{ANSWER_TIMEOUT, MAX_RELAY_MESSAGE_BYTES, SNAPSHOT_TIMEOUT};
 use crate::wire::{
     self, Access, ClientMessage, Envelope, Hello, Malformed, SignedHello, Welcome, WireMachine,
     Wishes,
 };
-use crate::{CloseKind, CloseReason, MatchId, PROTOCOL_VERSION, Transmit};
+use crate::{CloseKind, CloseReason, MatchId, Mode, PROTOCOL_VERSION, Transmit};
 
 #[derive(Clone, Copy)]
 pub(super) enum Stage {
@@ -94,7 +93,7 @@ impl<G: Game> Predictor<G> {
                 self.enter(now, &wire::read(body)?)
             }
             (Stage::Admitted, Envelope::Tagged { tag, body }, Some(session)) => {
-                Ok(session.read_message(now, tag, body, &mut self.out)?)
+                session.read_message(now, tag, body, &mut self.out)
             }
             _ => Err(Malformed("the handshake's messages are out of order").into()),
         }
@@ -124,8 +123,9 @@ impl<G: Game> Predictor<G> {
                 loadouts: players
                     .map(|player| self.options.loadouts.get(&player).cloned())
                     .collect(),
-                mode: self.options.mode,
-                stop_at: self.options.stop_at.filter(|_| self.session.is_some()),
+                // A relay that has restarted does not remember whom it moved.
+                mode: if self.out.was_moved_to_stream { Mode::Stream } else { self.options.mode },
+                stop_at: self.options.stop_at,
                 ..self.options.room.wishes.clone()
             },
         }
@@ -136,14 +136,12 @@ impl<G: Game> Predictor<G> {
     }
 
     fn enter(&mut self, now: Duration, welcome: &Welcome) -> Result<(), CloseReason> {
-        // Whatever one poll confirms can still be read after it.
-        let limit = self.options.prediction_limit;
-        let history = limit + RETAINED_STATE_TICKS.max(limit + CATCH_UP_TICKS + 1);
         // Loaded apart first, so that a bad welcome leaves the last world as it was.
-        let builder = Simulation::builder(self.game.clone()).history(history);
-        let mut simulation = builder.restore(&welcome.snapshot).map_err(recovery::unusable)?;
-        recovery::check_loaded(&simulation, self.options.stop_at)?;
-        let seats = simulation.seats();
+        let builder = builder(&self.game, self.options.prediction_limit);
+        let mut course = Course::load(builder, welcome)?;
+        let simulation = course.simulation();
+        recovery::check_loaded(simulation, self.options.stop_at)?;
+        let (seats, tick) = (simulation.seats(), simulation.tick());
         let (own, seat) = (&welcome.seats, welcome.seats.first().copied());
         let is_sound =
             |player: usize| own[player].number() < seats && !own[..player].contains(&own[player]);
@@ -152,7 +150,7 @@ impl<G: Game> Predictor<G> {
         {
             return Err(Malformed("the welcome names the wrong seats").into());
         }
-        if welcome.last_tick.is_some_and(|last| last < simulation.tick()) {
+        if welcome.last_tick.is_some_and(|last| last < tick) {
             return Err(Malformed("the snapshot is from after the last tick").into());
         }
 
@@ -163,22 +161,19 @@ impl<G: Game> Predictor<G> {
             _ => SnapshotCause::Joined,
         };
         let announced = self.session.as_ref().and_then(|earlier| earlier.recovery.announced);
-        let announced = announced
-            .filter(|&(_, tick)| cause != SnapshotCause::Joined && tick <= simulation.tick());
+        let announced =
+            announced.filter(|&(_, then)| cause != SnapshotCause::Joined && then <= tick);
         if let Some(earlier) = self.session.take() {
             if cause == SnapshotCause::Resumed {
-                let (stats, lost) =
-                    (&mut self.out.stats, earlier.recovery.counted_after(simulation.tick()));
+                let (stats, lost) = (&mut self.out.stats, earlier.recovery.counted_after(tick));
                 stats.checked_ticks = stats.checked_ticks.saturating_sub(lost);
-                stats.first_tick = stats.first_tick.min(simulation.tick());
-                stats.agreed.take_if(|agreed| agreed.tick > simulation.tick());
+                stats.first_tick = stats.first_tick.min(tick);
+                stats.agreed.take_if(|agreed| agreed.tick > tick);
             }
-            // Only the old world can report the entities that are gone as touched.
-            simulation = earlier.timeline.into_simulation();
-            simulation.load_snapshot(&welcome.snapshot).map_err(recovery::unusable)?;
+            course.succeed(earlier.course);
         }
         if cause == SnapshotCause::Joined {
-            self.out.stats.first_tick = simulation.tick();
+            self.out.stats.first_tick = tick;
             (self.out.lobby, self.out.stats.agreed) = (None, None);
         }
         self.chooser.is_unsent = true;
@@ -187,18 +182,19 @@ impl<G: Game> Predictor<G> {
             let own = &mut self.options.room.wishes;
             *own = Wishes { seed: own.seed, ..wishes };
         }
+        self.out.drawn = None;
         self.out.entered_match = Some(match_id.id);
         (self.out.stats.seat, self.out.seats) = (seat, own.clone());
         self.out.events.push(ClientEvent::Admitted { match_id, seat });
-        self.out.note_snapshot(&simulation, cause);
+        self.out.note_snapshot(&course, cause);
         match welcome.waiting {
             Some(present) => self.out.status = Status::Waiting { present, seats },
             None => self.out.note_running(),
         }
-        let mut session = Session::new(now, simulation, welcome, &self.options);
+        let mut session = Session::new(now, course, welcome, &self.options);
         session.recovery.announced = announced;
         if let Some(label) = self.options.label.clone() {
-            let machine = WireMachine { label, build: Build::of(session.timeline.simulation()) };
+            let machine = WireMachine { label, build: Build::of(session.course.simulation()) };
             let message = ClientMessage::Introduce(Box::new(machine));
             self.out.transmits.push_back(session.exchange.message(&message));
         }

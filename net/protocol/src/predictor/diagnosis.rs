@@ -6,6 +6,7 @@ use std::time::Duration;
 use retick::desync::{Evidence, Inquiry, Report, Side, Step};
 use retick::{Game, Tick};
 
+use super::course::Course;
 use super::session::Session;
 use super::{ClientEvent, Output};
 use crate::close::one_line;
@@ -40,8 +41,9 @@ impl<G: Game> Session<G> {
     pub(super) fn capture_evidence(&mut self, now: Duration, tick: Tick, out: &mut Output<G>) {
         if self.diagnosis.is_none()
             && out.inquiries.spent(now) < u32::from(MAX_CLIENT_INQUIRIES)
-            && let Some(row) = self.stream.row(tick)
-            && let Ok(evidence) = Evidence::capture(self.timeline.simulation(), tick, &row.inputs())
+            && let Course::Lockstep(timeline, inbox) = &self.course
+            && let Some(row) = inbox.row(tick)
+            && let Ok(evidence) = Evidence::capture(timeline.simulation(), tick, &row.inputs())
         {
             out.inquiries.spend(now);
             out.last_inquiry_number = out.last_inquiry_number.wrapping_add(1);

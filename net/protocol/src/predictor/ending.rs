@@ -20,7 +20,7 @@ pub(super) struct Ending {
 impl<G: Game> Session<G> {
     /// Returns the last tick once that is checked and nothing keeps the client any more.
     pub(super) fn try_finish(&mut self, now: Duration, out: &mut Output<G>) -> Option<Checkpoint> {
-        if self.end != Some(self.timeline.checked()) || self.recovery.is_waiting() {
+        if self.end != Some(self.course.checked()) || self.recovery.is_waiting() {
             return None;
         }
         let checkpoint = Checkpoint { tick: out.stats.last_tick, crc: out.stats.crc };

@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use retick::Game;
 
+use super::course::Course;
 use super::outbox::Outbox;
-use super::session::Session;
+use super::recovery::Answer;
+use super::session::{Session, builder};
+use super::streamed::Streamed;
 use super::{ClientEvent, Output, Status};
 use crate::limits::{
     IDLE_INTERVAL, MAX_DATAGRAM_BYTES, MAX_QUEUED_TRANSMITS, REPORT_INTERVAL, SILENCE_TIMEOUT,
@@ -15,7 +18,7 @@ use crate::wire::{
     self, ClientDatagram, ClientMessage, Format, Malformed, Pace, RelayDatagram, RelayMessage,
     Report, Tag, Ticks,
 };
-use crate::{CloseKind, CloseReason, Lobby, Roster, Transmit};
+use crate::{CloseKind, CloseReason, Lobby, Mode, Roster, Transmit};
 
 pub(super) struct Exchange {
     tag: Tag,
@@ -77,9 +80,9 @@ impl<G: Game> Session<G> {
         now: Duration,
         bytes: &[u8],
         out: &mut Output<G>,
-    ) -> Result<(), Malformed> {
+    ) -> Result<(), CloseReason> {
         let Exchange { tag, format, .. } = self.exchange;
-        let Some(datagram) = RelayDatagram::from_bytes(bytes, tag, format, self.stream.closed())?
+        let Some(datagram) = RelayDatagram::from_bytes(bytes, tag, format, self.course.closed())?
         else {
             return Ok(());
         };
@@ -97,11 +100,39 @@ impl<G: Game> Session<G> {
         if datagram.pace == Pace::Over {
             self.end_at(datagram.ticks.closed);
         }
+        let closed = datagram.ticks.closed;
         if let Some(outbox) = &mut self.outbox {
-            outbox.acknowledge(datagram.ticks.closed + datagram.inputs_held);
+            outbox.acknowledge(closed + datagram.inputs_held);
         }
         self.note_arrival(now);
-        self.stream.absorb::<G>(datagram.ticks)
+        self.absorb(datagram.ticks)?;
+        let Some(news) = datagram.view else { return Ok(()) };
+        // Until the client has moved, it counts the late inputs in its ticks.
+        if self.course.mode() == Mode::Stream {
+            self.note_late_inputs(now, news.late_inputs.saturating_sub(self.late_inputs), out);
+        }
+        match (self.latest_view(), news.part) {
+            (Some(streamed), Some(part)) => streamed.receive_part(news.edition, closed, part),
+            _ => Ok(()),
+        }
+    }
+
+    /// Around a move to streaming, datagrams of either kind can come.
+    fn absorb(&mut self, ticks: Ticks) -> Result<(), Malformed> {
+        match &mut self.course {
+            Course::Lockstep(_, inbox) => return inbox.absorb::<G>(ticks),
+            Course::Streamed(streamed) => streamed.closed = streamed.closed.max(ticks.closed),
+        }
+        Ok(())
+    }
+
+    /// The view that updates are for, which the next poll may have yet to load.
+    fn latest_view(&mut self) -> Option<&mut Streamed<G>> {
+        match (self.recovery.arrived_view(), &mut self.course) {
+            (Some(arrived), _) => Some(arrived),
+            (None, Course::Streamed(streamed)) => Some(streamed),
+            (None, Course::Lockstep(..)) => None,
+        }
     }
 
     pub(super) fn read_message(
@@ -110,43 +141,56 @@ impl<G: Game> Session<G> {
         tag: Tag,
         body: &[u8],
         out: &mut Output<G>,
-    ) -> Result<(), Malformed> {
+    ) -> Result<(), CloseReason> {
         if tag != self.exchange.tag {
             return Ok(());
         }
         self.note_arrival(now);
         match wire::read(body)? {
             RelayMessage::Ticks(bytes) => {
-                let ticks = Ticks::from_bytes(&bytes, self.exchange.format, self.stream.closed())?;
-                self.stream.absorb::<G>(ticks)
+                self.absorb(Ticks::from_bytes(
+                    &bytes,
+                    self.exchange.format,
+                    self.course.closed(),
+                )?)?;
             }
-            RelayMessage::Snapshot(snapshot) => self.recovery.receive(snapshot),
-            RelayMessage::Inquiry { number, turn } => {
-                self.continue_diagnosis(number, turn, out);
-                Ok(())
+            RelayMessage::Snapshot(snapshot) => {
+                self.recovery.receive(Answer::Snapshot(snapshot))?
             }
+            RelayMessage::View { edition, first_update } => {
+                let builder = builder(self.course.simulation().game(), self.prediction_limit);
+                let streamed = Streamed::open(builder, edition, &first_update)?;
+                self.recovery.receive(Answer::View(streamed))?;
+            }
+            RelayMessage::Update { bytes, .. } => {
+                let streamed =
+                    self.latest_view().ok_or(Malformed("an update came before any view"))?;
+                streamed.receive(&bytes)?;
+            }
+            RelayMessage::RoundEnded(result) => self.note_result(result),
+            RelayMessage::Inquiry { number, turn } => self.continue_diagnosis(number, turn, out),
             RelayMessage::Lobby(view) if view.seats.len() != usize::from(self.exchange.seats()) => {
-                Err(Malformed("the lobby has another number of seats than the match"))
+                return Err(
+                    Malformed("the lobby has another number of seats than the match").into()
+                );
             }
             RelayMessage::Lobby(view) => {
                 out.lobby = Some(Lobby::read(*view)?);
                 out.events.push(ClientEvent::LobbyChanged);
-                Ok(())
             }
             RelayMessage::TickTime { nanos } => {
                 out.stats.relay_tick_time = Some(Duration::from_nanos(nanos.into()));
-                Ok(())
             }
             RelayMessage::Roster(_) if !self.awaits_roster => {
-                Err(Malformed("no roster was asked for"))
+                return Err(Malformed("no roster was asked for").into());
             }
             RelayMessage::Roster(update) => {
                 Roster::apply(&mut out.roster, *update)?;
                 self.has_roster = true;
                 out.events.push(ClientEvent::RosterChanged);
-                Ok(())
             }
         }
+        Ok(())
     }
 
     fn note_arrival(&mut self, now: Duration) {
@@ -169,8 +213,11 @@ impl<G: Game> Session<G> {
         let mut datagram = ClientDatagram {
             sequence: next_sequence(&mut exchange.sequence),
             stamp: wire::millis(now) as u16,
-            received: self.stream.received(),
-            missing_crcs: self.stream.lost_crcs(now, self.timeline.checked()),
+            received: self.course.received(),
+            missing_crcs: match &self.course {
+                Course::Lockstep(timeline, inbox) => inbox.lost_crcs(now, timeline.checked()),
+                Course::Streamed(_) => Vec::new(),
+            },
             report,
             runs: self.outbox.as_ref().map(Outbox::unacknowledged).unwrap_or_default(),
         };
@@ -186,9 +233,11 @@ impl<G: Game> Session<G> {
         if out.transmits.len() < MAX_QUEUED_TRANSMITS {
             out.transmits.push_back(Transmit::Datagram(bytes));
         }
-        let tick_rate = self.timeline.simulation().identity().tick_rate();
-        exchange.next_send = match (&out.status, &self.outbox) {
-            (Status::Playing, Some(_)) => now + wire::heartbeat(tick_rate),
+        let tick_rate = self.course.simulation().identity().tick_rate();
+        // Updates grow with the age of the acknowledged view, so a streamed spectator keeps up too.
+        let is_busy = self.outbox.is_some() || self.course.mode() == Mode::Stream;
+        exchange.next_send = match out.status {
+            Status::Playing if is_busy => now + wire::heartbeat(tick_rate),
             _ => now + IDLE_INTERVAL,
         };
     }

@@ -3,18 +3,22 @@
 mod admission;
 mod choices;
 pub(crate) mod clock;
+mod course;
 mod diagnosis;
 mod ending;
 mod estimate;
 mod event;
 mod exchange;
+mod inbox;
 mod metronome;
 mod options;
 pub(crate) mod outbox;
+pub(crate) mod parts;
 mod recovery;
 mod session;
-mod stream;
+mod streamed;
 mod timeline;
+mod view_log;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -33,7 +37,9 @@ use crate::quota::Quota;
 use crate::{CloseKind, CloseReason, Lobby, MatchId, PlayerKey, Roster, Transmit};
 
 /// A client: it sends its inputs, runs ahead of the relay on guesses, rewinds when one proves
-/// wrong, and checks every confirmed tick against the relay's CRC.
+/// wrong, and checks every confirmed tick against the relay's CRC. If it is
+/// [streamed](ClientOptions::stream), its confirmed ticks are the relay's updates to its view, and
+/// it predicts only what it owns.
 ///
 /// Call [`handle_connected`](Self::handle_connected) once a link is open, and drive it as the
 /// [crate's documentation](crate) says until [`status`](Self::status) [is over](Status::is_over).
@@ -65,8 +71,11 @@ struct Output<G: Game> {
     entered_match: Option<u64>,
     /// The same, once it has been seen running.
     played_match: Option<u64>,
+    was_moved_to_stream: bool,
     /// The moment at which the caller draws others, if it has said so since the admission.
     drawn: Option<(Tick, f32)>,
+    #[cfg(any(test, feature = "rig"))]
+    view_log: Option<Vec<view_log::AppliedView>>,
 }
 
 impl<G: Game> Predictor<G> {
@@ -92,7 +101,10 @@ impl<G: Game> Predictor<G> {
                 last_inquiry_number: 0,
                 entered_match: None,
                 played_match: None,
+                was_moved_to_stream: false,
                 drawn: None,
+                #[cfg(any(test, feature = "rig"))]
+                view_log: None,
             },
         })
     }
@@ -100,9 +112,9 @@ impl<G: Game> Predictor<G> {
     /// Takes a datagram. A malformed one ends the connection.
     pub fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
         if let (Stage::Admitted, Some(session)) = (&self.stage, &mut self.session)
-            && let Err(malformed) = session.read_datagram(now, datagram, &mut self.out)
+            && let Err(reason) = session.read_datagram(now, datagram, &mut self.out)
         {
-            self.hang_up(malformed.into());
+            self.hang_up(reason);
         }
     }
 
@@ -127,7 +139,7 @@ impl<G: Game> Predictor<G> {
 
     /// Does what is due: corrects wrong guesses, reads and sends local inputs, runs ticks, and
     /// checks CRCs. It runs at most the prediction limit plus
-    /// [`CATCH_UP_TICKS`](crate::limits::CATCH_UP_TICKS) steps.
+    /// [`CATCH_UP_TICKS`](crate::limits::CATCH_UP_TICKS) steps, and applies a bounded number of updates.
     ///
     /// `input` is asked once for each new tick and local seat, in order, and never for a re-simulated
     /// tick or for a spectator. It is given the predicted simulation, which a bot can read.
@@ -221,20 +233,20 @@ impl<G: Game> Predictor<G> {
 
     /// The predicted world, once admitted. It stays after the connection has ended.
     pub fn simulation(&self) -> Option<&Simulation<G>> {
-        self.session.as_ref().map(|session| session.timeline.simulation())
+        self.session.as_ref().map(|session| session.course.simulation())
     }
 
     /// See [`Simulation::drain_touched`]. Until admitted, it leaves `touched` alone.
     pub fn drain_touched(&mut self, touched: &mut Touched) {
         if let Some(session) = &mut self.session {
-            session.timeline.drain_touched(touched);
+            session.course.drain_touched(touched);
         }
     }
 
-    /// The last tick that has run with the relay's inputs, once admitted. No rewind goes behind
-    /// it; only a snapshot can.
+    /// The last tick that has run with the relay's inputs, or that of the view's last update, once
+    /// admitted. No rewind goes behind it; only a snapshot can.
     pub fn confirmed_tick(&self) -> Option<Tick> {
-        self.session.as_ref().map(|session| session.timeline.confirmed())
+        self.session.as_ref().map(|session| session.course.confirmed())
     }
 
     /// How far `now` is from the simulation's current tick to its next, from 0 to 1. Draw the
@@ -242,9 +254,7 @@ impl<G: Game> Predictor<G> {
     /// simulation stands still.
     pub fn tick_fraction(&self, now: Duration) -> f32 {
         match (&self.stage, &self.session) {
-            (Stage::Admitted, Some(session)) => {
-                session.clock.fraction(now, session.timeline.head())
-            }
+            (Stage::Admitted, Some(session)) => session.clock.fraction(now, session.course.head()),
             _ => 1.0,
         }
     }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use retick::{Seat, Tick};
+use retick::{Input, Seat, Tick};
 
-use crate::inputs::InputBytes;
+use crate::inputs::{self, InputBytes};
 use crate::limits::MAX_CLIENT_MESSAGE_BYTES;
 use crate::wire::{ClientMessage, Entry, Format, Frame, InputRun};
 
@@ -39,6 +39,13 @@ impl Outbox {
         Some(&self.inputs.get(&tick)?[player])
     }
 
+    /// The same, or else the guess at what the relay puts in its place.
+    pub(crate) fn input_or_guess<I: Input>(&self, seat: usize, tick: Tick) -> Option<InputBytes> {
+        let (&latest, _) = self.inputs.range(..=tick).next_back()?;
+        let input = self.input(seat, latest)?;
+        Some(if latest == tick { input.clone() } else { inputs::repeat::<I>(input) })
+    }
+
     /// Reads each seat's input for `tick`, and says how many that were.
     pub(crate) fn push(&mut self, tick: Tick, read: impl FnMut(Seat) -> InputBytes) -> u64 {
         assert!(tick > self.newest, "an input is never rewritten");
@@ -63,6 +70,13 @@ impl Outbox {
 
     pub(crate) fn forget_through(&mut self, tick: Tick) {
         self.inputs.retain(|&kept, _| kept > tick);
+    }
+
+    /// Forgets what no guess at a tick after `tick` needs.
+    pub(crate) fn forget_superseded(&mut self, tick: Tick) {
+        while self.inputs.keys().nth(1).is_some_and(|&next| next <= tick) {
+            self.inputs.pop_first();
+        }
     }
 
     /// A run for each seat, or none at all.

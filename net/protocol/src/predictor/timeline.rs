@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use retick::ecs::Touched;
 use retick::{Game, LoadError, Simulation, Tick};
 
+use super::inbox::Inbox;
 use super::outbox::Outbox;
-use super::stream::Stream;
 use crate::inputs::Row;
 use crate::output::round_number;
 
@@ -32,6 +32,10 @@ impl<G: Game> Timeline<G> {
 
     pub(super) fn into_simulation(self) -> Simulation<G> {
         self.simulation
+    }
+
+    pub(super) fn succeed(&mut self, earlier: Simulation<G>) {
+        self.simulation.succeed(earlier);
     }
 
     pub(super) fn drain_touched(&mut self, touched: &mut Touched) {
@@ -64,16 +68,15 @@ impl<G: Game> Timeline<G> {
 
     /// Undoes the first tick whose guess no longer holds, with all after it, and confirms what is
     /// left. Returns the tick that it went back to, if it did.
-    pub(super) fn correct(&mut self, stream: &Stream, own: Option<&Outbox>) -> Option<Tick> {
-        let is_wrong =
-            |&index: &usize| self.predicted[index].0 != self.best_row(index, stream, own);
+    pub(super) fn correct(&mut self, inbox: &Inbox, own: Option<&Outbox>) -> Option<Tick> {
+        let is_wrong = |&index: &usize| self.predicted[index].0 != self.best_row(index, inbox, own);
         let rewound_to = (0..self.predicted.len()).find(is_wrong).map(|index| {
             let tick = self.confirmed() + index as u64;
             self.simulation.rewind(tick).expect("the history is longer than the prediction limit");
             self.predicted.truncate(index);
             tick
         });
-        self.confirm(stream);
+        self.confirm(inbox);
         rewound_to
     }
 
@@ -86,27 +89,27 @@ impl<G: Game> Timeline<G> {
         })
     }
 
-    /// Runs one tick. The stream must have had no news since the last correction.
-    pub(super) fn step(&mut self, stream: &Stream, own: Option<&Outbox>) {
-        let row = self.best_row(self.predicted.len(), stream, own);
+    /// Runs one tick. The inbox must have had no news since the last correction.
+    pub(super) fn step(&mut self, inbox: &Inbox, own: Option<&Outbox>) {
+        let row = self.best_row(self.predicted.len(), inbox, own);
         row.step(&mut self.simulation);
         let result =
             self.simulation.outcome().map(|outcome| (round_number(&self.simulation), outcome));
         self.predicted.push_back((row, result));
-        self.confirm(stream);
+        self.confirm(inbox);
     }
 
     /// What the predicted tick at `index` should run with, given those before it.
-    fn best_row(&self, index: usize, stream: &Stream, own: Option<&Outbox>) -> Row {
+    fn best_row(&self, index: usize, inbox: &Inbox, own: Option<&Outbox>) -> Row {
         let previous = match index.checked_sub(1) {
             Some(before) => &self.predicted[before].0,
-            None => stream.row(self.confirmed()).expect("rows are kept until they are checked"),
+            None => inbox.row(self.confirmed()).expect("rows are kept until they are checked"),
         };
-        stream.best_row::<G::Input>(self.confirmed().next() + index as u64, previous, own)
+        inbox.best_row::<G::Input>(self.confirmed().next() + index as u64, previous, own)
     }
 
-    fn confirm(&mut self, stream: &Stream) {
-        while self.confirmed() < stream.received()
+    fn confirm(&mut self, inbox: &Inbox) {
+        while self.confirmed() < inbox.received()
             && let Some((_, result)) = self.predicted.pop_front()
         {
             let crc = self.simulation.checksum_at(self.confirmed());

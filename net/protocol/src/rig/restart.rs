@@ -41,6 +41,11 @@ impl<G: Game> Rig<G> {
         self.relay.restart(self.now)
     }
 
+    #[cfg(test)]
+    pub(crate) fn drain_room(&mut self) {
+        self.relay.room.iter_mut().for_each(|room| room.drain(self.now));
+    }
+
     /// Closes the room as a relay that shuts down does, which makes its replay whole.
     pub fn close_room(&mut self) {
         self.relay.close_room(self.now, &CloseReason::new(CloseKind::ShuttingDown));

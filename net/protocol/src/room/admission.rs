@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use retick::Game;
 
-use super::gallery::seen_from;
+use super::gallery::seen_from_mut;
 use super::peer::Peer;
 use super::rations::Purpose;
 use super::seats::Offer;
@@ -14,7 +14,7 @@ use crate::limits::END_LINGER;
 use crate::{Applicant, CloseKind, CloseReason, ConnectionId, RoomEvent, Transmit};
 
 impl<G: Game> Room<G> {
-    /// Admits a client, and sends it a snapshot. After an error the room is as it was: close the
+    /// Admits a client, and sends it a snapshot or its view. After an error the room is as it was: close the
     /// link with that reason.
     ///
     /// A name and key that have a seat get it back, and displace their older connection. Anyone
@@ -38,6 +38,7 @@ impl<G: Game> Room<G> {
         if self.has_ended_for(now, &applicant) {
             return Err(self.ended_reason());
         }
+        let mode = self.mode_for(&applicant)?;
         let older = self.check_name(now, &applicant)?;
         let Offer { seats, surplus, returning } = match applicant.spectates {
             true => self.check_gallery(older).map(|()| Offer::default())?,
@@ -47,11 +48,10 @@ impl<G: Game> Room<G> {
         let loadouts = wished.map(|bytes| self.read_loadout(bytes.as_deref()));
         let loadouts = loadouts.collect::<Result<Vec<_>, _>>()?;
         let tag = self.last_tag.wrapping_add(1);
-        let peer =
-            Peer::new(now, &applicant, seats, tag, Throttle::new(&self.options, self.tick_rate()));
+        let throttle = Throttle::new(&self.options, self.tick_rate());
+        let mut peer = Peer::new(now, &applicant, seats, tag, mode, throttle);
         let is_due = self.rations.grant(now, &peer, Purpose::Welcome);
-        let ledger = seen_from(peer.seat(), &self.ledger, &self.gallery);
-        let snapshot = is_due.then(|| ledger.snapshot(peer.stop_at)).transpose()?;
+        let snapshot = is_due.then(|| self.state_for(connection, &mut peer)).transpose()?;
 
         self.last_tag = tag;
         self.revision += 1;
@@ -137,6 +137,9 @@ impl<G: Game> Room<G> {
     /// if the client gave one, and of [`CloseKind::LinkLost`] otherwise.
     pub fn handle_closed(&mut self, now: Duration, connection: ConnectionId, reason: CloseReason) {
         let Some(peer) = self.peers.remove(&connection) else { return };
+        if peer.view.is_some() {
+            seen_from_mut(peer.seat(), &mut self.ledger, &mut self.gallery).close_view(connection);
+        }
         let (has_started, on_purpose) = (self.has_started(), reason.kind() == CloseKind::Left);
         for &seat in &peer.seats {
             if self.seats.connection(seat) != Some(connection) {

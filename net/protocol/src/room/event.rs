@@ -56,7 +56,7 @@ pub enum RoomEvent<O> {
         peer: PeerStats,
     },
     /// The game asks something of streaming that is not done, such as withholding a type that is
-    /// always sent. A room gives each text once.
+    /// always sent. A room gives one for each type.
     StreamWarning(String),
     /// The diagnosis of a desync, to log and to save. If the client left or fell silent, it holds
     /// what the relay alone knows. A room gives only a few: see

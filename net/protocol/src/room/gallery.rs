@@ -99,3 +99,14 @@ pub(super) fn seen_from<'a, G: Game>(
         _ => live,
     }
 }
+
+pub(super) fn seen_from_mut<'a, G: Game>(
+    seat: Option<Seat>,
+    live: &'a mut Ledger<G>,
+    gallery: &'a mut Option<Gallery<G>>,
+) -> &'a mut Ledger<G> {
+    match (seat, gallery) {
+        (None, Some(gallery)) => &mut gallery.ledger,
+        _ => live,
+    }
+}

@@ -187,7 +187,8 @@ impl<G: Game> Room<G> {
         Some(view)
     }
 
-    /// Sends the view to those who lack it. A large one is sent less often.
+    /// Sends the view to those who lack it. A large one is sent less often. A loadout becomes state
+    /// that the game may hide, so a stream-only room shows it to its own player alone.
     pub(super) fn send_lobby(&mut self, now: Duration) {
         let is_current = self
             .peers
@@ -197,16 +198,26 @@ impl<G: Game> Room<G> {
             return;
         }
         let live = self.view();
-        let pause = Duration::from_secs(live.to_bytes().len() as u64) / MAX_LOBBY_BYTES_PER_SECOND;
+        let (is_stream_only, seats) = (self.wishes.is_stream_only, self.simulation().seats());
+        let shown_to = |view: &LobbyView, own: &[Seat]| {
+            let mut view = view.clone();
+            for seat in Seat::all(seats).filter(|seat| is_stream_only && !own.contains(seat)) {
+                view.seats[seat.index()].loadout = None;
+            }
+            view
+        };
+        let pause = Duration::from_secs(shown_to(&live, &[]).to_bytes().len() as u64)
+            / MAX_LOBBY_BYTES_PER_SECOND;
         self.next_lobby = now + pause.max(CHOICE_INTERVAL);
         let delayed = self.delayed_view(&live);
         for (&connection, peer) in self.peers.iter_mut().filter(|(_, peer)| peer.is_welcomed) {
             let view = delayed.as_ref().filter(|_| peer.seat().is_none()).unwrap_or(&live);
+            let view = shown_to(view, &peer.seats);
             peer.lobby_revision = self.revision;
             // Even a message with nothing new in it would say that something has happened.
             let digest = view.digest();
             if peer.lobby_digest.replace(digest) != Some(digest) {
-                let message = peer.message(&RelayMessage::Lobby(Box::new(view.clone())));
+                let message = peer.message(&RelayMessage::Lobby(Box::new(view)));
                 self.transmits.push_back((connection, message));
             }
         }

@@ -5,6 +5,7 @@ mod allowance;
 mod archive;
 mod case;
 mod event;
+mod fallback;
 mod gallery;
 mod inquiries;
 mod ledger;
@@ -25,8 +26,10 @@ mod snapshots;
 mod throttle;
 mod tick_time;
 mod ticking;
+mod view;
+mod views;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,6 +37,7 @@ use retick::ecs::State;
 use retick::{Build, Game, Setup, Simulation, Tick};
 
 pub use self::event::{ConnectionId, PeerStats, RoomEvent, RoomStats};
+use self::fallback::Fallback;
 use self::gallery::Gallery;
 use self::inquiries::Inquiries;
 use self::ledger::Ledger;
@@ -53,10 +57,12 @@ use crate::limits::{
 };
 use crate::output::Events;
 use crate::wire::{Tag, Wishes};
-use crate::{Applicant, ChoiceError, CloseKind, CloseReason, MatchId, Name, PublicKey, Transmit};
+use crate::{
+    Applicant, ChoiceError, CloseKind, CloseReason, MatchId, Mode, Name, PublicKey, Transmit,
+};
 
 /// One match on the relay: it seats players, closes each tick on time, steps its own world, and
-/// sends everyone the inputs and the CRC. Rooms share nothing but the game's rules.
+/// sends everyone the inputs and the CRC, or its own view. Rooms share nothing but the game's rules.
 ///
 /// Create it for the first [`Applicant`] that names it, [`join`](Self::join) that one and all later
 /// ones, and drive it as the [crate's documentation](crate) says. Drop it once it
@@ -87,6 +93,9 @@ pub struct Room<G: Game> {
     seats: Seats,
     peers: BTreeMap<ConnectionId, Peer>,
     rations: Rations,
+    fallback: Fallback,
+    /// Streamers come and go with their clients, and each would warn again.
+    warned_types: BTreeSet<String>,
     inquiries: Inquiries<G>,
     register: Register,
     recording: Recording,
@@ -128,12 +137,24 @@ impl<G: Game> Room<G> {
         if options.start_tick > MAX_START_TICK {
             return Err(refusal(format!("no match can start after tick {MAX_START_TICK}")));
         }
-        let seed = wishes.seed.unwrap_or(options.seed);
-        let builder =
-            Simulation::builder(game).history(RETAINED_STATE_TICKS).start_tick(options.start_tick);
-        let simulation = builder
-            .build(Setup::new(seats, seed, config.clone()))
-            .map_err(|error| refusal(error.to_string()))?;
+        let set_up = |seed| {
+            let builder = Simulation::builder(game.clone()).history(RETAINED_STATE_TICKS);
+            let setup = Setup::new(seats, seed, config.clone());
+            builder
+                .start_tick(options.start_tick)
+                .build(setup)
+                .map_err(|it| refusal(it.to_string()))
+        };
+        let mut seed = wishes.seed.unwrap_or(options.seed);
+        let mut simulation = set_up(seed)?;
+        let is_stream_only = views::is_stream_only(wishes, &options, &simulation);
+        // Whoever chose the seed could work out all that the match hides.
+        if is_stream_only && seed != options.seed {
+            (seed, simulation) = (options.seed, set_up(options.seed)?);
+        }
+        if is_stream_only || wishes.mode == Mode::Stream {
+            views::check_streamable(&simulation)?;
+        }
         let players = creator.local_players();
         if seats.checked_sub(bots).is_none_or(|left| left < players) {
             return Err(refusal(match players {
@@ -144,7 +165,7 @@ impl<G: Game> Room<G> {
         let delay_ticks = options.delay_ticks(wishes, simulation.identity().tick_rate());
         let gallery = Gallery::new(&simulation, delay_ticks);
         let last_tick = wishes.last_tick.map(|last| last.max(options.start_tick));
-        let wishes = Wishes { seed: Some(seed), last_tick, ..wishes.clone() };
+        let wishes = Wishes { seed: Some(seed), last_tick, is_stream_only, ..wishes.clone() };
         let room = Self::assemble(Ledger::new(simulation), gallery, wishes, config, options);
         // One who only brings back a lost room gains no right to lead it.
         let creator = (!creator.access.was_admitted).then(|| (creator.name.clone(), creator.key));
@@ -161,6 +182,7 @@ impl<G: Game> Room<G> {
         let (simulation, people) = (ledger.simulation(), wishes.seats - wishes.bots);
         let stand_in_ticks = (STAND_IN_DELAY * simulation.identity().tick_rate()).as_secs() as u32;
         let stand_in_after = wishes.bots_stand_in.then_some(stand_in_ticks);
+        let cap = options.view_delay_cap(simulation.identity().tick_rate());
         // Epochs of one match start far apart, so that their admissions do not share tags.
         let MatchId { id, epoch } = options.match_id;
         Self {
@@ -178,11 +200,21 @@ impl<G: Game> Room<G> {
             saved: None,
             next_lobby: Duration::ZERO,
             rations: Rations::new(people, options.max_spectators),
+            fallback: Fallback::new(
+                options.stream_after_desyncs.filter(|_| simulation.is_streamable()),
+            ),
+            warned_types: BTreeSet::new(),
             inquiries: Inquiries::new(),
             register: Register::new(options.label.clone(), Build::of(simulation), people),
             recording: Recording::new(options.recording),
             next_untracked: Duration::ZERO,
-            seats: Seats::new(people, options.seat_reservation, wishes.bots_fill, stand_in_after),
+            seats: Seats::new(
+                people,
+                options.seat_reservation,
+                wishes.bots_fill,
+                stand_in_after,
+                cap,
+            ),
             peers: BTreeMap::new(),
             last_tag: (id as Tag).wrapping_add((epoch as Tag).wrapping_mul(0x9e37)),
             next_send: Duration::ZERO,
@@ -190,7 +222,13 @@ impl<G: Game> Room<G> {
             events: Events::new(),
             stats: RoomStats::default(),
             tick_time_mark: TickTimeMark::default(),
-            wishes: Wishes { config: None, loadouts: Vec::new(), stop_at: None, ..wishes },
+            wishes: Wishes {
+                config: None,
+                loadouts: Vec::new(),
+                stop_at: None,
+                mode: Mode::default(),
+                ..wishes
+            },
             options,
             ledger,
             gallery,

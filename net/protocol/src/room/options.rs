@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use retick::replay::RecorderOptions;
+use retick::stream::ViewDelay;
 use retick::{MAX_SEATS, Tick};
 
 use crate::MatchId;
@@ -8,7 +9,8 @@ use crate::close::one_line;
 use crate::limits::{
     DEFAULT_IDLE_LIMIT, DEFAULT_MAX_INPUTS_PER_SECOND, DEFAULT_MAX_SNAPSHOTS_PER_MINUTE,
     DEFAULT_MAX_SPECTATORS, DEFAULT_MAX_VIEW_DELAY, DEFAULT_STREAM_AFTER_DESYNCS,
-    DEFAULT_STREAM_BYTES_PER_SECOND, MAX_LABEL_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION,
+    DEFAULT_STREAM_BYTES_PER_SECOND, MAX_LABEL_BYTES, MAX_SPECTATOR_DELAY,
+    MIN_STREAM_BYTES_PER_TICK, SEAT_RESERVATION,
 };
 use crate::wire::Wishes;
 
@@ -143,7 +145,7 @@ impl RoomOptions {
 
     /// The budget of each streamed client, the protocol's headers included. The default is
     /// [`DEFAULT_STREAM_BYTES_PER_SECOND`], and the least is
-    /// [`MIN_STREAM_BYTES_PER_TICK`](crate::limits::MIN_STREAM_BYTES_PER_TICK) for each tick.
+    /// [`MIN_STREAM_BYTES_PER_TICK`] for each tick.
     pub fn stream_bytes_per_second(mut self, bytes: u32) -> Self {
         self.stream_bytes_per_second = bytes;
         self
@@ -170,6 +172,15 @@ impl RoomOptions {
     pub fn stopwatch(mut self, stopwatch: fn() -> Duration) -> Self {
         self.stopwatch = stopwatch;
         self
+    }
+
+    pub(super) fn stream_budget(&self, tick_rate: u32) -> u32 {
+        self.stream_bytes_per_second.max(MIN_STREAM_BYTES_PER_TICK * tick_rate)
+    }
+
+    pub(super) fn view_delay_cap(&self, tick_rate: u32) -> ViewDelay {
+        let sixteenths = self.max_view_delay.saturating_mul(16 * tick_rate).as_secs();
+        ViewDelay::from_sixteenths(sixteenths.try_into().unwrap_or(u16::MAX))
     }
 
     pub(super) fn delay(&self, wishes: &Wishes) -> Duration {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use retick::ecs::State;
+use retick::stream::ViewDelay;
 use retick::{Input, Tick};
 
 use crate::inputs::{self, InputBytes};
@@ -145,17 +146,26 @@ impl Owner {
     }
 
     /// Keeps those inputs that are for open ticks within reach. The first for a tick stands.
-    pub(super) fn store<I: Input>(&mut self, closed: Tick, run: InputRun) -> Result<(), Malformed> {
+    /// Returns how many had a view delay over `cap`.
+    pub(super) fn store<I: Input>(
+        &mut self,
+        closed: Tick,
+        run: InputRun,
+        cap: ViewDelay,
+    ) -> Result<u64, Malformed> {
+        let mut clamped = 0;
         for (offset, sent) in (0..).zip(run.inputs) {
             let tick = run.first + offset;
             let in_reach = (1..=MAX_INPUT_LEAD_TICKS).contains(&tick.saturating_since(closed));
             if in_reach && !self.inputs.contains_key(&tick) {
-                let sanitized = inputs::encode(inputs::decode::<I>(&sent)?);
+                let mut input = inputs::decode::<I>(&sent)?;
+                clamped += u64::from(inputs::clamp_view_delay(&mut input, cap));
+                let sanitized = inputs::encode(input);
                 let as_sent = sanitized == sent;
                 self.inputs.insert(tick, (sanitized, as_sent));
             }
         }
-        Ok(())
+        Ok(clamped)
     }
 
     pub(super) fn held(&self, closed: Tick) -> impl Iterator<Item = &InputBytes> {

@@ -8,6 +8,7 @@ use retick::{Game, Seat, Tick};
 use super::ledger::Ledger;
 use super::seats::Seats;
 use super::throttle::Throttle;
+use super::view::View;
 use crate::limits::{
     IDLE_INTERVAL, MAX_DATAGRAM_BYTES, MAX_EARLY_TICKS, MAX_REPEATED_TICKS, SILENCE_TIMEOUT,
     SNAPSHOT_TIMEOUT,
@@ -18,7 +19,7 @@ use crate::wire::{
     Report, Tag, Ticks,
 };
 use crate::{
-    Applicant, CloseKind, CloseReason, ConnectionId, Name, PeerStats, PublicKey, Transmit,
+    Applicant, CloseKind, CloseReason, ConnectionId, Mode, Name, PeerStats, PublicKey, Transmit,
 };
 
 pub(super) struct Peer {
@@ -27,6 +28,8 @@ pub(super) struct Peer {
     /// One for each local player. A spectator has none.
     pub(super) seats: Vec<Seat>,
     pub(super) tag: Tag,
+    /// Set if it is streamed.
+    pub(super) view: Option<View>,
     pub(super) late_inputs: u64,
     pub(super) desyncs: u64,
     /// Until then it is sent nothing, and is not listened to.
@@ -54,8 +57,8 @@ pub(super) struct Peer {
     /// The room's revision when the lobby was last looked at for it, and the view that it has.
     pub(super) lobby_revision: u64,
     pub(super) lobby_digest: Option<[u8; 32]>,
-    /// The latest tick that its welcome can be of.
     pub(super) stop_at: Option<Tick>,
+    was_admitted: bool,
     pub(super) throttle: Throttle,
 }
 
@@ -65,6 +68,7 @@ impl Peer {
         applicant: &Applicant,
         seats: Vec<Seat>,
         tag: Tag,
+        mode: Mode,
         throttle: Throttle,
     ) -> Self {
         Self {
@@ -72,6 +76,7 @@ impl Peer {
             key: applicant.key,
             seats,
             tag,
+            view: (mode == Mode::Stream).then(View::default),
             late_inputs: 0,
             desyncs: 0,
             is_welcomed: false,
@@ -91,6 +96,7 @@ impl Peer {
             lobby_revision: 0,
             lobby_digest: None,
             stop_at: applicant.wishes.stop_at,
+            was_admitted: applicant.access.was_admitted,
             throttle,
         }
     }
@@ -100,12 +106,21 @@ impl Peer {
         self.seats.first().copied()
     }
 
+    pub(super) fn mode(&self) -> Mode {
+        if self.view.is_some() { Mode::Stream } else { Mode::Lockstep }
+    }
+
+    /// The latest tick that the snapshot which it waits for can be of. A newcomer is not shown the past.
+    pub(super) fn not_after(&self) -> Option<Tick> {
+        self.wanted_snapshot.unwrap_or(self.stop_at.filter(|_| self.was_admitted))
+    }
+
     pub(super) fn stats(&self, connection: ConnectionId) -> PeerStats {
         PeerStats {
             connection,
             name: self.name.clone(),
             seat: self.seat(),
-            mode: crate::Mode::Lockstep,
+            mode: self.mode(),
             rtt: Duration::from_millis(self.report.rtt_ms),
             loss_up: self.loss.loss(),
             loss_down: f32::from(self.report.loss_percent) / 100.0,
@@ -173,6 +188,30 @@ impl Peer {
         Transmit::Message(wire::tagged(self.tag, message))
     }
 
+    /// The next datagram, with nothing yet of what happened in the match.
+    pub(super) fn header(
+        &mut self,
+        now: Duration,
+        pace: Pace,
+        closed: Tick,
+        seats: Option<&Seats>,
+    ) -> RelayDatagram {
+        let inputs_held = seats
+            .and_then(|seats| self.seats.iter().map(|&own| seats.held(own, closed).count()).min());
+        RelayDatagram {
+            sequence: next_sequence(&mut self.sequence),
+            echo: self.newest.map(|(stamp, arrived)| Echo {
+                stamp,
+                held_ms: wire::millis(now.saturating_sub(arrived)).try_into().unwrap_or(u16::MAX),
+            }),
+            pace,
+            loss_percent: self.loss.percent(),
+            inputs_held: inputs_held.unwrap_or(0) as u64,
+            ticks: Ticks::bare(closed),
+            view: None,
+        }
+    }
+
     /// Sends one datagram, after an ordered message if the unacknowledged ticks do not fit in it.
     /// Without `seats`, it holds nothing of open ticks.
     pub(super) fn send<G: Game>(
@@ -191,24 +230,9 @@ impl Peer {
             }
         };
         let early = Seat::all(format.seats).map(early).collect();
-        let inputs_held = seats
-            .and_then(|seats| self.seats.iter().map(|&own| seats.held(own, closed).count()).min());
-        let mut datagram = RelayDatagram {
-            sequence: next_sequence(&mut self.sequence),
-            echo: self.newest.map(|(stamp, arrived)| Echo {
-                stamp,
-                held_ms: wire::millis(now.saturating_sub(arrived)).try_into().unwrap_or(u16::MAX),
-            }),
-            pace,
-            loss_percent: self.loss.percent(),
-            inputs_held: inputs_held.unwrap_or(0) as u64,
-            ticks: Ticks {
-                closed,
-                frames: ledger.frames_after(self.delivered, &self.seats),
-                early,
-                crcs: self.due_crcs(now, ledger),
-            },
-        };
+        let frames = ledger.frames_after(self.delivered, &self.seats);
+        let ticks = Ticks { closed, frames, early, crcs: self.due_crcs(now, ledger) };
+        let mut datagram = RelayDatagram { ticks, ..self.header(now, pace, closed, seats) };
 
         let mut bytes = datagram.to_bytes(self.tag, format);
         if bytes.len() > MAX_DATAGRAM_BYTES {

@@ -6,13 +6,13 @@ use std::time::Duration;
 use retick::{Game, Tick};
 
 use super::Room;
-use super::gallery::seen_from;
+use super::gallery::{seen_from, seen_from_mut};
 use crate::limits::MAX_CLIENT_MESSAGE_BYTES;
 use crate::roster::fits_roster;
 use crate::wire::{
     self, ClientDatagram, ClientMessage, Envelope, Format, InputRun, Malformed, WireMachine,
 };
-use crate::{CloseReason, ConnectionId, Machine};
+use crate::{CloseReason, ConnectionId, Desync, Machine};
 
 impl<G: Game> Room<G> {
     /// Takes a datagram. A malformed one ends that connection, and no other.
@@ -53,11 +53,17 @@ impl<G: Game> Room<G> {
         let Some(peer) = self.peers.get_mut(&connection).filter(|peer| peer.is_welcomed) else {
             return Ok(());
         };
-        let closed = seen_from(peer.seat(), &self.ledger, &self.gallery).closed();
+        let ledger = seen_from_mut(peer.seat(), &mut self.ledger, &mut self.gallery);
+        let closed = ledger.closed();
         let Some(datagram) = ClientDatagram::from_bytes(bytes, peer.tag, format, closed)? else {
             return Ok(());
         };
         peer.acknowledge(now, closed, &datagram)?;
+        if peer.view.as_ref().is_some_and(|view| view.is_open)
+            && let Some(streamer) = ledger.streamer()
+        {
+            streamer.acknowledge(connection.0, datagram.received);
+        }
         datagram.runs.into_iter().try_for_each(|run| self.store_inputs(connection, run))
     }
 
@@ -83,7 +89,14 @@ impl<G: Game> Room<G> {
             }
             ClientMessage::SnapshotRequest { mismatch, not_after } => {
                 peer.throttle.snapshot_requests.count(now)?;
-                self.request_snapshot(connection, mismatch, not_after);
+                self.request_snapshot(now, connection, mismatch, not_after);
+            }
+            ClientMessage::ViewRequest { tick, relay_crc, client_crc } => {
+                peer.throttle.snapshot_requests.count(now)?;
+                self.request_view(
+                    connection,
+                    Desync { tick, relay_crc, client_crc, untracked: false },
+                );
             }
             ClientMessage::OpenInquiry { number, first } => {
                 self.open_inquiry(now, connection, number, first);
@@ -107,7 +120,9 @@ impl<G: Game> Room<G> {
         if self.seats.connection(run.seat) != Some(connection) {
             return Err(Malformed("it holds inputs for another player's seat"));
         }
-        self.seats.store::<G::Input>(self.ledger.closed(), run)
+        self.stats.clamped_view_delays +=
+            self.seats.store::<G::Input>(self.ledger.closed(), run)?;
+        Ok(())
     }
 
     fn introduce(
@@ -137,8 +152,11 @@ impl<G: Game> Room<G> {
         if std::mem::replace(&mut peer.has_finished, true) || tick > ledger.closed() {
             return Err(Malformed("it finishes twice, or at a tick that has not closed"));
         }
+        // A view's CRC covers what others must not see, and a few bits of that could be guessed.
+        let crc = if self.wishes.is_stream_only { 0 } else { crc };
+        let relay_crc = ledger.crc(tick).filter(|_| peer.view.is_none());
         self.register.edit(connection, |line| {
-            (line.finished, line.relay_crc) = (Some((tick, crc)), ledger.crc(tick));
+            (line.finished, line.relay_crc) = (Some((tick, crc)), relay_crc);
             line.checked_ticks = checked_ticks;
             // The relay has not counted those whose link or CRC was gone.
             line.desyncs = line.desyncs.max(desyncs);

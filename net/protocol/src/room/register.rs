@@ -47,6 +47,7 @@ impl Register {
         }
         self.edit(connection, |line| {
             (line.seat, line.present, line.left_after_start) = (peer.seat(), true, false);
+            line.mode = peer.mode();
             (line.finished, line.relay_crc, line.checked_ticks) = (None, None, 0);
         });
     }

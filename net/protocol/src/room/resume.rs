@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::gallery::Gallery;
 use super::ledger::Ledger;
 use super::owner::SavedOwner;
-use super::{Phase, Room, RoomOptions};
+use super::{Phase, Room, RoomOptions, views};
 use crate::limits::RETAINED_STATE_TICKS;
 use crate::wire::Wishes;
 use crate::{Name, PublicKey, RoundResult, inputs};
@@ -123,13 +123,15 @@ impl<G: Game> Room<G> {
         replay: &Replay,
         mut options: RoomOptions,
     ) -> Result<Self, ResumeError> {
-        let saved = Saved::from_file(saved)?;
+        let mut saved = Saved::from_file(saved)?;
         check(&game, &saved, replay)?;
         let config =
             saved.wishes.config.as_deref().and_then(|bytes| G::Config::from_bytes(bytes).ok());
         let config = config.ok_or(ResumeError::Damaged)?;
         let delay_ticks = options.delay_ticks(&saved.wishes, game.tick_rate());
         let (ledger, gallery) = rebuild(&game, replay, delay_ticks)?;
+        saved.wishes.is_stream_only =
+            views::is_stream_only(&saved.wishes, &options, ledger.simulation());
 
         // Drawn, since the relay may be killed again before it has stored the new state.
         let step = 1 + u32::from(options.seed as u16);

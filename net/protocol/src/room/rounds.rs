@@ -8,8 +8,7 @@ use retick::{Game, Round, Seat, Setup, Simulation, Tick, TickInputs};
 
 use super::ledger::Ledger;
 use super::seats::{Actor, Seats};
-use crate::close::one_line;
-use crate::limits::{MAX_LOADOUT_BYTES, MAX_REASON_BYTES, MAX_ROUND_PAUSE};
+use crate::limits::{MAX_LOADOUT_BYTES, MAX_ROUND_PAUSE};
 use crate::output::round_number;
 use crate::wire::{Entry, Frame, Wishes};
 use crate::{RoomEvent, RoundResult, inputs};
@@ -88,7 +87,11 @@ impl<G: Game> Rounds<G> {
         let entries = Seat::all(simulation.seats()).map(|seat| {
             match seats.close(seat, tick, ledger.is_occupied(seat)) {
                 Actor::Nobody => Entry::Empty,
-                Actor::Bot => Entry::Given(inputs::encode(simulation.bot_input(seat, &mut rng))),
+                Actor::Bot => {
+                    let mut input = simulation.bot_input(seat, &mut rng);
+                    inputs::clamp_view_delay(&mut input, seats.view_delay_cap);
+                    Entry::Given(inputs::encode(input))
+                }
                 Actor::Person { entry, as_sent } => {
                     as_sent_mask |= u64::from(as_sent) << seat.number();
                     entry
@@ -157,11 +160,7 @@ impl<G: Game> Rounds<G> {
         let (outcome, tick, round) =
             (simulation.outcome()?, simulation.tick(), round_number(simulation));
         self.stage = Stage::Results { until: tick + self.pause_ticks };
-        self.result = Some(RoundResult {
-            round,
-            tick,
-            text: one_line(&outcome.to_string(), MAX_REASON_BYTES),
-        });
+        self.result = Some(RoundResult::new(round, tick, &outcome));
         Some(RoomEvent::RoundEnded { round, tick, outcome })
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use retick::stream::ViewDelay;
 use retick::{Input, Seat, Tick};
 
 use super::owner::{Owner, Presence, SavedOwner};
@@ -19,6 +20,7 @@ pub(super) struct Seats {
     stand_in_after: Option<u32>,
     /// A mask of those that a bot played in the last tick.
     borrowed: u64,
+    pub(super) view_delay_cap: ViewDelay,
 }
 
 /// The seats that an applicant may take.
@@ -44,9 +46,10 @@ impl Seats {
         reservation: Duration,
         bots_fill: bool,
         stand_in_after: Option<u32>,
+        view_delay_cap: ViewDelay,
     ) -> Self {
         let owners = (0..people).map(|_| None).collect();
-        Self { owners, reservation, bots_fill, stand_in_after, borrowed: 0 }
+        Self { owners, reservation, bots_fill, stand_in_after, borrowed: 0, view_delay_cap }
     }
 
     pub(super) fn owner(&self, seat: Seat) -> Option<&Owner> {
@@ -217,8 +220,14 @@ impl Seats {
         }
     }
 
-    pub(super) fn store<I: Input>(&mut self, closed: Tick, run: InputRun) -> Result<(), Malformed> {
-        self.owner_mut(run.seat).expect("the sender sits there").store::<I>(closed, run)
+    /// Returns how many of the inputs had their view delay cut.
+    pub(super) fn store<I: Input>(
+        &mut self,
+        closed: Tick,
+        run: InputRun,
+    ) -> Result<u64, Malformed> {
+        let cap = self.view_delay_cap;
+        self.owner_mut(run.seat).expect("the sender sits there").store::<I>(closed, run, cap)
     }
 
     /// The seat's inputs for the ticks after `closed`, up to the first gap.

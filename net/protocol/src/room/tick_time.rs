@@ -26,7 +26,8 @@ impl<G: Game> Room<G> {
         }
         let spent = step_time - self.tick_time_mark.step_time;
         self.tick_time_mark = TickTimeMark { closed_ticks, step_time };
-        if spent.is_zero() {
+        // How long the steps take says something of what is hidden.
+        if spent.is_zero() || self.wishes.is_stream_only {
             return;
         }
         let nanos = u32::try_from(spent.as_nanos() / u128::from(ticks)).unwrap_or(u32::MAX);

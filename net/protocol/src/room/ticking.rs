@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use retick::{Game, Seat};
 
-use super::gallery::{Gallery, seen_from};
+use super::gallery::{Gallery, seen_from_mut};
 use super::rounds::Stage;
 use super::{Phase, Room};
 use crate::limits::{
@@ -39,8 +39,11 @@ impl<G: Game> Room<G> {
     pub fn poll(&mut self, now: Duration) {
         self.revision += u64::from(self.seats.expire(now));
         self.start_when_ready(now);
-        let ticks = (0..MAX_CLOSED_PER_POLL_TICKS)
-            .take_while(|_| self.close_due_tick(now) || self.release_due_tick(now));
+        let ticks = (0..MAX_CLOSED_PER_POLL_TICKS).take_while(|_| {
+            let has_ticked = self.close_due_tick(now) || self.release_due_tick(now);
+            self.settle_views(now);
+            has_ticked
+        });
         if ticks.count() > 0 || now >= self.next_send {
             self.serve_peers(now);
             self.send_due_snapshots(now);
@@ -169,17 +172,28 @@ impl<G: Game> Room<G> {
         let paces = [None, Some(Seat::default())].map(|seat| self.pace(now, seat));
         let mut failed = Vec::new();
         for (&connection, peer) in &mut self.peers {
-            let mut out = |transmit: Transmit| {
+            let is_streamed = peer.view.is_some();
+            let out = |transmit: Transmit| {
                 let droppable = matches!(transmit, Transmit::Datagram(_));
                 if !droppable || self.transmits.len() < MAX_QUEUED_TRANSMITS {
+                    self.stats.streamed_bytes +=
+                        if is_streamed { transmit.size() as u64 } else { 0 };
                     self.transmits.push_back((connection, transmit));
                 }
             };
             if peer.is_welcomed {
-                let ledger = seen_from(peer.seat(), &self.ledger, &self.gallery);
                 let is_live = peer.seat().is_some() || self.gallery.is_none();
+                let seats = is_live.then_some(&self.seats);
+                let ledger = seen_from_mut(peer.seat(), &mut self.ledger, &mut self.gallery);
                 let pace = paces[usize::from(peer.seat().is_some())];
-                peer.send(now, pace, ledger, is_live.then_some(&self.seats), &mut out);
+                if is_streamed {
+                    let started = (self.options.stopwatch)();
+                    let sent = peer.send_view((now, pace), connection, ledger, seats, out);
+                    self.stats.view_time += (self.options.stopwatch)().saturating_sub(started);
+                    failed.extend(sent.err().map(|reason| (connection, reason)));
+                } else {
+                    peer.send(now, pace, ledger, seats, out);
+                }
             }
             failed.extend(peer.check_silence(now).err().map(|reason| (connection, reason)));
         }

@@ -65,7 +65,7 @@ fn inputs_longer_than_a_datagram_go_on_the_ordered_channel() {
         let mut rng = Rng::new(seed);
         rig[id].set_inputs(move |_, _| {
             let length = [0, 5, 300, 2900][rng.below(4) as usize];
-            Page { text: (0..length).map(|_| rng.next_u32() as u8).collect() }
+            Page { text: (0..length).map(|_| rng.next_u32() as u8).collect(), ..Page::default() }
         });
         rig[id].set_tap(|_, transmit| {
             assert!(

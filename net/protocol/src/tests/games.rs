@@ -1,7 +1,8 @@
 //! Small games in which any wrong input changes every later CRC.
 
-use retick::Tuning;
 use retick::prelude::*;
+use retick::stream::{Policy, PreventReplication, ViewDelay};
+use retick::{Simulation, Tuning};
 
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Pad {
@@ -125,13 +126,31 @@ pub(super) enum Build {
     OtherTuning,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Streams {
+    Never,
+    /// Everything is sent.
+    Openly,
+    /// It is stream-only. A player sees its own runners, and nobody the digest of the inputs.
+    Secretly,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Race {
     pub(super) tick_rate: u32,
     pub(super) build: Build,
+    pub(super) streams: Streams,
 }
 
-pub(super) const RACE: Race = Race { tick_rate: 60, build: Build::Sound };
+pub(super) const RACE: Race = Race { tick_rate: 60, build: Build::Sound, streams: Streams::Never };
+pub(super) const OPEN_RACE: Race = Race { streams: Streams::Openly, ..RACE };
+pub(super) const SECRET_RACE: Race = Race { streams: Streams::Secretly, ..RACE };
+
+/// How far the runner in `seat` has come, if the simulation has it.
+pub(super) fn distance(simulation: &Simulation<Race>, seat: u8) -> Option<i64> {
+    let mut runners = simulation.world().storage::<Runner>().iter();
+    runners.find(|(_, runner)| runner.seat == Seat::new(seat)).map(|(_, runner)| runner.distance)
+}
 
 #[derive(Component, Clone)]
 struct Shield;
@@ -180,6 +199,22 @@ impl Game for Race {
         self.tick_rate
     }
 
+    fn streaming(&self) -> Option<Streaming> {
+        let rules = Streaming::new()
+            .owner(|runner: &Runner| Some(runner.seat))
+            .predict::<Run>()
+            .resource::<Rules>();
+        match self.streams {
+            Streams::Never => None,
+            Streams::Openly => Some(rules.resource::<Log>()),
+            Streams::Secretly => Some(
+                rules
+                    .stream_only()
+                    .visible_if(|runner: &Runner, _, onlooker| onlooker.has_seat(runner.seat)),
+            ),
+        }
+    }
+
     fn tuning(&self) -> Tuning {
         Tuning::of(&Balance { gravity: if self.build == Build::OtherTuning { 11 } else { 10 } })
     }
@@ -189,6 +224,7 @@ impl Game for Race {
 #[derive(State, Clone, Debug, Default, PartialEq)]
 pub(super) struct Page {
     pub(super) text: Vec<u8>,
+    pub(super) view_delay: ViewDelay,
 }
 
 impl Input for Page {
@@ -201,9 +237,31 @@ impl Input for Page {
     fn repeat(_: &Self) -> Self {
         Self::default()
     }
+
+    fn view_delay(&mut self) -> Option<&mut ViewDelay> {
+        Some(&mut self.view_delay)
+    }
+}
+
+/// A seat's latest page with any text, so an update is as long as the inputs.
+#[derive(Component, Clone)]
+struct Shelf {
+    seat: Seat,
+    text: Vec<u8>,
 }
 
 system! {
+    Shelve {
+        query! {
+            fn shelve(inputs: Res<Inputs<Page>>, shelf: &mut ViewMut<Shelf>) {
+                let Page { text, .. } = inputs.get(shelf.seat);
+                if !text.is_empty() {
+                    shelf.text = text;
+                }
+            }
+        }
+    }
+
     Bind {
         query! {
             fn bind(inputs: Res<Inputs<Page>>, log: &mut ResMut<Log>) {
@@ -213,6 +271,7 @@ system! {
     }
 }
 
+/// It tries to withhold its shelves, which are always sent.
 pub(super) struct Book;
 
 impl Game for Book {
@@ -224,11 +283,21 @@ impl Game for Book {
     type Outcome = Seat;
 
     fn register(&self, world: &mut World) {
-        world.add_system::<Bind>();
+        world.register::<PreventReplication<Shelf>>().add_system::<Bind>();
+        world.add_system::<Shelve>();
     }
 
-    fn setup(&self, world: &mut World, _: &Setup<()>) {
+    fn setup(&self, world: &mut World, setup: &Setup<()>) {
         world.set_resource(Log::default());
+        for seat in Seat::all(setup.seats) {
+            let entity = world.spawn();
+            world.set(entity, &Shelf { seat, text: Vec::new() });
+            world.set(entity, &PreventReplication::<Shelf>::default());
+        }
+    }
+
+    fn streaming(&self) -> Option<Streaming> {
+        Some(Streaming::new().policy::<Shelf>(Policy::Always))
     }
 
     fn outcome(&self, _: &World) -> Option<Seat> {

@@ -69,6 +69,10 @@ impl Game for Joust {
         (lists.age >= lists.round_ticks).then_some(lists.round_ticks)
     }
 
+    fn streaming(&self) -> Option<Streaming> {
+        Some(Streaming::new().resource::<Lists>())
+    }
+
     fn sanitize_config(&self, ticks: u64) -> u64 {
         if ticks == 0 { 10_000 } else { ticks.max(60) }
     }

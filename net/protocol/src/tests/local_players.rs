@@ -74,7 +74,10 @@ fn inputs_too_long_for_a_datagram_arrive_for_every_seat() {
     let mut rig = Rig::new(Book, 3).unwrap();
     let id = join(&mut rig, party("ada", &room(3, 100), 3), link(60));
     let mut rng = Rng::new(3);
-    rig[id].set_inputs(move |_, _| Page { text: (0..900).map(|_| rng.next_u32() as u8).collect() });
+    rig[id].set_inputs(move |_, _| Page {
+        text: (0..900).map(|_| rng.next_u32() as u8).collect(),
+        ..Page::default()
+    });
     finish(&mut rig, &[id], 100);
     assert_undisturbed(&rig, &[id]);
     assert_eq!(stats(&rig, id).rollbacks, 0);

@@ -75,6 +75,12 @@ impl BitWriter {
     pub(super) fn finish(self) -> Vec<u8> {
         self.bytes
     }
+
+    /// Ends with `rest`, from the next whole byte on.
+    pub(super) fn finish_with(mut self, rest: &[u8]) -> Vec<u8> {
+        self.bytes.extend_from_slice(rest);
+        self.bytes
+    }
 }
 
 pub(super) struct BitReader<'a> {
@@ -139,6 +145,11 @@ impl<'a> BitReader<'a> {
     /// A tick that is written as its distance before `later`.
     pub(super) fn tick_before(&mut self, later: Tick) -> Result<Tick, Malformed> {
         offset(later, -(self.number(u16::MAX.into())? as i64))
+    }
+
+    /// All that is left, from the next whole byte on.
+    pub(super) fn rest(self) -> &'a [u8] {
+        &self.bytes[self.position_bits.div_ceil(8)..]
     }
 
     pub(super) fn finish(self) -> Result<(), Malformed> {

@@ -4,7 +4,7 @@ use retick::{Seat, Tick};
 
 use super::bits::{BitReader, BitWriter};
 use super::column::Column;
-use super::{Format, Malformed, Tag, Ticks};
+use super::{Format, Malformed, Tag, Ticks, ViewNews};
 use crate::inputs::InputBytes;
 use crate::limits::{
     MAX_DATAGRAM_BYTES, MAX_INPUT_LEAD_TICKS, MAX_LOCAL_PLAYERS, MAX_MISSING_CRCS,
@@ -12,6 +12,8 @@ use crate::limits::{
 
 pub(crate) const SEQUENCE_BITS: u32 = 12;
 const SEAT_BITS: u32 = 6;
+/// Stands before the pace in a streamed client's datagram, so that no other spends a bit on it.
+const STREAMED: u64 = 3;
 
 /// One seat's inputs for consecutive ticks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,7 +78,7 @@ pub(crate) struct ClientDatagram {
     pub(crate) sequence: u16,
     /// The low bits of the client's clock in milliseconds, for the relay to echo.
     pub(crate) stamp: u16,
-    /// The client has the inputs of every tick up to this one.
+    /// The client has the inputs of every tick up to this one, or its view stands at this tick.
     pub(crate) received: Tick,
     /// Received ticks whose CRC did not arrive.
     pub(crate) missing_crcs: Vec<Tick>,
@@ -159,7 +161,9 @@ pub(crate) struct RelayDatagram {
     pub(crate) loss_percent: u8,
     /// The relay has the inputs of all the client's seats for this many ticks after the closed one.
     pub(crate) inputs_held: u64,
+    /// [Bare](Ticks::bare) for a streamed client: nothing but the closed tick travels then.
     pub(crate) ticks: Ticks,
+    pub(crate) view: Option<ViewNews>,
 }
 
 impl RelayDatagram {
@@ -169,6 +173,9 @@ impl RelayDatagram {
         if let Some(echo) = self.echo {
             out.bits(echo.stamp, 16);
             out.number(echo.held_ms.into());
+        }
+        if self.view.is_some() {
+            out.bits(STREAMED, 2);
         }
         match self.pace {
             Pace::Waiting { present } => {
@@ -183,6 +190,10 @@ impl RelayDatagram {
         }
         out.number(self.loss_percent.into());
         out.number(self.inputs_held);
+        if let Some(view) = &self.view {
+            out.tick(self.ticks.closed);
+            return view.write(out);
+        }
         self.ticks.write(&mut out, format);
         out.finish()
     }
@@ -202,7 +213,11 @@ impl RelayDatagram {
             }),
             false => None,
         };
-        let pace = match from.bits(2)? {
+        let (is_streamed, phase) = match from.bits(2)? {
+            STREAMED => (true, from.bits(2)?),
+            phase => (false, phase),
+        };
+        let pace = match phase {
             0 => Pace::Waiting { present: from.number(format.seats.into())? as u8 },
             1 => Pace::Running { next_close_ms: from.signed()? },
             2 => Pace::Over,
@@ -210,9 +225,11 @@ impl RelayDatagram {
         };
         let loss_percent = from.number(100)? as u8;
         let inputs_held = from.number(MAX_INPUT_LEAD_TICKS)?;
-        let ticks = Ticks::read(&mut from, format, near)?;
-        from.finish()?;
-        Ok(Some(Self { sequence, echo, pace, loss_percent, inputs_held, ticks }))
+        let (ticks, view) = match is_streamed {
+            true => (Ticks::bare(from.tick(near)?), Some(ViewNews::read(from)?)),
+            false => (Ticks::read(&mut from, format, near)?, from.finish().map(|()| None)?),
+        };
+        Ok(Some(Self { sequence, echo, pace, loss_percent, inputs_held, ticks, view }))
     }
 }
 

@@ -8,7 +8,7 @@ use retick::{Seat, Tick};
 
 use super::{Choices, LobbyView, Malformed, RosterUpdate, Tag, WireMachine};
 use crate::admission::PasswordProof;
-use crate::{CloseReason, Mode};
+use crate::{CloseReason, Mode, RoundResult};
 
 /// The version of the protocol that this build speaks. Both ends must have the same.
 pub const PROTOCOL_VERSION: u16 = 1;
@@ -157,7 +157,7 @@ pub(crate) struct Wishes {
     pub(crate) mode: Mode,
     /// One for each local player, so also how many seats the client wants.
     pub(crate) loadouts: Vec<Option<Vec<u8>>>,
-    /// Where a client that is coming back stops. The match may have passed it meanwhile.
+    /// Where the client stops. If it is coming back, the match may have passed that meanwhile.
     pub(crate) stop_at: Option<Tick>,
 }
 
@@ -173,6 +173,8 @@ pub(crate) struct Welcome {
     pub(crate) last_tick: Option<Tick>,
     /// What it takes to create the room again, if its match has yet to start.
     pub(crate) wishes: Option<Wishes>,
+    pub(crate) mode: Mode,
+    /// For a streamed client, the first update of its view.
     pub(crate) snapshot: Vec<u8>,
 }
 
@@ -205,6 +207,13 @@ pub(crate) enum ClientMessage {
         desyncs: u64,
     },
     Choose(Box<Choices>),
+    /// Its view had the wrong CRC, and is to be opened again.
+    ViewRequest {
+        tick: Tick,
+        /// As the update gave it.
+        relay_crc: u32,
+        client_crc: u32,
+    },
 }
 
 /// What a client claims to have found.
@@ -241,4 +250,17 @@ pub(crate) enum RelayMessage {
     TickTime {
         nanos: u32,
     },
+    /// Answers a request for a view. If it answers one for a snapshot, the client is streamed from
+    /// now on.
+    View {
+        edition: u8,
+        first_update: Vec<u8>,
+    },
+    /// Of the latest edition, and not to be lost.
+    Update {
+        tick: Tick,
+        bytes: Vec<u8>,
+    },
+    /// A view may lack what decides a round, so a streamed client is told.
+    RoundEnded(RoundResult),
 }

@@ -7,6 +7,7 @@ mod lobby;
 mod message;
 mod roster;
 mod ticks;
+mod view;
 
 use std::time::Duration;
 
@@ -22,6 +23,7 @@ pub(crate) use message::{
 };
 pub(crate) use roster::{RosterHead, RosterLine, RosterUpdate, WireMachine};
 pub(crate) use ticks::{Frame, Ticks};
+pub(crate) use view::{Part, ViewNews};
 
 use crate::limits::IDLE_INTERVAL;
 

@@ -34,6 +34,11 @@ impl Ticks {
     /// The most that can be unsent when a room notices that a client is behind.
     pub(crate) const MAX_FRAMES: u64 = MAX_REPEATED_TICKS + MAX_CLOSED_PER_POLL_TICKS;
 
+    /// Says only that `closed` has closed.
+    pub(crate) fn bare(closed: Tick) -> Self {
+        Self { closed, frames: Vec::new(), early: Vec::new(), crcs: Vec::new() }
+    }
+
     pub(crate) fn to_bytes(&self, format: Format) -> Vec<u8> {
         let mut out = BitWriter::default();
         self.write(&mut out, format);

@@ -10,7 +10,7 @@ use crate::inputs::{self, InputBytes, Row};
 use crate::limits::{MAX_BUFFERED_TICKS, MAX_MISSING_CRCS, REORDER_WINDOW};
 use crate::wire::{Frame, Malformed, Ticks};
 
-pub(super) struct Stream {
+pub(super) struct Inbox {
     /// The tick of `rows[0]`. There is always a row, since the next one builds on it.
     first: Tick,
     /// Consecutive ticks, each with when it came.
@@ -27,7 +27,7 @@ pub(super) struct Stream {
     has_news: bool,
 }
 
-impl Stream {
+impl Inbox {
     pub(super) fn new(tick: Tick, row: Row, before_start: bool) -> Self {
         Self {
             first: tick,
