@@ -7,6 +7,7 @@ mod measure;
 mod mirror;
 mod plot;
 mod rollback;
+mod stream;
 mod table;
 mod threads;
 
@@ -30,6 +31,8 @@ enum Section {
     Threads,
     /// A rollback frame of the reference game, with 8 fighters
     Arena,
+    /// A relay's bytes and time for each streamed client of the hunt
+    Stream,
     /// The bridge's frame in a small and a large world
     #[cfg(feature = "peers")]
     Mirror,
@@ -76,6 +79,9 @@ fn main() -> ExitCode {
     }
     if wanted(Section::Arena) {
         arena::report();
+    }
+    if wanted(Section::Stream) {
+        stream::report();
     }
     #[cfg(feature = "peers")]
     if wanted(Section::Mirror) {
