@@ -4,7 +4,7 @@ use crate::{Cause, ItemId, MoveId, PartId, Seats, Slot};
 
 /// What the presentation may want to show. A correction can change an event's position, damage or
 /// credit and leave it the same event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
     /// The countdown reached this many seconds.

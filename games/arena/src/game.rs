@@ -7,8 +7,8 @@ use retick::prelude::*;
 use crate::{
     Config, Controls, Data, Event, Loadout, Outcome, Phase, action, aim, assets, attendance, blow,
     bomb, bot, combo, crowd, dash, grab, guard, hazard, heavy, intent, item, item_use, jump,
-    knockout, movement, moves, phase, pickup, projectile, respawn, score, special, strike, surface,
-    ultimate, verdict,
+    knockout, movement, moves, phase, pickup, projectile, respawn, score, special, streaming,
+    strike, surface, ultimate, verdict,
 };
 
 /// The most seats that a match can have.
@@ -150,6 +150,10 @@ impl Game for Arena {
 
     fn sanitize_loadout(&self, loadout: Loadout) -> Loadout {
         loadout.sanitize(&self.data)
+    }
+
+    fn streaming(&self) -> Option<Streaming> {
+        Some(streaming::rules())
     }
 
     fn event_key(&self, event: &Event) -> Option<EventKey> {

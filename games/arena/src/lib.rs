@@ -53,6 +53,7 @@ mod respawn;
 mod score;
 mod seats;
 mod special;
+mod streaming;
 mod strike;
 mod surface;
 mod terrain;

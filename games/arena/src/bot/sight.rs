@@ -3,9 +3,8 @@
 use retick::prelude::*;
 
 use super::mood::Mood;
-use crate::{
-    Action, Body, Character, Config, Controls, Data, Fighter, Invulnerable, Stage, Stamina,
-};
+use crate::intent::Intent;
+use crate::{Action, Body, Character, Config, Data, Fighter, Invulnerable, Stage, Stamina};
 
 /// How long something must have gone on before a bot answers it. Light attacks are quicker.
 pub(super) const REACTION_TICKS: u64 = 14;
@@ -44,7 +43,8 @@ impl<'a> Sight<'a> {
         let (entity, fighter) =
             world.storage::<Fighter>().iter().find(|(_, it)| it.seat == seat)?;
         let body = world.get::<Body>(entity)?;
-        let controls = world.resource::<Inputs<Controls>>()?.get(seat);
+        // Unlike the inputs, this is also in a streamed client's world.
+        let intent = world.get::<Intent>(entity)?;
         Some(Self {
             world,
             data,
@@ -54,8 +54,8 @@ impl<'a> Sight<'a> {
             character: data.get(fighter.loadout.character)?,
             body,
             action: world.get(entity)?,
-            stick: controls.stick(),
-            aim: controls.aim(),
+            stick: intent.stick,
+            aim: intent.aim,
             mood: Mood::of(seat, now, world.get(entity)?),
             rival: nearest_rival(world, entity, body),
             entity,

@@ -18,3 +18,4 @@ mod rollback;
 mod rounds;
 mod specials;
 mod stages;
+mod streaming;
