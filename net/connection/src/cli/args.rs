@@ -90,6 +90,17 @@ impl Args {
         self.token.clone().into_iter().fold(options, ClientOptions::token)
     }
 
+    /// Fails if the flags ask for a stream, and `game` cannot be streamed.
+    pub fn check_streaming<G: Game>(&self, game: &G) -> Result<(), Error> {
+        if !self.stream || game.streaming().is_some() {
+            return Ok(());
+        }
+        let (name, flag) = (G::NAME, if self.stream_only { "--stream-only" } else { "--stream" });
+        let text =
+            format!("{name} cannot be streamed, as it has no `Game::streaming`: leave out {flag}");
+        Err(Error::Usage(text))
+    }
+
     /// A connection as the flags say. With `stop_at`, it leaves once that tick is confirmed and checked.
     pub fn connection<G: Game>(
         &self,
@@ -117,6 +128,7 @@ impl Args {
             let text = format!("--players must be {fewest} to {most} for {name}, not {players}");
             return Err(Error::Usage(text));
         }
+        self.check_streaming(&*game)?;
         let (name, key) = match &self.name {
             Some(name) => (name.clone(), self.data_dir()?.player_key()?),
             None => guest()?,

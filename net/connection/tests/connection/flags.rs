@@ -1,6 +1,11 @@
+use std::sync::Arc;
+
 use clap::Parser;
-use retick_connection::cli::Args;
+use retick_connection::cli::{Args, Exit};
 use retick_connection::{Claims, Fingerprint, TokenSigner};
+use retick_relay::{Relay, RelayOptions};
+
+use crate::bench::{Clicker, relay};
 
 #[derive(Parser)]
 struct Program {
@@ -45,6 +50,21 @@ fn a_bad_or_contradicted_token_is_explained_and_never_quoted() {
         let error = parse(&format!("--token {flags}")).unwrap_err();
         assert!(error.contains(cause) && !error.contains(&good[..20]), "{error}");
     }
+}
+
+#[test]
+fn a_stream_of_a_game_that_has_none_is_bad_usage() {
+    let relay = relay();
+    for flag in ["--stream", "--stream-only"] {
+        let args = parse(flag).unwrap();
+        let made = args.connection(Arc::new(Clicker), relay.connector(), args.room_request(), None);
+        let error = made.unwrap_err();
+        let text = error.to_string();
+        assert!(text.starts_with("clicker cannot be streamed") && text.ends_with(flag), "{text}");
+        assert_eq!(Exit::from(&error), Exit::Usage);
+    }
+    let refused = Relay::start(Clicker, RelayOptions::in_memory().stream_only(true));
+    assert!(refused.unwrap_err().to_string().contains("clicker cannot be streamed"));
 }
 
 #[test]
