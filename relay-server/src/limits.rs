@@ -6,7 +6,8 @@ use std::time::Duration;
 pub use retick_connection::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
 use retick_protocol::limits::{
     DEFAULT_IDLE_LIMIT, DEFAULT_MAX_INPUTS_PER_SECOND, DEFAULT_MAX_SNAPSHOTS_PER_MINUTE,
-    DEFAULT_MAX_SPECTATORS, MAX_CLIENT_MESSAGE_BYTES, MAX_SPECTATOR_DELAY, SEAT_RESERVATION,
+    DEFAULT_MAX_SPECTATORS, DEFAULT_MAX_VIEW_DELAY, DEFAULT_STREAM_BYTES_PER_SECOND,
+    MAX_CLIENT_MESSAGE_BYTES, MAX_SPECTATOR_DELAY, MIN_STREAM_BYTES_PER_TICK, SEAT_RESERVATION,
 };
 use retick_transport::quic::PortSettings;
 
@@ -60,6 +61,10 @@ pub struct RelayLimits {
     pub idle_limit: Duration,
     /// The least that spectators lag behind the match. The default is none.
     pub min_spectator_delay: Duration,
+    /// The budget of one streamed client, up to 1 MiB. The default is 64 KiB.
+    pub stream_bytes_per_second: usize,
+    /// How far back an input can ask for lag compensation. The default is 400 ms.
+    pub view_delay: Duration,
 }
 
 impl Default for RelayLimits {
@@ -85,6 +90,8 @@ impl Default for RelayLimits {
             seat_reservation: SEAT_RESERVATION,
             idle_limit: DEFAULT_IDLE_LIMIT,
             min_spectator_delay: Duration::ZERO,
+            stream_bytes_per_second: DEFAULT_STREAM_BYTES_PER_SECOND as usize,
+            view_delay: DEFAULT_MAX_VIEW_DELAY,
         }
     }
 }
@@ -111,6 +118,12 @@ impl RelayLimits {
             ("max_snapshots_per_minute", self.snapshots_per_minute.into(), 1, u64::MAX),
             ("max_backlog_bytes", most(self.backlog_bytes), 1 << 10, u64::MAX),
             ("max_total_backlog_bytes", most(self.total_backlog_bytes), 1 << 10, u64::MAX),
+            (
+                "max_stream_bytes_per_second",
+                most(self.stream_bytes_per_second),
+                u64::from(MIN_STREAM_BYTES_PER_TICK) * rate,
+                MAX_STREAM_BYTES_PER_SECOND,
+            ),
         ];
         let (none, moment) = (Duration::ZERO, Duration::from_millis(100));
         let times = [
@@ -118,6 +131,7 @@ impl RelayLimits {
             ("seat_reservation", self.seat_reservation, none, MAX_WAIT),
             ("idle_limit", self.idle_limit, moment, MAX_WAIT),
             ("min_spectator_delay", self.min_spectator_delay, none, MAX_SPECTATOR_DELAY),
+            ("max_view_delay", self.view_delay, none, MAX_VIEW_DELAY),
         ];
         counts.into_iter().try_for_each(check_range)?;
         times.into_iter().try_for_each(check_range)
@@ -127,6 +141,7 @@ impl RelayLimits {
         retick_transport::Limits::relay()
             .with_incoming_message_bytes(self.message_bytes)
             .with_backlog_bytes(self.backlog_bytes)
+            .with_datagram_bytes_per_second(self.stream_bytes_per_second + SPARE_DATAGRAM_RATE)
     }
 
     /// A whole LAN party may connect in the same second, but no address may fill the port.
@@ -164,6 +179,16 @@ pub(crate) fn check_range<T: Ord + Debug>(
 const MAX_SPECTATORS: u64 = 65_535;
 /// The longest that any of the times in [`RelayLimits`] can be.
 const MAX_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
+/// The highest that [`RelayLimits::stream_bytes_per_second`] can be: about what a link's window lets
+/// through in order at a round trip of 250 ms.
+const MAX_STREAM_BYTES_PER_SECOND: u64 = 1 << 20;
+/// What a link may send in datagrams beyond a stream's budget, in bytes per second: inputs, CRCs
+/// and packets' headers.
+const SPARE_DATAGRAM_RATE: usize = 256 << 10;
+/// The longest that [`RelayLimits::view_delay`] can be.
+const MAX_VIEW_DELAY: Duration = Duration::from_secs(2);
+/// A client that keeps desyncing is healed at a limited pace, so a higher count is never reached.
+pub(crate) const MAX_STREAM_AFTER_DESYNCS: u32 = 10;
 /// How many addresses' worth of connections and rooms an IPv6 /48 network gets.
 pub const SITE_SHARES: usize = 4;
 /// The most threads that run rooms.

@@ -1,4 +1,4 @@
-//! The relay for the arena.
+//! The relay for the bundled games.
 
 use std::process::ExitCode;
 
@@ -11,5 +11,9 @@ use retick_relay::Program;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    Program::new(Arena::default()).assets(Arena::load).client_command("retick-client").run()
+    let program =
+        Program::new(Arena::default()).assets(Arena::load).client_command("retick-client");
+    #[cfg(feature = "hunt")]
+    let program = program.game(retick_hunt::Hunt).client_command("retick-check --game hunt play");
+    program.run()
 }

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use retick::MAX_SEATS;
+use retick::{Game, MAX_SEATS};
 use retick_protocol::admission::{Password, TokenVerifier};
+use retick_protocol::limits::DEFAULT_STREAM_AFTER_DESYNCS;
 use retick_transport::{Address, DEFAULT_PORT};
 
-use crate::RelayLimits;
 use crate::admission::Policy;
+use crate::limits::{MAX_STREAM_AFTER_DESYNCS, check_range};
+use crate::{RelayLimits, StartError};
 
 /// The settings of a [`Relay`](crate::Relay).
 #[derive(Clone, Debug)]
@@ -24,6 +26,8 @@ pub struct RelayOptions {
     pub(crate) admission: Policy,
     pub(crate) records: bool,
     pub(crate) resumes: bool,
+    pub(crate) is_stream_only: bool,
+    pub(crate) stream_after_desyncs: Option<u32>,
 }
 
 impl RelayOptions {
@@ -42,6 +46,8 @@ impl RelayOptions {
             admission: Policy::default(),
             records: true,
             resumes: false,
+            is_stream_only: false,
+            stream_after_desyncs: Some(DEFAULT_STREAM_AFTER_DESYNCS),
         }
     }
 
@@ -115,6 +121,33 @@ impl RelayOptions {
     /// The command line does. By default a relay does not, since a player who hosts wants a new one.
     pub fn resume(self, resumes: bool) -> Self {
         Self { resumes, ..self }
+    }
+
+    /// Whether every room is stream-only, so that hidden state never leaves the relay. By default
+    /// only those are whose game or creator says so.
+    pub fn stream_only(self, is_stream_only: bool) -> Self {
+        Self { is_stream_only, ..self }
+    }
+
+    /// After how many desyncs within a minute a simulating client is moved to streaming, if its
+    /// game can be streamed. The default is 3, and `None` is never.
+    pub fn stream_after_desyncs(self, desyncs: Option<u32>) -> Self {
+        Self { stream_after_desyncs: desyncs, ..self }
+    }
+
+    /// Names the first option under which `game` could not be served.
+    pub(crate) fn check<G: Game>(&self, game: &G) -> Result<(), StartError> {
+        let (max_players, fewest) = (self.max_players, *game.seats().start());
+        if max_players < fewest {
+            return Err(StartError::TooFewPlayers { max_players, fewest });
+        }
+        if self.is_stream_only && game.streaming().is_none() {
+            return Err(StartError::NotStreamable { game: G::NAME });
+        }
+        if let Some(desyncs) = self.stream_after_desyncs {
+            check_range(("stream_after_desyncs", desyncs, 1, MAX_STREAM_AFTER_DESYNCS))?;
+        }
+        self.limits.check(game.tick_rate())
     }
 }
 

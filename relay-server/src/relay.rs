@@ -46,11 +46,7 @@ impl Relay {
     /// As [`start`](Self::start), for a game that the hosting player's client also holds.
     pub fn start_shared<G: Game>(game: Arc<G>, options: RelayOptions) -> Result<Self, StartError> {
         let identity = Identity::of(&game)?;
-        let (max_players, fewest) = (options.max_players, *game.seats().start());
-        if max_players < fewest {
-            return Err(StartError::TooFewPlayers { max_players, fewest });
-        }
-        options.limits.check(identity.tick_rate())?;
+        options.check(&*game)?;
         let thread_count = thread_count(options.threads)?;
         let data_dir = data_dir(&options)?;
         let key = load_key(data_dir.as_ref())?;
@@ -199,6 +195,12 @@ pub enum StartError {
         max_players: u8,
         /// The fewest seats that the game allows.
         fewest: u8,
+    },
+    /// Every room is to be stream-only, but the game has no [`Game::streaming`].
+    #[error("`stream_only` is set, but {game} cannot be streamed: it has no `Game::streaming`")]
+    NotStreamable {
+        /// The game's name.
+        game: &'static str,
     },
     /// A limit is outside the range in which matches can be played.
     #[error("`{name}` is out of range: {problem}")]

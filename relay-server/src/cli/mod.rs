@@ -2,6 +2,7 @@
 
 mod agones;
 mod arguments;
+mod games;
 mod http;
 mod invitation;
 mod lifecycle;
@@ -25,7 +26,8 @@ use retick_protocol::PROTOCOL_VERSION;
 use tracing::{info, warn};
 
 use self::agones::{Agones, Sidecar};
-use self::arguments::Task;
+use self::arguments::{Arguments, Task};
+use self::games::AnyGame;
 use self::invitation::Invitation;
 use self::settings::Settings;
 use self::signals::Signals;
@@ -37,9 +39,15 @@ pub fn run<G: Game>(game: G) -> ExitCode {
     Program::new(game).run()
 }
 
-/// The relay's command line, settings, log and signals, for one game.
+/// The relay's command line, settings, log and signals. `G` is the game that was added last.
 #[must_use = "nothing happens until `run`"]
 pub struct Program<G> {
+    earlier: Vec<Box<dyn AnyGame>>,
+    last: Served<G>,
+}
+
+/// One of a program's games.
+struct Served<G> {
     game: Arc<G>,
     client_command: String,
     load_assets: Option<LoadAssets<G>>,
@@ -70,38 +78,67 @@ impl Failure {
 impl<G: Game> Program<G> {
     /// The program that serves `game`.
     pub fn new(game: G) -> Self {
-        Self { game: Arc::new(game), client_command: G::NAME.to_owned(), load_assets: None }
+        let (game, client_command) = (Arc::new(game), G::NAME.to_owned());
+        Self { earlier: Vec::new(), last: Served { game, client_command, load_assets: None } }
+    }
+
+    /// Adds a game that the setting `game` can pick by its name, in place of the first. The calls
+    /// that follow are about this one.
+    ///
+    /// # Panics
+    /// If there is already one of that name.
+    #[track_caller]
+    pub fn game<H: Game>(self, game: H) -> Program<H> {
+        let earlier = self.into_games();
+        let is_taken = earlier.iter().any(|game| game.name() == H::NAME);
+        assert!(!is_taken, "two games are named `{}`", H::NAME);
+        Program { earlier, ..Program::new(game) }
     }
 
     /// What players type to start the game, for the `COMMAND --server ADDR` that the relay logs at
     /// start. The default is the game's name.
-    pub fn client_command(self, command: impl Into<String>) -> Self {
-        Self { client_command: command.into(), ..self }
+    pub fn client_command(mut self, command: impl Into<String>) -> Self {
+        self.last.client_command = command.into();
+        self
     }
 
     /// Lets the setting `assets` name a folder, from which `load` makes the game that is served in
     /// place of the given one. Without this, the setting is refused.
-    pub fn assets<E: Display>(self, load: impl FnOnce(PathBuf) -> Result<G, E> + 'static) -> Self {
+    pub fn assets<E: Display>(
+        mut self,
+        load: impl FnOnce(PathBuf) -> Result<G, E> + 'static,
+    ) -> Self {
         let load = |folder| load(folder).map_err(|error| error.to_string());
-        Self { load_assets: Some(Box::new(load)), ..self }
+        self.last.load_assets = Some(Box::new(load));
+        self
     }
 
     /// Reads the process's arguments and variables, and serves until Ctrl-C or SIGTERM.
     ///
     /// It logs to stderr, unless the process already has a global `tracing` subscriber.
     pub fn run(self) -> ExitCode {
-        let Err(Failure { exit_code, message }) = self.dispatch() else {
+        let Err(Failure { exit_code, message }) = dispatch(self.into_games()) else {
             return ExitCode::SUCCESS;
         };
         let _ = writeln!(io::stderr(), "error: {message}");
         ExitCode::from(exit_code)
     }
 
-    fn dispatch(mut self) -> Result<(), Failure> {
-        let (arguments, matches) = arguments::parse(G::NAME);
-        let _flush_on_drop = logging::to_stderr();
-        let mut settings =
-            Settings::gather(&matches, std::env::vars_os()).map_err(Failure::usage)?;
+    fn into_games(mut self) -> Vec<Box<dyn AnyGame>> {
+        self.earlier.push(Box::new(self.last));
+        self.earlier
+    }
+}
+
+fn dispatch(games: Vec<Box<dyn AnyGame>>) -> Result<(), Failure> {
+    let (arguments, matches) = arguments::parse(&games::names(&games));
+    let _flush_on_drop = logging::to_stderr();
+    let settings = Settings::gather(&matches, std::env::vars_os()).map_err(Failure::usage)?;
+    games::choose(games, &settings).map_err(Failure::usage)?.run(arguments, settings)
+}
+
+impl<G: Game> Served<G> {
+    fn carry_out(mut self, arguments: Arguments, mut settings: Settings) -> Result<(), Failure> {
         if matches!(arguments.task, None | Some(Task::Settings)) {
             settings.settle_password().map_err(Failure::usage)?;
             settings.signal_limits.check().map_err(Failure::usage)?;
@@ -122,7 +159,7 @@ impl<G: Game> Program<G> {
                     .map_err(Failure::usage)
             }
             Some(Task::Settings) => {
-                settings.limits.check(self.game.tick_rate()).map_err(Failure::usage)?;
+                settings.options().check(&*self.game).map_err(Failure::usage)?;
                 write!(io::stdout(), "{settings}").map_err(Failure::usage)
             }
             Some(Task::Health) => block_on(check_health(&settings)),
@@ -202,6 +239,9 @@ impl<G: Game> Program<G> {
         info!("key fingerprint: {}", relay.fingerprint());
         let (rules, protocol, rate) = (G::RULES_VERSION, PROTOCOL_VERSION, self.game.tick_rate());
         info!(rules, protocol, "serving {} at {rate} Hz, to rooms of up to {seats}", G::NAME);
+        if settings.stream_only {
+            info!("every room is stream-only");
+        }
         Ok(relay)
     }
 }

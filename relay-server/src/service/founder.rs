@@ -86,6 +86,10 @@ impl<G: Game> Founder<G> {
             .seat_reservation(limits.seat_reservation)
             .idle_limit(limits.idle_limit)
             .min_spectator_delay(limits.min_spectator_delay)
+            .stream_only(self.options.is_stream_only)
+            .stream_bytes_per_second(limits.stream_bytes_per_second as u32)
+            .max_view_delay(limits.view_delay)
+            .stream_after_desyncs(self.options.stream_after_desyncs)
             .stopwatch(metrics::thread_time);
         let records = self.options.records && self.storage.is_some();
         Ok(if records { options.record(RecorderOptions::default()) } else { options })

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use retick::Game;
 use retick_protocol::admission::RoomPhase;
-use retick_protocol::{Applicant, CloseKind, CloseReason, Name, Room, RoomEvent, SavedState};
+use retick_protocol::{Applicant, CloseKind, CloseReason, Mode, Name, Room, RoomEvent, SavedState};
 
 use super::bell::Bell;
 use super::company::Company;
@@ -243,7 +243,8 @@ impl<G: Game> HostedRoom<G> {
         let mut summary = self.room.summary(now, &self.name);
         summary.needs_password = self.lock.needs_password();
         let is_running = self.room.has_started() && !self.room.has_ended();
-        self.tally.set_present(is_running, summary.players, summary.spectators);
+        let streamed = self.room.peers().filter(|peer| peer.mode == Mode::Stream).count();
+        self.tally.set_present(is_running, summary.players, summary.spectators, streamed);
         // The summary's phase lags by the spectator delay, so the list gives no ending away.
         *lock(&self.listing) = Some(summary).filter(|summary| summary.phase != RoomPhase::Ended);
     }

@@ -79,7 +79,14 @@ impl Log {
 
     pub(super) fn opened<G: Game>(&self, now: Duration, name: &Name, room: &Room<G>) {
         if self.allows(now, Topic::Routine) {
-            info!(room = name.as_str(), seats = room.simulation().seats(), "room opened");
+            let (seats, stream_only) =
+                (room.simulation().seats(), room.summary(now, name).is_stream_only);
+            info!(
+                room = name.as_str(),
+                seats,
+                stream_only = stream_only.then_some(true),
+                "room opened"
+            );
         }
     }
 
@@ -118,8 +125,12 @@ impl Log {
             RoomEvent::Disconnected { reason, .. } if !is_orderly(reason.kind()) => {
                 Topic::Disconnections
             }
-            RoomEvent::Desync { .. } | RoomEvent::Report { .. } => Topic::Desyncs,
-            RoomEvent::Untracked { .. } | RoomEvent::RecordingStopped { .. } => Topic::Faults,
+            RoomEvent::Desync { .. }
+            | RoomEvent::Report { .. }
+            | RoomEvent::MovedToStream { .. } => Topic::Desyncs,
+            RoomEvent::Untracked { .. }
+            | RoomEvent::RecordingStopped { .. }
+            | RoomEvent::StreamWarning(_) => Topic::Faults,
             _ => Topic::Routine,
         };
         if self.allows(now, topic) {
@@ -167,7 +178,7 @@ fn write_event<O: Display>(
             let (player, seat) = (peer.name.as_str(), seat(peer));
             let from = address(peer.connection).map(display);
             let what = if *returning { "reconnected" } else { "connected" };
-            info!(room, player, %seat, from, "{what}");
+            info!(room, player, %seat, from, mode = %peer.mode, "{what}");
         }
         RoomEvent::Disconnected { peer, reason, .. } => {
             let (player, kind, reason) = (peer.name.as_str(), reason.kind(), reason.text());
@@ -188,6 +199,10 @@ fn write_event<O: Display>(
                 .lines()
                 .for_each(|line| warn!(room, player = name.as_str(), "{line}"));
         }
+        RoomEvent::MovedToStream { peer, .. } => {
+            warn!(room, player = peer.name.as_str(), "moved to streaming: it keeps desyncing");
+        }
+        RoomEvent::StreamWarning(warning) => warn!(room, "{warning}"),
         RoomEvent::Untracked { tick, finding, .. } => {
             warn!(room, tick = tick.0, "in the relay's own world, {finding}");
         }

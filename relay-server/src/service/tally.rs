@@ -11,23 +11,31 @@ use super::shared::Shared;
 pub(super) struct Tally {
     shared: Arc<Shared>,
     counted: RoomStats,
-    /// Running matches, players and spectators.
-    present: [i64; 3],
+    /// Running matches, players, spectators and streamed clients.
+    present: [i64; 4],
 }
 
 impl Tally {
     pub(super) fn new(shared: Arc<Shared>, counted: RoomStats) -> Self {
         shared.metrics.rooms.inc();
-        Self { shared, counted, present: [0; 3] }
+        Self { shared, counted, present: [0; 4] }
     }
 
-    pub(super) fn set_present(&mut self, is_running: bool, players: u8, spectators: u32) {
-        let (metrics, now) =
-            (&self.shared.metrics, [is_running.into(), players.into(), spectators.into()]);
+    pub(super) fn set_present(
+        &mut self,
+        is_running: bool,
+        players: u8,
+        spectators: u32,
+        streamed: usize,
+    ) {
+        let (metrics, now) = (
+            &self.shared.metrics,
+            [is_running.into(), players.into(), spectators.into(), streamed as i64],
+        );
         let before = std::mem::replace(&mut self.present, now);
-        for (index, gauge) in
-            [&metrics.matches, &metrics.players, &metrics.spectators].iter().enumerate()
-        {
+        let gauges =
+            [&metrics.matches, &metrics.players, &metrics.spectators, &metrics.streamed_clients];
+        for (index, gauge) in gauges.iter().enumerate() {
             gauge.inc_by(now[index] - before[index]);
         }
     }
@@ -41,6 +49,9 @@ impl Tally {
             (&metrics.replaced_inputs, stats.late_inputs - before.late_inputs),
             (&metrics.desyncs, stats.desyncs - before.desyncs),
             (&metrics.snapshots, stats.snapshots - before.snapshots),
+            (&metrics.streamed_bytes, stats.streamed_bytes - before.streamed_bytes),
+            (&metrics.moved_to_stream, stats.moved_to_stream - before.moved_to_stream),
+            (&metrics.clamped_view_delays, stats.clamped_view_delays - before.clamped_view_delays),
             (&metrics.received_bytes, received_bytes),
             (&metrics.sent_bytes, sent_bytes),
         ] {
@@ -49,6 +60,7 @@ impl Tally {
             }
         }
         metrics.step_seconds.inc_by((stats.step_time - before.step_time).as_secs_f64());
+        metrics.view_seconds.inc_by((stats.view_time - before.view_time).as_secs_f64());
     }
 
     /// Takes note of `ticks` in a row, the first of them `due` then, that were begun and sent together.
@@ -63,7 +75,7 @@ impl Tally {
 
 impl Drop for Tally {
     fn drop(&mut self) {
-        self.set_present(false, 0, 0);
+        self.set_present(false, 0, 0, 0);
         self.shared.metrics.rooms.dec();
     }
 }

@@ -16,3 +16,5 @@ mod replays;
 mod settings;
 mod sidecar;
 mod signalling;
+#[cfg(feature = "hunt")]
+mod streams;

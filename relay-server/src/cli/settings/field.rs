@@ -18,6 +18,7 @@ const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Where a setting's value goes, and so how it is read.
 pub(super) enum Field<'a> {
+    Name(&'a mut Option<String>),
     Listen(&'a mut Option<Address>),
     Public(&'a mut Option<PublicAddress>),
     Folder(&'a mut Option<PathBuf>),
@@ -41,6 +42,7 @@ impl Field<'_> {
     pub(super) fn set(self, text: &str) -> Result<(), String> {
         let word = text.trim();
         match self {
+            Self::Name(field) => *field = Some(word.to_owned()),
             Self::Listen(field) => *field = Some(listen_address(word)?),
             Self::Public(field) => *field = Some(word.parse()?),
             Self::Folder(field) | Self::File(field) => *field = Some(path(text)?),
@@ -62,6 +64,7 @@ impl Field<'_> {
     pub(super) fn show(&self) -> Option<Value> {
         let text = |value: &dyn Display| Value::String(value.to_string());
         Some(match self {
+            Self::Name(field) => text(field.as_ref()?),
             Self::Listen(field) => text(field.as_ref()?),
             Self::Public(field) => text(field.as_ref()?),
             Self::Folder(field) | Self::File(field) => text(&field.as_ref()?.display()),
@@ -80,6 +83,7 @@ impl Field<'_> {
 
     pub(super) fn value_name(&self) -> &'static str {
         match self {
+            Self::Name(_) => "NAME",
             Self::Listen(_) | Self::Public(_) => "ADDR",
             Self::Folder(_) => "DIR",
             Self::File(_) => "FILE",

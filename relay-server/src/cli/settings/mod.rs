@@ -18,6 +18,7 @@ use std::time::Duration;
 use clap::ArgMatches;
 use retick::MAX_SEATS;
 use retick_protocol::admission::{Password, TokenVerifier};
+use retick_protocol::limits::DEFAULT_STREAM_AFTER_DESYNCS;
 use retick_transport::{Address, DEFAULT_PORT};
 
 pub(super) use self::public::PublicAddress;
@@ -32,6 +33,7 @@ const MAX_TYPO_EDITS: usize = 2;
 pub(super) struct Settings {
     pub(super) bind: Option<Address>,
     pub(super) data_dir: Option<PathBuf>,
+    pub(super) game: Option<String>,
     pub(super) assets: Option<PathBuf>,
     pub(super) public_addr: Option<PublicAddress>,
     pub(super) metrics: Option<Address>,
@@ -48,6 +50,9 @@ pub(super) struct Settings {
     token_keys: Vec<TokenVerifier>,
     pub(super) max_players: u8,
     pub(super) limits: RelayLimits,
+    pub(super) stream_only: bool,
+    /// 0 is never.
+    stream_after_desyncs: usize,
     pub(super) signal: Option<Address>,
     pub(super) signal_behind_proxy: bool,
     pub(super) signal_limits: SignalLimits,
@@ -69,6 +74,7 @@ impl Default for Settings {
         Self {
             bind: None,
             data_dir: None,
+            game: None,
             assets: None,
             public_addr: None,
             metrics: None,
@@ -85,6 +91,8 @@ impl Default for Settings {
             token_keys: Vec::new(),
             max_players: MAX_SEATS,
             limits: RelayLimits::default(),
+            stream_only: false,
+            stream_after_desyncs: DEFAULT_STREAM_AFTER_DESYNCS as usize,
             signal: None,
             signal_behind_proxy: false,
             signal_limits: SignalLimits::default(),
@@ -167,6 +175,8 @@ impl Settings {
             .network_threads(self.network_threads)
             .record(self.record)
             .resume(self.resume)
+            .stream_only(self.stream_only)
+            .stream_after_desyncs(self.stream_after_desyncs.try_into().ok().filter(|&it| it > 0))
             .require_token(self.require_token);
         if let Some(address) = self.bind.clone() {
             options = options.bind(address);

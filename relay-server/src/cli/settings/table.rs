@@ -42,10 +42,11 @@ macro_rules! settings {
     };
 }
 
-pub(super) const SECTIONS: [(&str, &[Setting]); 4] = [
+pub(super) const SECTIONS: [(&str, &[Setting]); 5] = [
     ("Service", SERVICE),
     ("Admission", ADMISSION),
     ("Limits", LIMITS),
+    ("Streaming", STREAMING),
     ("Signalling", SIGNALLING),
 ];
 
@@ -54,6 +55,8 @@ const SERVICE: &[Setting] = settings! {
         "The UDP address to listen on; port 0 picks a free port [default: all interfaces, port 40000]"
     data_dir: Folder(data_dir)
         "The folder for keys, replays and reports [default: the platform's data folder]"
+    game: Name(game)
+        "Which of this program's games to serve [default: the first]"
     assets: Folder(assets)
         "A folder of the game's data, in place of the built-in; players need the same"
     public_addr: Public(public_addr)
@@ -130,6 +133,17 @@ const LIMITS: &[Setting] = settings! {
         "How far behind the match every spectator is, at least"
     stuck_after: Time(limits.stuck_after)
         "How long a thread can be stuck before the relay counts as unhealthy"
+};
+
+const STREAMING: &[Setting] = settings! {
+    stream_only: Switch(stream_only)
+        "Make every room stream-only: each client gets its own view, and hidden state stays here"
+    max_stream_bytes_per_second: MemorySize(limits.stream_bytes_per_second)
+        "The budget of one streamed client, up to 1MiB"
+    max_view_delay: Time(limits.view_delay)
+        "How far back an input can ask a game to look for its hit test"
+    stream_after_desyncs: Count(stream_after_desyncs)
+        "Move a simulating client to streaming after this many desyncs in a minute; 0 is never"
 };
 
 const SIGNALLING: &[Setting] = settings! {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::sync::Mutex;
 
 use retick::prelude::*;
+use retick::stream::Streaming;
 
 pub(crate) const WINNING_COUNT: u32 = 100;
 
@@ -116,6 +117,10 @@ impl Game for Tally {
         let crash = world.resource::<Count>().map(|count| count.crash);
         assert!(!self.on_relay || crash != Some(Crash::InBot), "planted in a bot");
         Press { held: rng.next_u32() & 1 == 1 }
+    }
+
+    fn streaming(&self) -> Option<Streaming> {
+        Some(Streaming::new().resource::<Count>())
     }
 
     fn tick_rate(&self) -> u32 {

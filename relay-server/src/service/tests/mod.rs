@@ -9,5 +9,6 @@ mod matches;
 mod metrics;
 mod reports;
 mod stopping;
+mod streams;
 mod threads;
 mod troubles;

@@ -1,0 +1,39 @@
+//! The games of a program, behind one interface so that a setting can pick among them.
+
+use retick::Game;
+
+use super::arguments::Arguments;
+use super::settings::Settings;
+use super::{Failure, Served};
+
+pub(super) trait AnyGame {
+    fn name(&self) -> &'static str;
+
+    fn run(self: Box<Self>, arguments: Arguments, settings: Settings) -> Result<(), Failure>;
+}
+
+impl<G: Game> AnyGame for Served<G> {
+    fn name(&self) -> &'static str {
+        G::NAME
+    }
+
+    fn run(self: Box<Self>, arguments: Arguments, settings: Settings) -> Result<(), Failure> {
+        self.carry_out(arguments, settings)
+    }
+}
+
+pub(super) fn names(games: &[Box<dyn AnyGame>]) -> String {
+    Vec::from_iter(games.iter().map(|game| game.name())).join(" or ")
+}
+
+/// The one that the setting `game` names, or else the first.
+pub(super) fn choose(
+    games: Vec<Box<dyn AnyGame>>,
+    settings: &Settings,
+) -> Result<Box<dyn AnyGame>, String> {
+    let (known, wanted) = (names(&games), settings.game.as_deref().unwrap_or(games[0].name()));
+    games.into_iter().find(|game| game.name() == wanted).ok_or_else(|| {
+        let origin = settings.origin_of("game").unwrap_or_default();
+        format!("{origin} names the game {wanted:?}, but this program serves only {known}")
+    })
+}
