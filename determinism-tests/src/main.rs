@@ -14,7 +14,10 @@ use retick_check::Program;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    Program::new(Arena::default()).assets(Arena::load).positions(fighter_position).run()
+    let program = Program::new(Arena::default()).assets(Arena::load).positions(fighter_position);
+    #[cfg(feature = "hunt")]
+    let program = program.game(retick_hunt::Hunt);
+    program.run()
 }
 
 fn fighter_position(world: Past<'_>, seat: Seat) -> Option<Vec3> {

@@ -7,9 +7,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use retick::ecs::{EncodedValue, Entity, Kind, Shape, SystemInfo, World};
 use retick::math::Rng;
+use retick::stream::Streaming;
 use retick::{Game, Seat, Setup, Tick, Tuning};
 
 use crate::wording::field_path;
+
+/// How many runs a [`Memory`] holds before it starts afresh.
+const MAX_REMEMBERED_RUNS: usize = 4096;
 
 /// `G` with the same identity, and one wrong write each time that a given tick runs.
 ///
@@ -20,6 +24,8 @@ use crate::wording::field_path;
 pub struct Planted<G> {
     game: G,
     tick: Tick,
+    /// With 0 it does not repeat.
+    period: u64,
     seed: u64,
     memory: Arc<Mutex<Memory>>,
 }
@@ -64,10 +70,16 @@ pub struct Fault {
 impl<G: Game> Planted<G> {
     /// Plants the fault in the step that leads to `tick`. No step leads to tick 0.
     pub fn new(game: G, tick: Tick, seed: u64) -> Self {
-        Self { game, tick, seed, memory: Arc::default() }
+        Self { game, tick, period: 0, seed, memory: Arc::default() }
     }
 
-    /// The write of the tick's latest run, if it has run. Runs with other inputs can differ.
+    /// Plants it again after every `ticks` more, as a game does that keeps desyncing.
+    #[must_use]
+    pub fn every(self, ticks: u64) -> Self {
+        Self { period: ticks, ..self }
+    }
+
+    /// The write of the latest run of such a tick, if one has run. Runs with other inputs can differ.
     pub fn fault(&self) -> Option<Fault> {
         lock(&self.memory).latest.clone()
     }
@@ -93,9 +105,11 @@ impl<G: Game> Game for Planted<G> {
         let run = Arc::new(Mutex::new(Run::default()));
         for (place, system) in systems.iter().enumerate().skip(chosen) {
             let site = Site::new(world, system, &systems[place + 1..], rng.fork());
-            let (tick, run, memory) = (self.tick, run.clone(), self.memory.clone());
+            let (tick, period) = (self.tick, self.period);
+            let (run, memory) = (run.clone(), self.memory.clone());
             world.extend_system(system.name, move |world| {
-                if world.tick() != tick {
+                let since = world.tick().0.checked_sub(tick.0);
+                if !since.is_some_and(|since| since.is_multiple_of(period)) {
                     return;
                 }
                 let (mut run, mut memory) = (lock(&run), lock(&memory));
@@ -108,6 +122,9 @@ impl<G: Game> Game for Planted<G> {
                 if place >= run.first_place && !stands {
                     run.standing = site.plant(world);
                     memory.latest.clone_from(&run.standing);
+                    if memory.lasting.len() >= MAX_REMEMBERED_RUNS {
+                        memory.lasting.clear();
+                    }
                     memory.lasting.insert(run.crc, place);
                 }
             });
@@ -128,6 +145,10 @@ impl<G: Game> Game for Planted<G> {
 
     fn is_confirmed_only(&self, event: &G::Event) -> bool {
         self.game.is_confirmed_only(event)
+    }
+
+    fn streaming(&self) -> Option<Streaming> {
+        self.game.streaming()
     }
 
     fn bot_loadout(&self, seat: Seat, rng: &mut Rng) -> G::Loadout {

@@ -16,6 +16,7 @@ use crate::cli::tick_count;
 #[derive(clap::Args)]
 #[command(mut_arg("server", |server| server.required_unless_present("token")))]
 #[command(mut_arg("spectate", |spectate| spectate.hide(true)))]
+#[command(mut_arg("stream", |flag| flag.hide(true)), mut_arg("stream_only", |flag| flag.hide(true)))]
 #[command(mut_arg("name", |name| name.help("This machine's name in the table. The default is its host name")))]
 #[command(mut_arg("players", |players| players.help("Seats in all. The relay's bots take those that no machine has")))]
 #[command(
@@ -47,11 +48,14 @@ pub(crate) struct Args {
 
 pub(crate) fn run<G: Game>(game: G, args: &Args, console: &Console) -> ExitCode {
     let compared = match args.plant {
-        Some(tick) => Plant { tick, last_tick: args.ticks, seed: args.seed }.around(
-            game,
-            console,
-            |planted| compare(planted, args, console),
-        ),
+        Some(tick) => Plant {
+            tick,
+            every: None,
+            last_tick: args.ticks,
+            seed: args.seed,
+            client: &args.client,
+        }
+        .around(game, console, |planted| compare(planted, args, console)),
         None => compare(Arc::new(game), args, console),
     };
     compared.unwrap_or_else(|error| {
@@ -64,6 +68,10 @@ fn compare<G: Game>(game: Arc<G>, args: &Args, console: &Console) -> Result<Exit
     let client = &args.client;
     if client.spectate {
         return Err(Error::Usage("every machine plays in `across`: leave out --spectate".into()));
+    }
+    if client.stream {
+        let text = "every machine simulates in `across`: leave out --stream and --stream-only";
+        return Err(Error::Usage(text.to_owned()));
     }
     let plan = Plan {
         machines: args.machines,

@@ -8,6 +8,7 @@ use std::time::Duration;
 use retick::math::Rng;
 use retick::{Game, Seat, Tick};
 use retick_connection::Error;
+use retick_connection::cli::Args;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::Planted;
@@ -46,13 +47,15 @@ impl Interrupt {
 }
 
 /// The flag `--plant`, with the flags that it depends on.
-pub(crate) struct Plant {
+pub(crate) struct Plant<'a> {
     pub(crate) tick: u64,
+    pub(crate) every: Option<u64>,
     pub(crate) last_tick: u64,
     pub(crate) seed: u64,
+    pub(crate) client: &'a Args,
 }
 
-impl Plant {
+impl Plant<'_> {
     /// Plays with the fault in `game`, and then says on stderr what it was.
     pub(crate) fn around<G: Game>(
         self,
@@ -60,16 +63,24 @@ impl Plant {
         console: &Console,
         play: impl FnOnce(Arc<Planted<G>>) -> Result<ExitCode, Error>,
     ) -> Result<ExitCode, Error> {
-        let Self { tick, last_tick, seed } = self;
+        let Self { tick, every, last_tick, seed, client } = self;
         if tick > last_tick {
             let text = format!("--plant {tick} would never run with --ticks {last_tick}");
             return Err(Error::Usage(text));
         }
-        let planted = Arc::new(Planted::new(game, Tick(tick), seed));
+        if client.stream {
+            let text = "--plant needs a client that simulates: a streamed one takes every \
+                        confirmed tick from the relay, so no wrong write would last";
+            return Err(Error::Usage(text.to_owned()));
+        }
+        let planted = Arc::new(Planted::new(game, Tick(tick), seed).every(every.unwrap_or(0)));
         let exit = play(planted.clone())?;
-        console.note(match planted.fault() {
-            Some(fault) => format!("planted at tick {tick}: {fault}"),
-            None => format!("planted nothing: this client never ran tick {tick}"),
+        console.note(match (planted.fault(), every) {
+            (Some(fault), None) => format!("planted at tick {tick}: {fault}"),
+            (Some(fault), Some(every)) => {
+                format!("planted every {every} ticks from {tick}, last: {fault}")
+            }
+            (None, _) => format!("planted nothing: this client never ran tick {tick}"),
         });
         Ok(exit)
     }

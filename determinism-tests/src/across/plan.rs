@@ -4,7 +4,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use retick::{Game, Tick};
-use retick_connection::{ClientOptions, Connection, Error, Name, RoomRequest, Roster, Status};
+use retick_connection::{
+    ClientOptions, ClientStats, Connection, Error, Mode, Name, RoomRequest, Roster, Status,
+};
 
 use super::Agreement;
 use super::agreement::{arrivals, label_of};
@@ -78,6 +80,7 @@ impl Plan {
             let (status, stats) = (connection.status().clone(), connection.stats());
             let roster = connection.roster().cloned();
             drop(connection);
+            self.check_mode(&stats)?;
 
             let mut phrase = status.to_string();
             if let Some(roster) = &roster {
@@ -98,6 +101,7 @@ impl Plan {
             }
         }
         let connection = thread.lock();
+        self.check_mode(&connection.stats())?;
         match (connection.roster(), connection.status()) {
             (Some(roster), _) => {
                 self.check_room(roster)?;
@@ -107,6 +111,18 @@ impl Plan {
             (None, Status::Failed(error)) => Err(error.clone()),
             (None, _) => Err(Error::System("left before the relay listed the machines".into())),
         }
+    }
+
+    /// A machine that its desyncs moved to streaming has its line in the table.
+    fn check_mode(&self, stats: &ClientStats) -> Result<(), Error> {
+        if stats.mode != Mode::Stream || stats.desyncs > 0 {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "the room \"{}\" is stream-only, so no machine simulates and there is nothing to \
+             compare: use `record` on one machine and `verify` on the others",
+            self.room
+        )))
     }
 
     fn check_room(&self, roster: &Roster) -> Result<(), Error> {

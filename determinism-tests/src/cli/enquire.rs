@@ -150,11 +150,12 @@ fn table(rooms: &[RoomSummary]) -> String {
     let line = |room: &RoomSummary| {
         let RoomSummary { name, seats, players, free_seats, spectators, .. } = room;
         let (phase, password) = (phase(room), if room.needs_password { "yes" } else { "no" });
+        let modes = if room.is_stream_only { "stream" } else { "any" };
         format!(
-            "\n{phase:8}{seats:>6}{players:>9}{free_seats:>6}{spectators:>12}  {password:10}{name}"
+            "\n{phase:8}{seats:>6}{players:>9}{free_seats:>6}{spectators:>12}  {password:10}{modes:8}{name}"
         )
     };
-    let head = "phase    seats  players  free  spectators  password  room".to_owned();
+    let head = "phase    seats  players  free  spectators  password  mode    room".to_owned();
     head + &rooms.iter().map(line).collect::<String>()
 }
 
@@ -167,5 +168,6 @@ fn room_object(room: &RoomSummary) -> Value {
         "free_seats": room.free_seats,
         "spectators": room.spectators,
         "needs_password": room.needs_password,
+        "stream_only": room.is_stream_only,
     })
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use retick::{Game, Tick};
 use retick_connection::cli::{Args, Exit, Summary};
-use retick_connection::{ConnectionThread, Error, RoomPhase, RoomRequest, Status};
+use retick_connection::{ConnectionThread, Error, Mode, RoomPhase, RoomRequest, Status};
 use retick_protocol::limits::MAX_SPECTATOR_DELAY;
 
 use super::console::Console;
@@ -38,6 +38,9 @@ pub(super) struct Flags {
     /// Make one wrong write at this tick, on this client alone, to see the desync caught
     #[arg(long, value_name = "TICK", value_parser = super::tick_count)]
     plant: Option<u64>,
+    /// Make it again after every N ticks, to see this client moved to streaming
+    #[arg(long, value_name = "N", requires = "plant", value_parser = super::tick_count)]
+    plant_every: Option<u64>,
     #[command(flatten)]
     client: Args,
     /// How many seats the relay's bots take. Without --players, there is one seat more
@@ -86,11 +89,14 @@ impl Flags {
 
 pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCode {
     let played = match flags.plant {
-        Some(tick) => Plant { tick, last_tick: flags.ticks, seed: flags.seed }.around(
-            game,
-            console,
-            |planted| play(planted, flags, console),
-        ),
+        Some(tick) => Plant {
+            tick,
+            every: flags.plant_every,
+            last_tick: flags.ticks,
+            seed: flags.seed,
+            client: &flags.client,
+        }
+        .around(game, console, |planted| play(planted, flags, console)),
         None => play(Arc::new(game), flags, console),
     };
     played.unwrap_or_else(|error| {
@@ -106,6 +112,10 @@ fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitC
         let has_bots = flags.bots > 0 || flags.fill_with_bots || flags.stand_in_bots;
         if has_bots || !flags.spectator_delay.is_zero() {
             let text = "the flags for bots and --spectator-delay are only for a relay's room";
+            return Err(Error::Usage(text.to_owned()));
+        }
+        if flags.client.stream {
+            let text = "only a relay can stream: peers all simulate, so leave out --stream and --stream-only";
             return Err(Error::Usage(text.to_owned()));
         }
         let plan =
@@ -133,6 +143,10 @@ fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitC
             console.note(format_args!("the match ended at tick {}, before --ticks", end.tick.0));
         }
         _ => {}
+    }
+    let stats = connection.stats();
+    if flags.plant.is_some() && stats.mode == Mode::Stream && stats.desyncs == 0 {
+        console.note("warning: the room streamed this client, so --plant could cause no desync");
     }
     match connection.simulation() {
         Some(_) => {

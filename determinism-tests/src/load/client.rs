@@ -9,7 +9,7 @@ use retick::math::Rng;
 use retick::{Game, Input, Simulation};
 use retick_connection::{
     ClientOptions, ClientStats, CloseKind, CloseReason, Connection, Connector, Error, InputDelay,
-    PlayerKey, Status,
+    Mode, PlayerKey, Status,
 };
 
 use super::corrections::Shown;
@@ -183,6 +183,11 @@ impl<G: Game> Client<G> {
 
     pub(super) fn is_admitted(&self) -> bool {
         self.stats().snapshots > 0
+    }
+
+    pub(super) fn is_streamed_from_the_start(&self) -> bool {
+        let stats = self.stats();
+        stats.mode == Mode::Stream && stats.desyncs == 0
     }
 
     /// Not before its first tick, so that no figure includes the pause ahead of a match.

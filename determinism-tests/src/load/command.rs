@@ -37,6 +37,8 @@ const START_TIMEOUT: Duration = Duration::from_secs(45);
     players.help("How many are in each room. The default is 4, or the nearest that the game allows")
 }))]
 #[command(mut_arg("name", |name| name.hide(true)), mut_arg("spectate", |flag| flag.hide(true)))]
+#[command(mut_arg("stream", |flag| flag.help("Stream every client. It implies --predict")))]
+#[command(mut_arg("stream_only", |flag| flag.help("As --stream, in rooms that are stream-only")))]
 #[command(mut_arg("token", |token| token.hide(true)))]
 pub(crate) struct Flags {
     /// How many rooms to fill
@@ -78,8 +80,11 @@ pub(crate) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
             Err(Error::Usage(format!("--plant {tick} would never run with --seconds {seconds}")))
         }
         Some(tick) => {
-            Plant { tick, last_tick, seed: flags.seed }
-                .around(game, console, |planted| load(planted, flags, console))
+            Plant { tick, every: None, last_tick, seed: flags.seed, client: &flags.client }.around(
+                game,
+                console,
+                |planted| load(planted, flags, console),
+            )
         }
         None => load(Arc::new(game), flags, console),
     };
@@ -91,6 +96,7 @@ pub(crate) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
 
 fn load<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitCode, Error> {
     let (players, rooms) = (flags.players(&*game)?, flags.room_names()?);
+    flags.client.check_streaming(&*game)?;
     let connector = flags.client.connector()?.expect("the parser requires --server");
     let lax = Limits::client().with_outgoing_message_bytes(MAX_RELAY_MESSAGE_BYTES);
     let garbage_connector = connector.clone().with_limits(lax);
@@ -99,7 +105,8 @@ fn load<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitC
         connector: Arc::new(connector),
         rooms,
         players,
-        all_predict: flags.predict,
+        // A client with no world could not follow a stream.
+        all_predict: flags.predict || flags.client.stream,
         locate: flags.locate,
         connect_interval: Duration::from_secs(1) / flags.connect_rate,
         seed: flags.seed,
@@ -159,6 +166,11 @@ impl<G: Game> Run<'_, G> {
         let (mut admitted, mut last_admission) = (0, Duration::ZERO);
         loop {
             crowd.run_until(crowd.now() + REFRESH_INTERVAL)?;
+            if !crowd.plan.access.stream
+                && crowd.clients.iter().any(Client::is_streamed_from_the_start)
+            {
+                return Err(Error::Usage("the relay's rooms are stream-only: add --stream".into()));
+            }
             let playing = crowd.clients.iter().filter(|client| client.is_playing()).count();
             let admitted_now = crowd.clients.iter().filter(|client| client.is_admitted()).count();
             if admitted_now > std::mem::replace(&mut admitted, admitted_now) {

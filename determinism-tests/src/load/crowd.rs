@@ -31,7 +31,7 @@ pub(super) struct Plan<G> {
     pub(super) locate: Option<Locate>,
     pub(super) connect_interval: Duration,
     pub(super) seed: u64,
-    /// Has what gets a client in.
+    /// Has what gets a client in, and whether it is streamed.
     pub(super) access: Args,
 }
 
@@ -146,7 +146,9 @@ impl<'a, G: Game> Crowd<'a, G> {
             (false, _) => (Role::Light, Waker::noop().clone()),
         };
         let request = RoomRequest::new(plan.rooms[room].clone()).seats(plan.players);
+        let request = if plan.access.stream_only { request.stream_only() } else { request };
         let (key, options) = plan.newcomer(request.seed(plan.seed.wrapping_add(room as u64)))?;
+        let options = if plan.access.stream { options.stream() } else { options };
         let loadout = plan.game.bot_loadout(Seat::new(place as u8), &mut self.rng);
         let who = (key, options.loadout::<G>(&loadout));
         let (game, connector) = (plan.game.clone(), plan.connector.clone());

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use retick::Game;
-use retick_connection::ClientStats;
+use retick_connection::{ClientStats, Mode};
 use serde::Serialize;
 
 use super::client::Client;
@@ -20,6 +20,7 @@ pub(super) struct Summary {
     players: u8,
     clients: usize,
     predicting: bool,
+    streamed: usize,
     seconds: f64,
     ticks: u64,
     checked_ticks: u64,
@@ -85,6 +86,7 @@ impl Summary {
             players: crowd.plan.players,
             clients: stats.len(),
             predicting: crowd.plan.all_predict,
+            streamed: stats.iter().filter(|stats| stats.mode == Mode::Stream).count(),
             seconds: rounded(elapsed.as_secs_f64(), 1),
             ticks: checkers.iter().map(ticks).sum(),
             checked_ticks: checkers.iter().map(|stats| stats.checked_ticks).sum(),
@@ -141,6 +143,9 @@ impl fmt::Display for Summary {
         let Self { rooms, players, seconds, ticks, checked_ticks, ip, .. } = self;
         let Self { inputs_sent, inputs_replaced, replaced_percent, .. } = self;
         writeln!(f, "rooms          {rooms} of {players} players, for {seconds} s")?;
+        if self.streamed > 0 {
+            writeln!(f, "streamed       {} of {} clients", self.streamed, self.clients)?;
+        }
         writeln!(f, "ticks          {ticks}, {checked_ticks} checked")?;
         writeln!(f, "desyncs        {}", self.desyncs)?;
         write!(f, "inputs         {inputs_sent} sent, ")?;

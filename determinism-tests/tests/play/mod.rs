@@ -10,4 +10,5 @@ mod process;
 mod refusals;
 mod reports;
 mod setups;
+mod streams;
 mod survival;
