@@ -8,6 +8,7 @@ pub mod replay;
 pub mod report;
 mod seal;
 pub mod snapshot;
+pub mod update;
 
 use std::path::PathBuf;
 use std::{env, fs};

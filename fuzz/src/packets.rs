@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use retick::Tick;
+use retick::{Game, Tick};
 use retick_arena::Arena;
 use retick_portable::Sweep;
 use retick_protocol::rig::{Conditions, Rig};
@@ -12,14 +12,19 @@ use retick_protocol::{ClientOptions, Name, Transmit, fuzz};
 
 const KEPT_DATAGRAMS_ONE_IN: usize = 16;
 
-/// What crosses the links in a short match.
 pub fn seeds() -> Vec<Vec<u8>> {
-    let mut rig = Rig::new(Sweep::default(), 1).expect("the game is sound");
+    [traffic(Sweep::default(), |options| options), traffic(Arena::default(), ClientOptions::stream)]
+        .concat()
+}
+
+/// What crosses the links in a short match.
+fn traffic<G: Game>(game: G, adapt: fn(ClientOptions) -> ClientOptions) -> Vec<Vec<u8>> {
+    let mut rig = Rig::new(game, 1).expect("the game is sound");
     let sent = Rc::new(RefCell::new(Vec::new()));
     for name in ["ada", "bob"] {
         let options = ClientOptions::new(Name::new(name).expect("it is valid")).roster(name);
         let link = Conditions::default().rtt_ms(80).loss_percent(10.0);
-        let (id, sent) = (rig.add(options.stop_at(Tick(120)), link), sent.clone());
+        let (id, sent) = (rig.add(adapt(options).stop_at(Tick(120)), link), sent.clone());
         rig[id].set_tap(move |_, transmit| {
             sent.borrow_mut().push(transmit.clone());
             vec![transmit]

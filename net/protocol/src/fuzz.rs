@@ -4,10 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use retick::ecs::{Reader, State};
-use retick::{Game, Identity, Tick};
+use retick::math::Rng;
+use retick::stream::{Replica, Streamer, Viewer};
+use retick::{Game, Identity, Seat, Setup, Simulation, Tick, TickInputs};
 
 use crate::key::Challenge;
-use crate::limits::MAX_RELAY_MESSAGE_BYTES;
+use crate::limits::{DEFAULT_STREAM_BYTES_PER_SECOND, MAX_RELAY_MESSAGE_BYTES};
+use crate::predictor::parts::Parts;
 use crate::rig::{Conditions, Direction, Rig};
 use crate::wire::{
     self, ClientDatagram, ClientMessage, Envelope, Format, Hello, InputRun, RelayDatagram,
@@ -26,10 +29,15 @@ const RECONNECT_INTERVAL: Duration = Duration::from_millis(100);
 /// Gives `bytes` to every decoder of the protocol.
 pub fn decoders<G: Game>(bytes: &[u8]) {
     let tag = bytes.first_chunk().map_or(0, |tag| Tag::from_le_bytes(*tag));
+    let mut parts = Parts::default();
     for (seats, near) in [(1, Tick::ZERO), (4, Tick(70_000)), (64, Tick(1 << 62))] {
         let format = Format::of::<G>(seats);
         let _ = ClientDatagram::from_bytes(bytes, tag, format, near);
-        let _ = RelayDatagram::from_bytes(bytes, tag, format, near);
+        if let Ok(Some(datagram)) = RelayDatagram::from_bytes(bytes, tag, format, near)
+            && let Some(part) = datagram.view.and_then(|view| view.part)
+        {
+            parts.add(datagram.ticks.closed, part);
+        }
         let _ = InputRun::list_from_bytes(bytes, format, near);
         let _ = Ticks::from_bytes(bytes, format, near);
     }
@@ -46,11 +54,47 @@ pub fn decoders<G: Game>(bytes: &[u8]) {
     }
 }
 
+/// What the first seat of a short bot match is streamed: its first update, and later ones that each
+/// build on that alone.
+///
+/// # Panics
+/// If the game cannot be set up or streamed.
+pub fn real_updates<G: Game>(game: &Arc<G>) -> Vec<Vec<u8>> {
+    let (seats, mut rng) = ((*game.seats().start()).max(1), Rng::new(0));
+    let built = Simulation::builder(game.clone()).build(Setup::new(seats, 0, G::Config::default()));
+    let mut simulation = built.expect("the game can be set up");
+    let mut streamer = Streamer::new(&mut simulation).expect("the game can be streamed");
+    let viewer = Viewer::of([Seat::default()]);
+    let mut updates = vec![streamer.open(0, viewer, DEFAULT_STREAM_BYTES_PER_SECOND, &simulation)];
+    for _ in 0..MATCH_TICKS {
+        let inputs = Seat::all(seats).map(|seat| Some(simulation.bot_input(seat, &mut rng)));
+        simulation.step(&TickInputs::new(inputs.collect()));
+        streamer.observe(&mut simulation);
+        updates.extend(streamer.update(0, usize::MAX).map(|update| update.bytes));
+    }
+    updates
+}
+
+/// Gives `bytes` to a replica as its first update, and as the one after `first`. Says whether
+/// either was applied.
+pub fn update<G: Game>(game: &Arc<G>, first: &[u8], bytes: &[u8]) -> bool {
+    let open = |first| Replica::new(Simulation::builder(game.clone()), first).ok();
+    let updated = || {
+        let mut replica = open(first)?;
+        replica.receive(bytes).ok()?;
+        replica.apply_next().ok()?.map(|_| replica)
+    };
+    let Some(replica) = open(bytes).or_else(updated) else { return false };
+    std::hint::black_box(replica.view().contents());
+    true
+}
+
 /// Plays a short match between a room and a client, and lets `script` forge, alter and drop what
 /// they send, at every stage from the greeting to an open inquiry. No script may make it panic.
 ///
 /// Each packet takes one byte of the script, whose low four bits choose its fate: 0 to 7 pass, and
 /// 15 makes the client see a desync. Some fates take more bytes. A script of odd length gets a lobby.
+/// One that [`streams`] gets a streamed client, so it needs a game with rules for that.
 ///
 /// # Panics
 /// If the game cannot be set up.
@@ -61,6 +105,7 @@ pub fn conversation<G: Game>(game: &Arc<G>, script: &[u8]) {
     let has_lobby = script.len() % 2 == 1;
     let room = room.lobby(has_lobby).stand_in_bots(has_lobby);
     let options = ClientOptions::new(Name::default_room()).room(room).roster("fuzz");
+    let options = if streams(script) { options.stream() } else { options };
     let mut rig = Rig::sharing(game.clone(), 0).expect("the game can be set up");
     let id = rig.add(options, Conditions::default().rtt_ms(20));
     let predictor = rig[id].predictor_mut();
@@ -78,6 +123,11 @@ pub fn conversation<G: Game>(game: &Arc<G>, script: &[u8]) {
             _ => {}
         }
     }
+}
+
+/// Whether the client of this script's [`conversation`] asks for a stream.
+pub fn streams(script: &[u8]) -> bool {
+    script.len() % 4 >= 2
 }
 
 /// Signs a hello whose wishes are the start of `script`.
@@ -180,6 +230,11 @@ impl Meddler {
             RelayDatagram::from_bytes(bytes, self.tag, self.format, Tick::ZERO)
         {
             datagram.ticks.crcs.iter_mut().for_each(|(_, crc)| *crc ^= 1);
+            // An update begins with one flag and the CRC.
+            let part = datagram.view.as_mut().and_then(|view| view.part.as_mut());
+            if let Some(byte) = part.and_then(|part| part.bytes.get_mut(1)) {
+                *byte ^= 1;
+            }
             *bytes = datagram.to_bytes(self.tag, self.format);
         }
     }

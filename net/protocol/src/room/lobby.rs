@@ -1,5 +1,6 @@
 //! What members choose, and what they are shown of each other.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -187,8 +188,7 @@ impl<G: Game> Room<G> {
         Some(view)
     }
 
-    /// Sends the view to those who lack it. A large one is sent less often. A loadout becomes state
-    /// that the game may hide, so a stream-only room shows it to its own player alone.
+    /// Sends the view to those who lack it. A large one is sent less often.
     pub(super) fn send_lobby(&mut self, now: Duration) {
         let is_current = self
             .peers
@@ -198,28 +198,31 @@ impl<G: Game> Room<G> {
             return;
         }
         let live = self.view();
-        let (is_stream_only, seats) = (self.wishes.is_stream_only, self.simulation().seats());
-        let shown_to = |view: &LobbyView, own: &[Seat]| {
-            let mut view = view.clone();
-            for seat in Seat::all(seats).filter(|seat| is_stream_only && !own.contains(seat)) {
-                view.seats[seat.index()].loadout = None;
-            }
-            view
-        };
-        let pause = Duration::from_secs(shown_to(&live, &[]).to_bytes().len() as u64)
-            / MAX_LOBBY_BYTES_PER_SECOND;
+        let is_stream_only = self.wishes.is_stream_only;
+        let pause =
+            Duration::from_secs(shown_to(&live, &[], is_stream_only).to_bytes().len() as u64)
+                / MAX_LOBBY_BYTES_PER_SECOND;
         self.next_lobby = now + pause.max(CHOICE_INTERVAL);
         let delayed = self.delayed_view(&live);
         for (&connection, peer) in self.peers.iter_mut().filter(|(_, peer)| peer.is_welcomed) {
             let view = delayed.as_ref().filter(|_| peer.seat().is_none()).unwrap_or(&live);
-            let view = shown_to(view, &peer.seats);
+            let view = shown_to(view, &peer.seats, is_stream_only);
             peer.lobby_revision = self.revision;
             // Even a message with nothing new in it would say that something has happened.
             let digest = view.digest();
             if peer.lobby_digest.replace(digest) != Some(digest) {
-                let message = peer.message(&RelayMessage::Lobby(Box::new(view)));
+                let message = peer.message(&RelayMessage::Lobby(Box::new(view.into_owned())));
                 self.transmits.push_back((connection, message));
             }
         }
     }
+}
+
+/// A loadout becomes state that the game may hide, so a stream-only room shows it to its player alone.
+fn shown_to<'a>(view: &'a LobbyView, own: &[Seat], is_stream_only: bool) -> Cow<'a, LobbyView> {
+    let mut view = Cow::Borrowed(view);
+    for seat in Seat::all(view.seats.len() as u8).filter(|it| is_stream_only && !own.contains(it)) {
+        view.to_mut().seats[seat.index()].loadout = None;
+    }
+    view
 }

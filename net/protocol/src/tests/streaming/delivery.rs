@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::super::games::{Book, Page};
 use super::*;
+use crate::fuzz;
 use crate::limits::MAX_DATAGRAM_BYTES;
 use crate::wire::{Echo, Pace, Part, Ticks, ViewNews};
 
@@ -26,7 +27,7 @@ fn an_update_goes_in_up_to_three_datagrams_and_a_longer_one_in_order() {
     let mut rig = Rig::new(Book, 1).unwrap();
     rig.set_room_options(RoomOptions::new([1; 16]).stream_bytes_per_second(1 << 20));
     let conditions = link(40).loss_percent(5.0).duplication_percent(5.0).reordering_percent(5.0);
-    let viewer = reading(&mut rig, &[10, 1500, 2500, 2980], conditions);
+    let viewer = reading(&mut rig, &[10, 1200, 2000, 2980], conditions);
     let counts = Rc::new(RefCell::new(BTreeSet::new()));
     let seen = counts.clone();
     rig[viewer].set_tap(move |direction, transmit| {
@@ -102,4 +103,28 @@ fn a_warning_is_given_once_though_views_come_and_go() {
     });
     let warnings = Vec::from_iter(warnings);
     assert!(matches!(warnings[..], [text] if text.contains("Shelf")), "{warnings:?}");
+}
+
+#[test]
+fn altered_updates_and_random_scripts_for_the_fuzzer_cause_no_panic() {
+    let (game, mut rng) = (Arc::new(OPEN_RACE), Rng::new(1));
+    let updates = fuzz::real_updates(&game);
+    assert!(updates.iter().all(|update| fuzz::update(&game, &updates[0], update)));
+    let mut applied = 0;
+    for mut update in updates.iter().cycle().take(1000).cloned() {
+        let at = rng.below(update.len() as u32) as usize;
+        update[at] ^= 1 << rng.below(8);
+        applied += u32::from(fuzz::update(&game, &updates[0], &update));
+    }
+    assert!((100..1000).contains(&applied), "{applied}");
+
+    // Every other pair of lengths streams from the start. The rest may be moved there.
+    for length in 400..480 {
+        let byte = |_| match rng.below(12) {
+            0 => rng.next_u32() as u8,
+            1 => 15,
+            _ => 0,
+        };
+        fuzz::conversation(&game, &Vec::from_iter((0..length).map(byte)));
+    }
 }

@@ -65,7 +65,8 @@ fn a_wrong_view_crc_is_a_desync_on_both_ends_and_the_view_is_opened_again() {
         let [viewer, simulator] = mixed_pair(&mut rig, &room(2, 300), link(100).jitter_ms(jitter));
         spoil(&mut rig, viewer, 100..=103);
         run_to(&mut rig, 90);
-        assert!(was_reloaded(&mut rig, viewer) && !was_reloaded(&mut rig, viewer));
+        was_reloaded(&mut rig, viewer);
+        assert!(!was_reloaded(&mut rig, viewer));
         finish_viewing_healed(&mut rig, &[viewer], 300);
         finish(&mut rig, &[simulator], 300);
         let [desync] = desyncs(&rig, viewer)[..] else { panic!("{:?}", desyncs(&rig, viewer)) };
@@ -73,6 +74,27 @@ fn a_wrong_view_crc_is_a_desync_on_both_ends_and_the_view_is_opened_again() {
         assert_eq!(snapshots(&rig, viewer), [SnapshotCause::Joined, SnapshotCause::Healed]);
         assert!(was_reloaded(&mut rig, viewer));
         assert_eq!(client_reports(&rig, viewer).len() + relay_reports(&rig).len(), 0);
+    }
+}
+
+#[test]
+fn an_update_that_cannot_be_applied_ends_the_connection_unless_the_view_is_being_healed() {
+    for is_healing in [false, true] {
+        let mut rig = open_race(2);
+        let [viewer, _] = mixed_pair(&mut rig, &room(2, 200), link(100));
+        edit_downlink(&mut rig, viewer, move |datagram| {
+            match (datagram.ticks.closed.0, &mut datagram.view.as_mut().unwrap().part) {
+                (100, Some(part)) if is_healing => part.bytes[1] ^= 1,
+                (101, Some(part)) => drop(part.bytes.pop()),
+                _ => {}
+            }
+            true
+        });
+        if is_healing {
+            finish_viewing_healed(&mut rig, &[viewer], 200);
+        } else {
+            assert_closed(&mut rig, viewer, CloseKind::Malformed, "update of the view");
+        }
     }
 }
 

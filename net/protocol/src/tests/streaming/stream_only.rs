@@ -1,11 +1,14 @@
 //! What makes a room stream-only, and what it then keeps back.
 
+use retick::Identity;
 use retick::replay::RecorderOptions;
 
 use super::super::desyncs::edit_relay_messages;
 use super::super::joust::{Joust, horse};
 use super::*;
+use crate::load::LightClient;
 use crate::wire::{self, ClientMessage, Mismatch, RelayMessage};
+use crate::{ConnectionId, Handshake, HandshakeStep, Room};
 
 fn is_stream_only<G: Game>(rig: &Rig<G>) -> bool {
     rig.room().unwrap().summary(rig.now(), &Name::default_room()).is_stream_only
@@ -60,8 +63,7 @@ fn it_outlives_the_relay_in_a_lobby_and_in_a_match() {
 #[test]
 fn asking_for_a_snapshot_or_an_inquiry_gets_nothing() {
     let mut rig = Rig::new(SECRET_RACE, 3).unwrap();
-    let mut options = RoomOptions::new([1; 16]);
-    options = options.stopwatch(|| {
+    let options = RoomOptions::new([1; 16]).stopwatch(|| {
         thread_local!(static TIME: std::cell::Cell<u64> = const { std::cell::Cell::new(0) });
         ms(TIME.replace(TIME.get() + 1))
     });
@@ -121,4 +123,45 @@ fn the_lobby_hides_others_loadouts_and_the_roster_all_crcs() {
     let members = &rig[ids[0]].predictor().roster().unwrap().members;
     let crcs = members.iter().map(|member| (member.finished.unwrap().crc, member.relay_crc));
     assert_eq!(Vec::from_iter(crcs), [(0, None); 2]);
+}
+
+#[test]
+fn a_light_client_follows_its_view_to_the_last_tick() {
+    let (game, link) = (Arc::new(SECRET_RACE), ConnectionId(0));
+    let options = player("light", &room(1, 300));
+    let (key, mut now) = (Rig::<Race>::key_of(options.name()), Duration::ZERO);
+    let mut client = LightClient::new(now, game.clone(), key, options, [0; 32]).unwrap();
+    let mut handshake =
+        Handshake::new(now, Arc::new(Identity::of(&game).unwrap()), [0; 32], [0; 32]);
+    let mut room = loop {
+        let Some(Transmit::Message(message)) = client.poll_transmit() else {
+            panic!("it is silent")
+        };
+        match handshake.handle_message(&message).unwrap() {
+            HandshakeStep::Reply(reply) => client.handle_message(now, &reply),
+            HandshakeStep::Done(applicant) => {
+                let mut room = Room::new(game, &applicant, RoomOptions::new([1; 16])).unwrap();
+                room.join(now, link, applicant).unwrap();
+                break room;
+            }
+            HandshakeStep::Enquiry => panic!("it only asks"),
+        }
+    };
+    while now < Duration::from_secs(7) {
+        now += ms(2);
+        room.poll(now);
+        while let Some((_, transmit)) = room.poll_transmit() {
+            match transmit {
+                Transmit::Datagram(bytes) => client.handle_datagram(now, &bytes),
+                Transmit::Message(bytes) => client.handle_message(now, &bytes),
+                Transmit::Close(reason) => panic!("{reason}"),
+            }
+        }
+        client.poll(now, |_| Pad::default());
+        while let Some(Transmit::Datagram(bytes)) = client.poll_transmit() {
+            room.handle_datagram(now, link, &bytes);
+        }
+    }
+    let ClientStats { mode, last_tick, .. } = client.stats();
+    assert_eq!((mode, last_tick, room.stats().late_inputs), (Mode::Stream, Tick(300), 0));
 }
