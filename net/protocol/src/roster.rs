@@ -65,7 +65,8 @@ pub struct Member {
     /// The relay's CRC of the tick at which it finished. A streamed member has none.
     pub relay_crc: Option<u32>,
     /// How many ticks it compared with the relay, once it has finished. Those that it skipped by
-    /// coming late or by loading a snapshot are not among them.
+    /// coming late or by loading a snapshot are not among them. In a stream-only room it is
+    /// withheld, and reads 0.
     pub checked_ticks: u64,
     /// How many desyncs it has had.
     pub desyncs: u64,
