@@ -6,7 +6,7 @@ use retick_connection::ClientStats;
 
 use crate::{
     ConfirmedTick, ConnectionState, DesyncReported, Driver, MatchLobby, NetworkStats, Notice,
-    Rewound, RoundEnded, SessionError, SessionStatus, Timeline, TimelineReset,
+    Rewound, RoundEnded, SessionError, SessionStatus, Timeline, TimelineReset, ViewChanged,
 };
 
 pub(crate) fn register<G: Game>(app: &mut App) {
@@ -18,6 +18,7 @@ pub(crate) fn register<G: Game>(app: &mut App) {
         .add_message::<RoundEnded<G>>()
         .add_message::<TimelineReset>()
         .add_message::<Rewound>()
+        .add_message::<ViewChanged>()
         .add_message::<DesyncReported>();
 }
 

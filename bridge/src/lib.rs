@@ -45,6 +45,7 @@ mod plugin;
 mod session;
 mod status;
 mod timeline;
+mod view_changes;
 
 #[cfg(feature = "app-checksum")]
 pub use app_checksum::{
@@ -64,13 +65,15 @@ pub use input::LocalInput;
 pub use lobby::{Choice, MatchLobby};
 pub use messages::{Rewound, RoundEnded, TimelineReset};
 pub use mirror::{EntityMap, Links, MirrorApp, Sim, SimEntity, SimRes, Vanished};
-pub use motion::{Blend, ConfirmedView, Corrections, Interpolation, MotionApp, MotionSettings};
+pub use motion::{
+    Blend, ConfirmedView, Corrections, Interpolation, MotionApp, MotionSettings, Timelines,
+};
 #[cfg(feature = "overlay")]
 pub use overlay::{Corner, Overlay, OverlayPlugin};
 pub use plugin::{BridgePlugin, BridgeSystems};
 pub use retick_connection::{
-    self as connection, ClientOptions, ClientStats, DataDir, InputDelay, Lobby, Name as PlayerName,
-    RoomRequest,
+    self as connection, ClientOptions, ClientStats, DataDir, InputDelay, Lobby, Mode,
+    Name as PlayerName, RoomRequest,
 };
 #[cfg(feature = "p2p")]
 pub use retick_p2p as p2p;
@@ -79,3 +82,4 @@ pub use retick_relay::{Relay, RelayOptions, StartError};
 pub use session::Session;
 pub use status::{ConnectionState, NetworkStats, SessionStatus};
 pub use timeline::Timeline;
+pub use view_changes::ViewChanged;

@@ -3,14 +3,14 @@ use std::marker::PhantomData;
 use bevy::input::InputSystems;
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
-use retick::Game;
+use retick::{Game, Tick};
 
 use crate::bulletin::{self, Bulletin};
 use crate::confirmed::Confirmations;
 use crate::departures::Departures;
 use crate::events::EventLedger;
 use crate::mirror::Mirror;
-use crate::{LocalInput, MatchLobby, Session, Timeline, TimelineReset};
+use crate::{LocalInput, MatchLobby, Mode, Session, Timeline, TimelineReset, Timelines};
 
 /// Shows the [`Session`] of game `G` in the Bevy world. An app has one, and adds it after
 /// `DefaultPlugins` or `MinimalPlugins`. It adds Bevy's `StatesPlugin` if that is missing.
@@ -70,8 +70,12 @@ fn run_session<G: Game>(world: &mut World, mut last_id: Local<Option<u64>>) {
     let mut lobby = world.resource_mut::<MatchLobby<G>>();
     let choices = std::mem::take(&mut lobby.bypass_change_detection().choices);
     let is_alone = departures.are_done();
+    let drawn = drawn_view(world);
     let Some(mut session) = world.get_resource_mut::<Session<G>>() else { return };
     let driver = &mut *session.driver;
+    if let Some((tick, fraction)) = drawn {
+        driver.set_drawn(tick, fraction);
+    }
     inputs.into_iter().for_each(|(player, input)| driver.submit(player, input));
     choices.into_iter().for_each(|choice| driver.choose(choice));
     if is_alone || !driver.awaits_predecessors() {
@@ -79,6 +83,12 @@ fn run_session<G: Game>(world: &mut World, mut last_id: Local<Option<u64>>) {
     } else {
         Bulletin::of(driver).publish(world, None);
     }
+}
+
+/// That of the last frame, which is what the player saw while making this frame's input.
+fn drawn_view(world: &World) -> Option<(Tick, f32)> {
+    let is_streamed = world.get_resource::<Timeline>()?.mode == Mode::Stream;
+    world.get_resource::<Timelines>().filter(|_| is_streamed).map(Timelines::drawn_view)
 }
 
 fn forget_match<G: Game>(world: &mut World) {

@@ -1,9 +1,12 @@
 use bevy::prelude::*;
+use retick::stream::StreamedView;
 use retick::{Game, Seat, Tick};
 
-use crate::Frame;
+use crate::{Frame, Mode};
 
 /// Where the shown match stands. It exists while there is a simulation to show.
+///
+/// [`Timelines`](crate::Timelines) has one for each entity, since some are drawn in the past.
 #[derive(Resource, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Timeline {
@@ -11,6 +14,11 @@ pub struct Timeline {
     pub tick: Tick,
     /// The last tick that no correction can change.
     pub confirmed: Tick,
+    /// Every change up to this tick has arrived. It is `confirmed`, unless the relay's budget for a
+    /// streamed client has put some off.
+    pub complete: Tick,
+    /// Whether this machine simulates the whole match, or is sent its view of it.
+    pub mode: Mode,
     /// How far the picture is from the tick before `tick` to `tick`, from 0 to 1.
     pub overstep: f32,
     /// Ticks per second.
@@ -23,9 +31,14 @@ pub struct Timeline {
 
 impl Timeline {
     pub(crate) fn of<G: Game>(frame: &Frame<'_, G>) -> Self {
+        let view = frame.simulation.streamed_view();
         Self {
             tick: frame.simulation.tick(),
             confirmed: frame.confirmed,
+            complete: view
+                .map_or(frame.confirmed, StreamedView::confirmed_tick)
+                .min(frame.confirmed),
+            mode: if view.is_some() { Mode::Stream } else { Mode::Lockstep },
             overstep: frame.overstep,
             tick_rate: frame.simulation.identity().tick_rate(),
             seat: frame.seats.first().copied(),

@@ -17,8 +17,8 @@ use registry::Registry;
 pub use registry::{ChecksumApp, ChecksumError};
 use retick::Tick;
 
-use crate::ConfirmedTick;
 use crate::confirmed::ConfirmedLast;
+use crate::{ConfirmedTick, Mode, Timeline};
 
 const DEFAULT_HISTORY_TICKS: usize = 128;
 
@@ -46,6 +46,9 @@ struct AfterFixedLast;
 impl AppChecksumPlugin {
     /// Takes the CRC after each run of [`ConfirmedUpdate`](crate::ConfirmedUpdate), under that
     /// tick's number. The first tick of a new session empties the history.
+    ///
+    /// A streamed client takes none: it is sent no inputs and a view of its own, so its records
+    /// would differ from everyone's with no fault.
     pub fn confirmed_ticks() -> Self {
         Self { clock: Clock::ConfirmedTicks, history_ticks: DEFAULT_HISTORY_TICKS }
     }
@@ -70,7 +73,9 @@ impl Plugin for AppChecksumPlugin {
             .add_message::<ChecksumError>();
         match self.clock {
             Clock::ConfirmedTicks => {
-                app.add_systems(ConfirmedLast, confirmed_tick.pipe(take));
+                let simulates = |timeline: Res<Timeline>| timeline.mode == Mode::Lockstep;
+                let systems = (forget_last_session, confirmed_tick.pipe(take).run_if(simulates));
+                app.add_systems(ConfirmedLast, systems.chain());
             }
             Clock::FixedTimestep => {
                 app.add_systems(AfterFixedLast, fixed_step.pipe(take));
@@ -81,11 +86,14 @@ impl Plugin for AppChecksumPlugin {
     }
 }
 
-fn confirmed_tick(confirmed: Res<ConfirmedTick>, mut history: ResMut<AppChecksums>) -> Tick {
+fn forget_last_session(confirmed: Res<ConfirmedTick>, mut history: ResMut<AppChecksums>) {
     // The resource goes with its session.
     if confirmed.is_added() {
         history.clear();
     }
+}
+
+fn confirmed_tick(confirmed: Res<ConfirmedTick>) -> Tick {
     confirmed.tick
 }
 

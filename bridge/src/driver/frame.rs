@@ -1,4 +1,5 @@
 use retick::ecs::Touched;
+use retick::stream::StreamedView;
 use retick::{Game, Seat, Simulation, Tick};
 
 use crate::Backlog;
@@ -16,12 +17,13 @@ pub struct Frame<'a, G: Game> {
 
 impl<'a, G: Game> Frame<'a, G> {
     /// `touched` is all that was drained from `simulation` since the last frame. Unless changed,
-    /// every tick is confirmed, the last one is shown as it is, and no seat is local.
+    /// every tick is confirmed, the last one is shown as it is, and no seat is local. Of a replica,
+    /// only the ticks up to its view's are confirmed.
     pub fn new(simulation: &'a Simulation<G>, touched: &'a Touched) -> Self {
         Self {
             simulation,
             touched,
-            confirmed: simulation.tick(),
+            confirmed: last_confirmable(simulation),
             overstep: 1.0,
             seats: Vec::new(),
             backlog: None,
@@ -32,7 +34,7 @@ impl<'a, G: Game> Frame<'a, G> {
     /// The last tick that will not be run again.
     #[must_use]
     pub fn confirmed(self, tick: Tick) -> Self {
-        Self { confirmed: tick.min(self.simulation.tick()), ..self }
+        Self { confirmed: tick.min(last_confirmable(self.simulation)), ..self }
     }
 
     /// How much of a tick's time has passed since the last one ran, from 0 to 1.
@@ -61,4 +63,8 @@ impl<'a, G: Game> Frame<'a, G> {
     pub fn reset(self, tick: Option<Tick>) -> Self {
         Self { reset: tick, ..self }
     }
+}
+
+fn last_confirmable<G: Game>(simulation: &Simulation<G>) -> Tick {
+    simulation.streamed_view().map_or(simulation.tick(), StreamedView::tick)
 }

@@ -38,6 +38,13 @@ pub trait Driver<G: Game>: Any + Send + Sync {
         let _ = (player, input);
     }
 
+    /// Takes the moment at which a streamed client's last frame drew what it does not predict:
+    /// `fraction` of the way from `tick` to the next. It comes before the readings that the player
+    /// made while looking at that frame.
+    fn set_drawn(&mut self, tick: Tick, fraction: f32) {
+        let _ = (tick, fraction);
+    }
+
     /// Takes a choice made on the [`MatchLobby`](crate::MatchLobby).
     fn choose(&mut self, choice: Choice<G>) {
         let _ = choice;

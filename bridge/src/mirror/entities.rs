@@ -66,6 +66,20 @@ pub(super) fn write(world: &mut World, roster: &Roster) {
     roster.settled().iter().for_each(|entity| presence.settle(*entity));
 }
 
+/// The mirror of `id`. One that came and went between two frames gets a vanished one for this frame.
+pub(crate) fn find_or_stand_in(world: &mut World, id: sim::Entity) -> Entity {
+    world.resource::<EntityMap>().get(id).unwrap_or_else(|| {
+        let entity = world.spawn_empty().id();
+        world.resource_mut::<EntityMap>().insert(id, entity);
+        world.entity_mut(entity).insert(SimEntity(id));
+        let mut presence = world.resource_mut::<Presence>();
+        presence.left(entity);
+        presence.settle(entity);
+        presence::apply(world);
+        entity
+    })
+}
+
 pub(super) fn despawn(world: &mut World, entity: Entity) {
     // A user may have despawned it already, perhaps with a parent.
     if let Ok(mirrored) = world.get_entity_mut(entity) {

@@ -23,6 +23,9 @@ pub(super) struct Thing {
     kinds: u64,
     /// It was spawned in this tick or before.
     pub(super) seen: Tick,
+    /// A streamed client had it from the relay, so its spawn is no guess. The history may still lack
+    /// that spawn, which was out of sight or in a lost update.
+    is_sent: bool,
 }
 
 impl Thing {
@@ -52,21 +55,30 @@ pub(super) struct Survey<'a> {
     round: Tick,
     /// The last tick that cannot have changed since the last look. `None` after a reload.
     unchanged: Option<Tick>,
+    /// A streamed client's world as the relay last sent it.
+    sent: Option<sim::Past<'a>>,
     /// The keys that the roster's churned indices held in a tick.
     keys: HashMap<Tick, HashSet<SpawnKey>>,
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn new(world: &'a sim::World, kinds: &'a [Kind], unchanged: Option<Tick>) -> Self {
+    pub(super) fn new(
+        world: &'a sim::World,
+        kinds: &'a [Kind],
+        unchanged: Option<Tick>,
+        streamed: Option<Tick>,
+    ) -> Self {
         let now = world.at(world.tick()).expect("the current tick is retained");
-        Self { world, now, kinds, round: round_of(now), unchanged, keys: HashMap::new() }
+        let sent = streamed.and_then(|tick| world.at(tick).ok());
+        Self { world, now, kinds, round: round_of(now), unchanged, sent, keys: HashMap::new() }
     }
 
     pub(super) fn thing_at(&self, index: u32) -> Option<Thing> {
         let id = self.world.entity_at(index)?;
         let key = self.world.get::<SpawnKey>(id).copied();
         let kinds = if key.is_some() { 0 } else { self.kinds_in(self.now, id) };
-        Some(Thing { id, key, round: self.round, kinds, seen: self.world.tick() })
+        let is_sent = self.sent.is_some_and(|sent| sent.is_alive(id));
+        Some(Thing { id, key, round: self.round, kinds, seen: self.world.tick(), is_sent })
     }
 
     /// Past 64 kinds the bits are shared, which only makes two things harder to tell apart.
@@ -98,7 +110,7 @@ impl<'a> Survey<'a> {
     /// Whether a correction took back the spawn of `known`, rather than that it lived and died.
     pub(super) fn is_unspawned(&mut self, known: &Thing, churned: &HashMap<u32, Tick>) -> bool {
         let Some(tick) = known.key.map(SpawnKey::tick) else { return false };
-        tick >= self.world.oldest_tick() && !self.existed(known, tick, churned)
+        !known.is_sent && tick >= self.world.oldest_tick() && !self.existed(known, tick, churned)
     }
 
     /// Whether `known`, which is not alive, was in `tick`. It may have had an id that was never seen,

@@ -18,11 +18,13 @@ use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 pub use components::Sim;
 pub(crate) use components::set_if_different;
+pub(crate) use entities::find_or_stand_in;
 pub use entities::{EntityMap, SimEntity};
 pub use links::Links;
 pub(crate) use presence::Presence;
 pub use presence::Vanished;
 pub use resources::SimRes;
+use retick::stream::StreamedView;
 use retick::{Game, ecs as sim};
 use roster::Roster;
 
@@ -62,6 +64,8 @@ pub(crate) enum Arrival {
 /// What may differ from the last frame.
 pub(crate) struct Changes<'a> {
     pub(crate) world: &'a sim::World,
+    /// `None` unless this client is streamed.
+    pub(crate) streamed: Option<&'a StreamedView>,
     pub(crate) timeline: Timeline,
     /// The living ones that were touched.
     pub(crate) entities: &'a [Mirrored],
@@ -138,10 +142,11 @@ impl Mirror {
         let went_back = last.is_none_or(|last| confirmed < last.confirmed);
         let reloaded =
             std::mem::take(&mut self.has_grown) || seeked || went_back || frame.touched.reloaded();
-        self.roster.read(world, frame.touched, &self.kinds, confirmed, reloaded);
+        self.roster.read(frame, &self.kinds, reloaded);
 
         let changes = Changes {
             world,
+            streamed: frame.simulation.streamed_view(),
             timeline,
             entities: self.roster.touched(),
             gone: self.roster.gone(),

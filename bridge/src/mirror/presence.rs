@@ -6,6 +6,8 @@ use bevy::prelude::*;
 /// On a mirrored entity that is gone in the prediction. It is hidden and keeps all its components,
 /// until a correction brings it back or the despawn is confirmed. It is then despawned at the end of
 /// the frame, so under every driver `Update` sees this component at least once.
+///
+/// An entity that is drawn in the past has it until its arrival comes into view, and from its end on.
 #[derive(Component, Debug)]
 pub struct Vanished {
     /// The user's own.

@@ -3,10 +3,11 @@
 use bevy::ecs::entity::RemoteAllocator;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use retick::{Tick, ecs as sim};
+use retick::{Game, Tick, ecs as sim};
 
 use super::identity::{Family, Kind, Survey, Thing};
 use super::{Arrival, MAX_DRIFT_TICKS, Mirrored};
+use crate::Frame;
 
 /// A thing that is not in the simulation, and may return.
 struct Missing {
@@ -74,16 +75,10 @@ impl Roster {
         self.living.get(&id.index()).filter(|(_, thing)| thing.id == id).map(|(entity, _)| *entity)
     }
 
-    pub(super) fn read(
-        &mut self,
-        world: &sim::World,
-        touched: &sim::Touched,
-        kinds: &[Kind],
-        confirmed: Tick,
-        reloaded: bool,
-    ) {
+    pub(super) fn read<G: Game>(&mut self, frame: &Frame<'_, G>, kinds: &[Kind], reloaded: bool) {
+        let (world, confirmed) = (frame.simulation.world(), frame.confirmed);
         self.forget_last_read();
-        let mut indices: Vec<u32> = touched.indices().collect();
+        let mut indices: Vec<u32> = frame.touched.indices().collect();
         if reloaded {
             indices.extend(world.entities().map(sim::Entity::index));
             indices.extend(self.living.keys());
@@ -91,7 +86,8 @@ impl Roster {
             indices.dedup();
             self.clamp_to(world.tick());
         }
-        let mut survey = Survey::new(world, kinds, (!reloaded).then_some(self.confirmed));
+        let streamed = frame.simulation.streamed_view().map(|view| view.tick());
+        let mut survey = Survey::new(world, kinds, (!reloaded).then_some(self.confirmed), streamed);
         // All that left is known before anything arrives, as two things may have swapped their ids.
         let mut arrivals: Vec<Thing> =
             indices.into_iter().filter_map(|at| self.visit(at, &survey, world.tick())).collect();

@@ -4,8 +4,9 @@ use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
 use retick::{SpawnKey, Tick, ecs as sim};
 
-use super::clock::MAX_STRETCH;
 use super::moment::{Moment, ticks_between};
+use super::place::{Goal, Place, Times};
+use super::span::History;
 use crate::mirror::{Arrival, Changes};
 
 /// What to draw of one entity in this frame.
@@ -20,29 +21,16 @@ pub(super) struct Cue {
     pub(super) is_predicted: bool,
 }
 
-/// The two times at which things are drawn.
-#[derive(Clone, Copy)]
-pub(super) struct Times {
-    pub(super) picture: Moment,
-    pub(super) view: Moment,
-}
-
 pub(super) struct Scene<'a> {
-    pub(super) world: &'a sim::World,
+    pub(super) history: History<'a>,
     pub(super) confirmed: Tick,
     pub(super) now: Times,
     /// `None` in a session's first frame, and after a seek.
     pub(super) before: Option<Times>,
     /// How many ticks' time this frame took.
     pub(super) step: f32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    Predicted,
-    /// Between the two, so that the entity keeps to its real path and never runs backwards.
-    Switching(Moment),
-    Confirmed,
+    /// For how many ticks the view may be extrapolated.
+    pub(super) reach: f32,
 }
 
 struct Actor {
@@ -50,6 +38,8 @@ struct Actor {
     key: Option<SpawnKey>,
     place: Place,
     wants_view: bool,
+    /// A streamed client is sent it, and does not predict it.
+    is_sent: bool,
     /// No later tick has changed it.
     touched_at: Tick,
     is_touched: bool,
@@ -70,6 +60,8 @@ pub(super) struct Cast {
     pub(super) early: EntityHashSet,
     /// For the mirror's `Presence`.
     pub(super) presences: Vec<(Entity, Option<bool>)>,
+    /// For the `Timelines`.
+    pub(super) moves: Vec<(Entity, Place)>,
 }
 
 impl Cast {
@@ -79,6 +71,7 @@ impl Cast {
         actor.wants_view = wants_view;
         if is_early {
             (actor.place, actor.presence, actor.was_drawn) = (Place::Confirmed, Some(false), false);
+            self.moves.push((entity, actor.place));
         }
         if !actor.is_gone {
             self.awake.insert(entity);
@@ -101,6 +94,7 @@ impl Cast {
                 key,
                 place: Place::Predicted,
                 wants_view: false,
+                is_sent: false,
                 touched_at,
                 is_touched: true,
                 is_gone: false,
@@ -123,27 +117,38 @@ impl Cast {
 
     /// `draw` returns whether the entity moves within the tick that is drawn.
     pub(super) fn direct(&mut self, scene: &Scene<'_>, mut draw: impl FnMut(&Cue) -> bool) {
-        let Self { actors, awake, presences, .. } = self;
+        let Self { actors, awake, presences, moves, .. } = self;
         // A set takes as long to walk as it once was large, and a first frame wakes everything.
         if awake.capacity() > 8 * (awake.len() + 16) {
             awake.shrink_to_fit();
         }
         awake.retain(|&entity| {
             let Some(actor) = actors.get_mut(&entity) else { return false };
+            let was = actor.place;
             let (before, now) = actor.advance(scene);
+            if actor.place != was {
+                moves.push((entity, actor.place));
+            }
             let is_predicted = actor.place == Place::Predicted;
-            let exists = if is_predicted { !actor.is_gone } else { actor.exists(scene, now) };
+            let exists = match actor.place {
+                Place::Predicted => !actor.is_gone,
+                Place::Switching(_) => actor.exists(scene, now),
+                Place::Waiting(_) => !actor.is_gone || actor.exists(scene, scene.view()),
+                Place::Confirmed => actor.exists(scene, scene.view()),
+            };
+            let is_waiting = matches!(actor.place, Place::Waiting(_));
             let may_differ = std::mem::take(&mut actor.is_touched) || !is_predicted;
             let before = before.filter(|_| actor.was_drawn);
             let cue = Cue { entity, id: actor.id, now, before, may_differ, is_predicted };
-            let is_moving = exists && draw(&cue);
+            let is_moving = exists && !is_waiting && draw(&cue);
             actor.was_drawn = exists;
 
-            let has_more_to_show = ticks_between(now.tick, actor.touched_at) > 0;
+            let shown = if actor.place == Place::Confirmed { scene.view() } else { now };
+            let has_more_to_show = ticks_between(shown.tick, actor.touched_at) > 0;
             let stays_awake = match actor.place {
                 Place::Predicted => is_moving,
                 _ if actor.is_gone => exists || has_more_to_show,
-                Place::Switching(_) => true,
+                Place::Switching(_) | Place::Waiting(_) => true,
                 Place::Confirmed => is_moving || has_more_to_show,
             };
             let presence = (stays_awake && (actor.is_gone || !exists)).then_some(exists);
@@ -155,7 +160,9 @@ impl Cast {
     }
 
     pub(super) fn forget(&mut self, entity: Entity) {
-        self.actors.remove(&entity);
+        if self.actors.remove(&entity).is_some_and(|actor| actor.place != Place::Predicted) {
+            self.moves.push((entity, Place::Predicted));
+        }
         self.awake.remove(&entity);
     }
 }
@@ -164,52 +171,58 @@ impl Scene<'_> {
     fn view(&self) -> Moment {
         self.now.view.using(self.confirmed)
     }
+
+    /// `moment` of the view, from the ticks up to which `id` has arrived.
+    fn as_known(&self, id: sim::Entity, moment: Moment) -> Moment {
+        let own = self.history.streamed.and_then(|view| view.entity_confirmed_tick(id));
+        match own.filter(|tick| *tick < self.confirmed) {
+            Some(tick) => {
+                let last = tick.max(self.history.world.oldest_tick());
+                moment.at_most(Moment::end_of(last).plus(self.reach)).using(last)
+            }
+            None => moment.using(self.confirmed),
+        }
+    }
 }
 
 impl Actor {
     /// Returns the moments of the last frame and of this one, both in terms of the ticks that it
     /// may use now.
     fn advance(&mut self, scene: &Scene<'_>) -> (Option<Moment>, Moment) {
-        let Times { picture, view } = scene.now;
-        let before = scene.before.map(|times| match self.place {
-            Place::Predicted => times.picture,
-            Place::Switching(moment) => moment,
-            Place::Confirmed => times.view,
-        });
-        let (goal, speed) = if self.wants_view {
-            (Place::Confirmed, 1.0 - MAX_STRETCH)
-        } else {
-            (Place::Predicted, 1.0 + MAX_STRETCH)
-        };
-        let was_predicted = self.place == Place::Predicted;
-        if self.place != goal {
-            self.is_touched = true;
-            self.place = match before.map(|moment| moment.plus(speed * scene.step)) {
-                Some(next) if self.wants_view && next.since(view) > 0.0 => {
-                    Place::Switching(next.at_most(picture))
-                }
-                Some(next) if !self.wants_view && next.since(picture) < 0.0 => {
-                    Place::Switching(next.at_least(view))
-                }
-                _ => goal,
-            };
+        // Asked in every frame, as a change of owner need not touch all that it concerns.
+        if !self.is_gone {
+            self.is_sent = scene.history.streamed.is_some_and(|view| !view.is_predicted(self.id));
         }
+        let goal = match (self.is_sent, self.wants_view) {
+            (true, _) => Goal::ViewAlone,
+            (false, true) => Goal::View,
+            (false, false) => Goal::Prediction,
+        };
+        let (was, picture) = (self.place, scene.now.picture);
+        let before = scene.before.map(|times| was.moment(times));
+        let continued = before.filter(|_| self.was_drawn || goal != Goal::ViewAlone);
+        self.place = was.next(goal, continued, scene.now, scene.step);
+        self.is_touched |= self.place != was;
+        let known = |moment| scene.as_known(self.id, moment);
         match self.place {
-            Place::Predicted if was_predicted => (before, picture),
+            Place::Predicted if was == Place::Predicted => (before, picture),
             Place::Predicted => (before.map(|it| it.using(picture.tick)), picture),
-            Place::Switching(now) => (before.map(|it| it.using(picture.tick)), now),
-            Place::Confirmed => (before.map(|it| it.using(scene.confirmed)), scene.view()),
+            Place::Switching(now) | Place::Waiting(now) => {
+                (before.map(|it| it.using(picture.tick)), now)
+            }
+            Place::Confirmed => (before.map(known), known(scene.now.view)),
         }
     }
 
-    /// The id of a spawn that was taken back may have gone to something else.
+    /// The id of a spawn that was taken back may have gone to something else, and a thing that has
+    /// come back into view may have another mirror by now.
     fn exists(&self, scene: &Scene<'_>, moment: Moment) -> bool {
-        if self.is_gone && self.key.is_none() && scene.world.is_alive(self.id) {
+        let (world, key) = (scene.history.world, self.key.as_ref());
+        let is_taken = || key.is_none() || world.get::<SpawnKey>(self.id) == key;
+        if self.is_gone && world.is_alive(self.id) && is_taken() {
             return false;
         }
-        scene.world.at(moment.tick).is_ok_and(|past| {
-            past.is_alive(self.id)
-                && (!self.is_gone || past.get::<SpawnKey>(self.id) == self.key.as_ref())
-        })
+        let past = world.at(moment.tick);
+        past.is_ok_and(|past| past.is_alive(self.id) && past.get::<SpawnKey>(self.id) == key)
     }
 }

@@ -11,7 +11,7 @@ use super::Interpolation;
 use super::cast::Cue;
 use super::corrections::Correction;
 use super::moment::{Moment, ticks_between};
-use super::span::Span;
+use super::span::{History, Span};
 use super::track::Track;
 use crate::mirror::set_if_different;
 
@@ -20,7 +20,7 @@ const MAX_HEALED_GAP_TICKS: i64 = 32;
 
 /// The simulation, and what one frame finds in it.
 pub(super) struct Reading<'a> {
-    pub(super) world: &'a sim::World,
+    pub(super) history: History<'a>,
     pub(super) reloaded: bool,
     pub(super) corrections: &'a mut Vec<Correction>,
 }
@@ -69,7 +69,7 @@ where
                 track
             }
             known => {
-                let Some(span) = Span::read(how, reading.world, cue.id, cue.now.tick) else {
+                let Some(span) = Span::read(how, reading.history, cue.id, cue.now.tick) else {
                     if tracks.remove(&cue.entity).is_some() {
                         self.schedule(cue.entity);
                     }
@@ -100,7 +100,7 @@ where
                     set_if_different(&mut mirrored, track.draw(how, elapsed));
                     track.offset.is_some()
                 }
-                (Ok(mut mirrored), None) if how.leaves_with_source => {
+                (Ok(mut mirrored), None) if how.is_stepped => {
                     mirrored.remove::<B>();
                     false
                 }
@@ -137,7 +137,7 @@ fn review<S: sim::Component, B: Component + Clone + PartialEq>(
     before: Moment,
     newest: &Span<B>,
 ) {
-    let oldest = reading.world.oldest_tick();
+    let oldest = reading.history.world.oldest_tick();
     let moment = match ticks_between(before.tick, oldest) {
         ..0 => before,
         _ if !reading.reloaded => return,
@@ -149,7 +149,7 @@ fn review<S: sim::Component, B: Component + Clone + PartialEq>(
         }
     };
     // If a correction put its spawn off, or took that tick away, the present stands in.
-    let again = Span::read(how, reading.world, cue.id, moment.tick);
+    let again = Span::read(how, reading.history, cue.id, moment.tick);
     let (span, fraction) =
         again.as_ref().map_or((newest, cue.now.fraction), |span| (span, moment.fraction));
     let right = span.at(how, fraction);

@@ -2,6 +2,7 @@
 //!
 //! Confirmed ticks arrive unevenly. The clock runs on real time, and leans towards the pace of the
 //! tick that was latest in the last few seconds, so that it seldom needs one that is not there.
+//! On a streamed client, a tick is there once the budget has let all its changes through.
 
 use retick::Tick;
 
@@ -26,15 +27,25 @@ pub(super) struct Pace {
     /// The predicted picture.
     pub(super) picture: Moment,
     pub(super) confirmed: Tick,
+    /// Every change up to this tick has arrived.
+    pub(super) complete: Tick,
+    pub(super) is_streamed: bool,
     pub(super) oldest: Tick,
     pub(super) tick_rate: f32,
     pub(super) elapsed_seconds: f32,
 }
 
+impl Pace {
+    /// Whether the picture is confirmed itself. A streamed one's ticks still arrive unevenly.
+    fn is_certain(self) -> bool {
+        self.confirmed == self.picture.tick && !self.is_streamed
+    }
+}
+
 pub(super) struct ViewClock {
     now: Moment,
     last: Pace,
-    /// How many ticks more are confirmed now than at the pace of the latest one: of this span of
+    /// How many ticks more are complete now than at the pace of the latest one: of this span of
     /// memory, and of the one before.
     reserves: [f32; 2],
     span_seconds: f32,
@@ -51,7 +62,7 @@ impl ViewClock {
             span_seconds: 0.0,
             predicting_seconds: 0.0,
         };
-        if pace.confirmed != pace.picture.tick {
+        if !pace.is_certain() {
             clock.now = clock.target(settings).at_least(Moment::end_of(pace.oldest));
         }
         clock
@@ -92,14 +103,14 @@ impl ViewClock {
     }
 
     fn observe(&mut self, pace: Pace) {
-        let arrived = ticks_between(self.last.confirmed, pace.confirmed) as f32;
+        let arrived = ticks_between(self.last.complete, pace.complete) as f32;
         let gain = arrived - pace.elapsed_seconds * pace.tick_rate;
         self.reserves = self.reserves.map(|reserve| (reserve + gain).max(0.0));
         self.span_seconds += pace.elapsed_seconds;
         if self.span_seconds >= MEMORY_SECONDS {
             (self.reserves, self.span_seconds) = ([0.0, self.reserves[0]], 0.0);
         }
-        self.predicting_seconds = if pace.confirmed == pace.picture.tick {
+        self.predicting_seconds = if pace.is_certain() {
             (self.predicting_seconds - pace.elapsed_seconds).max(0.0)
         } else {
             MEMORY_SECONDS
@@ -109,7 +120,8 @@ impl ViewClock {
 
     fn target(&self, settings: &MotionSettings) -> Moment {
         let rate = self.last.tick_rate;
-        let jitter = self.reserves[0].max(self.reserves[1]).min(MAX_JITTER_SECONDS * rate);
+        let owed = ticks_between(self.last.complete, self.last.confirmed) as f32;
+        let jitter = (owed + self.reserves[0].max(self.reserves[1])).min(MAX_JITTER_SECONDS * rate);
         Moment::end_of(self.last.confirmed).plus(-jitter - settings.view_delay.as_secs_f32() * rate)
     }
 }

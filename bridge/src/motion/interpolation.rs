@@ -32,7 +32,7 @@ pub struct Interpolation<S, B> {
     pub(super) fade: Duration,
     pub(super) marks: Vec<Mark>,
     pub(super) is_measured: bool,
-    pub(super) leaves_with_source: bool,
+    pub(super) is_stepped: bool,
 }
 
 impl<S: sim::Component, B: Component + Clone> Interpolation<S, B> {
@@ -68,7 +68,7 @@ impl<S: sim::Component, B: Component + Clone> Interpolation<S, B> {
             fade: DEFAULT_FADE,
             marks: Vec::new(),
             is_measured: TypeId::of::<B>() == TypeId::of::<Transform>(),
-            leaves_with_source: false,
+            is_stepped: false,
         }
     }
 
@@ -76,7 +76,7 @@ impl<S: sim::Component, B: Component + Clone> Interpolation<S, B> {
     /// [`ConfirmedView`](crate::ConfirmedView). It is removed when `S` is.
     pub fn stepped(convert: impl Fn(&S) -> B + Send + Sync + 'static) -> Self {
         let stepped = Self::custom(convert, |_, next, _| next.clone());
-        Self { leaves_with_source: true, ..stepped.fade(Duration::ZERO) }
+        Self { is_stepped: true, ..stepped.fade(Duration::ZERO) }
     }
 
     /// A change of more than `snap_distance` in one tick is a teleport, as `distance` measures it.

@@ -8,8 +8,10 @@ mod clock;
 mod corrections;
 mod interpolation;
 mod moment;
+mod place;
 mod settings;
 mod span;
+mod timelines;
 mod track;
 mod view;
 
@@ -18,15 +20,19 @@ use std::time::Duration;
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 pub use blend::Blend;
-use cast::{Cast, Scene, Times};
+use cast::{Cast, Scene};
 use channel::{Channel, Reading, Tracks};
 use clock::{Pace, ViewClock};
 use corrections::Correction;
 pub use corrections::Corrections;
 pub use interpolation::Interpolation;
 use moment::{Moment, ticks_between};
+use place::Times;
 use retick::ecs as sim;
 pub use settings::MotionSettings;
+use span::History;
+use timelines::Standing;
+pub use timelines::Timelines;
 pub use view::ConfirmedView;
 use view::{ViewChoices, announce_early};
 
@@ -92,6 +98,8 @@ struct Motion {
     settings: MotionSettings,
     elapsed: Duration,
     corrections: Vec<Correction>,
+    /// Read, and not yet written.
+    standing: Option<Standing>,
 }
 
 impl Motion {
@@ -100,6 +108,8 @@ impl Motion {
         let pace = Pace {
             picture: Moment { tick: timeline.tick, fraction: timeline.overstep },
             confirmed: timeline.confirmed,
+            complete: timeline.complete,
+            is_streamed: changes.streamed.is_some(),
             oldest: world.oldest_tick(),
             tick_rate: timeline.tick_rate as f32,
             elapsed_seconds: self.elapsed.as_secs_f32(),
@@ -117,7 +127,9 @@ impl Motion {
         self.clock = Some((clock, now));
         let picture_step = before.map_or(0.0, |times| now.picture.since(times.picture));
         let step = picture_step.max(pace.elapsed_seconds * pace.tick_rate);
-        Scene { world, confirmed: pace.confirmed, now, before, step }
+        let reach = self.settings.max_extrapolation.as_secs_f32() * pace.tick_rate;
+        let history = History { world, streamed: changes.streamed };
+        Scene { history, confirmed: pace.confirmed, now, before, step, reach }
     }
 }
 
@@ -139,11 +151,13 @@ impl Mapping for Motion {
 
     fn read(&mut self, changes: &Changes<'_>) {
         let scene = self.advance(changes);
+        self.standing = Some(Standing::read(changes, scene.now));
         let Self { channels, cast, corrections, .. } = self;
         if changes.seeked {
             channels.iter_mut().for_each(|channel| channel.settle());
         }
-        let mut reading = Reading { world: changes.world, reloaded: changes.reloaded, corrections };
+        let mut reading =
+            Reading { history: scene.history, reloaded: changes.reloaded, corrections };
         cast.note(changes, &scene);
         cast.direct(&scene, |cue| {
             let moving = channels.iter_mut().map(|channel| channel.read(&mut reading, cue));
@@ -152,6 +166,9 @@ impl Mapping for Motion {
     }
 
     fn write(&mut self, world: &mut World) {
+        if let Some(standing) = self.standing.take() {
+            standing.publish(world, self.cast.moves.drain(..));
+        }
         announce_early(world, std::mem::take(&mut self.cast.early));
         for channel in &mut self.channels {
             channel.write(world, self.elapsed, self.settings.smoothing);
@@ -168,6 +185,7 @@ impl Mapping for Motion {
         self.channels.iter_mut().for_each(|channel| channel.clear());
         (self.cast, self.clock) = (Cast::default(), None);
         world.insert_resource(Corrections::default());
+        world.remove_resource::<Timelines>();
     }
 
     fn forget(&mut self, entity: Entity) {

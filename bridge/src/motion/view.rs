@@ -13,6 +13,8 @@ use crate::mirror::Presence;
 /// Add or remove it at any time: the entity runs slower or faster until it is in step. If it is
 /// added in the frame in which the entity is spawned, the entity has [`Vanished`](crate::Vanished)
 /// until its spawn comes into view.
+///
+/// A streamed client draws all that it does not predict in this way, with or without the component.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[component(on_add = note_choice, on_remove = note_choice)]
 pub struct ConfirmedView;

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::LastDesync;
 use super::recent::Recent;
-use crate::{ConnectionState, NetworkStats, SessionStatus, Timeline};
+use crate::{ConnectionState, Mode, NetworkStats, SessionStatus, Timeline};
 
 /// Each pair is where a figure becomes poor, and where it becomes bad.
 const PING_MS: [f32; 2] = [120.0, 250.0];
@@ -63,7 +63,8 @@ impl Level {
 pub(super) type Reading = (String, Level);
 pub(super) type Row = (&'static str, fn(&Figures) -> Reading);
 
-pub(super) const SESSION: &[Row] = &[("state", state), ("seat", seat), ("tick", tick)];
+pub(super) const SESSION: &[Row] =
+    &[("state", state), ("mode", mode), ("seat", seat), ("tick", tick)];
 pub(super) const LINK: &[Row] = &[
     ("ping", |it| it.online(milliseconds(it.stats.rtt, PING_MS))),
     ("jitter", |it| it.relayed(milliseconds(it.stats.jitter, JITTER_MS))),
@@ -118,6 +119,16 @@ fn state(figures: &Figures) -> Reading {
         _ => Level::Fine,
     };
     (figures.status.state.to_string(), level)
+}
+
+fn mode(figures: &Figures) -> Reading {
+    let Some(timeline) = &figures.timeline else { return unknown() };
+    let text = match (timeline.mode, timeline.confirmed.saturating_since(timeline.complete)) {
+        (Mode::Stream, 0) => "stream".to_owned(),
+        (Mode::Stream, behind) => format!("stream, {} owed", ticks(behind)),
+        _ => "lockstep".to_owned(),
+    };
+    (text, Level::Fine)
 }
 
 fn seat(figures: &Figures) -> Reading {

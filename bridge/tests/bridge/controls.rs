@@ -39,8 +39,8 @@ fn assert_keys_work(mut app: Player) {
 #[test]
 fn plain_keys_reach_two_players() {
     fn read(keys: Res<ButtonInput<KeyCode>>, mut input: ResMut<LocalInput<Hops>>) {
-        input.submit(Pad { jump: keys.just_pressed(KeyCode::Space), run: 0 });
-        input.submit_for(1, Pad { jump: false, run: keys.pressed(KeyCode::KeyD).into() });
+        input.submit(Pad { jump: keys.just_pressed(KeyCode::Space), ..default() });
+        input.submit_for(1, Pad { run: keys.pressed(KeyCode::KeyD).into(), ..default() });
     }
     let mut app = Player::new();
     app.add_plugins(InputPlugin).add_systems(PreUpdate, read.in_set(BridgeSystems::Input));
@@ -64,10 +64,10 @@ fn enhanced_input_actions_reach_two_players() {
     struct Run;
 
     fn jump(_: On<Start<Jump>>, mut input: ResMut<LocalInput<Hops>>) {
-        input.submit(Pad { jump: true, run: 0 });
+        input.submit(Pad { jump: true, ..default() });
     }
     fn run(run: Single<&Action<Run>>, mut input: ResMut<LocalInput<Hops>>) {
-        input.submit_for(1, Pad { jump: false, run: i32::from(***run) });
+        input.submit_for(1, Pad { run: i32::from(***run), ..default() });
     }
     let mut app = Player::new();
     app.add_plugins((InputPlugin, EnhancedInputPlugin))

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use retick::prelude::*;
+use retick::stream::{Streaming, ViewDelay};
 
 pub(crate) const BEAT_TICKS: u64 = 10;
 
@@ -11,12 +12,13 @@ pub(crate) struct Pad {
     /// Held.
     pub(crate) run: i32,
     pub(crate) jump: bool,
+    pub(crate) delay: ViewDelay,
 }
 
-pub(crate) const JUMP: Pad = Pad { run: 0, jump: true };
-pub(crate) const RUN: Pad = Pad { run: 1, jump: false };
+pub(crate) const JUMP: Pad = Pad { run: 0, jump: true, delay: ViewDelay::ZERO };
+pub(crate) const RUN: Pad = Pad { run: 1, jump: false, ..JUMP };
 /// Runs by another distance each time that its tick is run, which is a desync.
-pub(crate) const HAUNT: Pad = Pad { run: i32::MIN, jump: false };
+pub(crate) const HAUNT: Pad = Pad { run: i32::MIN, ..RUN };
 
 /// Never the same twice.
 pub(crate) fn stray_number() -> i32 {
@@ -36,6 +38,10 @@ impl Input for Pad {
     fn latch(&mut self, newer: Self) {
         *self = Self { jump: self.jump || newer.jump, ..newer };
     }
+
+    fn view_delay(&mut self) -> Option<&mut ViewDelay> {
+        Some(&mut self.delay)
+    }
 }
 
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -44,6 +50,8 @@ pub(crate) struct Hopper {
     pub(crate) hat: u8,
     pub(crate) x: i32,
     pub(crate) jumps: u32,
+    /// The moment that its player saw at the last jump.
+    pub(crate) aimed_at_sixteenths: i64,
 }
 
 #[derive(Resource, Clone, Debug, PartialEq)]
@@ -52,7 +60,7 @@ struct Rules {
     ticks: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(State, Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Sound {
     Jump(Seat),
     /// Every [`BEAT_TICKS`], with the round's age.
@@ -63,14 +71,17 @@ system! {
     Hop {
         query! {
             fn each(
+                tick: Tick,
                 hopper: &mut ViewMut<Hopper>,
                 inputs: Res<Inputs<Pad>>,
                 sounds: &mut Emit<Sound>,
             ) {
                 let pad = inputs.get(hopper.seat);
-                hopper.x += if pad == HAUNT { stray_number() } else { pad.run };
+                hopper.x += if pad.run == HAUNT.run { stray_number() } else { pad.run };
                 if pad.jump {
                     hopper.jumps += 1;
+                    hopper.aimed_at_sixteenths =
+                        16 * tick.0.cast_signed() - i64::from(pad.delay.sixteenths());
                     sounds.emit(Sound::Jump(hopper.seat));
                 }
             }
@@ -107,7 +118,7 @@ impl Game for Hops {
         for seat in Seat::all(setup.seats) {
             let hat = world.resource::<Loadouts<u8>>().unwrap().get(seat);
             let hopper = world.spawn();
-            world.set(hopper, &Hopper { seat, hat, x: 0, jumps: 0 });
+            world.set(hopper, &Hopper { seat, hat, x: 0, jumps: 0, aimed_at_sixteenths: 0 });
         }
     }
 
@@ -119,6 +130,11 @@ impl Game for Hops {
 
     fn tick_rate(&self) -> u32 {
         50
+    }
+
+    fn streaming(&self) -> Option<Streaming> {
+        let rules = Streaming::new().resource::<Rules>().events(|_: &Sound, _| true);
+        Some(rules.owner(|hopper: &Hopper| Some(hopper.seat)).predict::<Hop>())
     }
 
     fn bot_loadout(&self, _: Seat, _: &mut Rng) -> u8 {

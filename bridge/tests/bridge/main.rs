@@ -34,6 +34,7 @@ mod references;
 mod relay;
 mod replay;
 mod sessions;
+mod stream;
 #[cfg(all(feature = "host", target_os = "linux"))]
 mod tour;
 mod verdicts;

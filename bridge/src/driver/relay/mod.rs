@@ -5,9 +5,11 @@ mod start;
 mod watch;
 
 use std::collections::VecDeque;
+#[cfg(feature = "host")]
+use std::sync::Arc;
 use std::time::Duration;
 
-use retick::Game;
+use retick::{Game, Tick};
 use retick_connection::{ClientOptions, ClientStats, Connection, ConnectionThread, DataDir};
 #[cfg(feature = "host")]
 use retick_relay::{Relay, RelayOptions};
@@ -36,7 +38,8 @@ pub struct RelayDriver<G: Game> {
 impl<G: Game> RelayDriver<G> {
     /// Joins the relay at `address`, which is `host`, `host:port` or `[v6]:port`.
     pub fn join(game: G, address: impl ToString, options: ClientOptions) -> Self {
-        Self::planned(Some(Plan::Join { game, address: address.to_string(), options }))
+        let (address, options) = (address.to_string(), Box::new(options));
+        Self::planned(Some(Plan::Join { game, address, options }))
     }
 
     /// As [`join`](Self::join), for a spectator.
@@ -48,7 +51,20 @@ impl<G: Game> RelayDriver<G> {
     /// let go of their ports, and [`SessionStatus::join_addresses`] then says where it is.
     #[cfg(feature = "host")]
     pub fn host(game: G, relay: RelayOptions, options: ClientOptions) -> Self {
-        Self::planned(Some(Plan::Host { game, relay: Box::new(relay), options }))
+        let game = Arc::new(game);
+        let connect = start::in_process(game.clone(), options);
+        Self::planned(Some(Plan::Host { game, relay: Box::new(relay), connect }))
+    }
+
+    /// As [`host`](Self::host), with the connection that `connect` makes once the relay runs.
+    #[cfg(feature = "host")]
+    pub fn host_with(
+        game: Arc<G>,
+        relay: RelayOptions,
+        connect: impl FnOnce(&Relay) -> Result<Connection<G>, SessionError> + Send + Sync + 'static,
+    ) -> Self {
+        let connect: start::Connect<G> = Box::new(|relay, _| connect(relay));
+        Self::planned(Some(Plan::Host { game, relay: Box::new(relay), connect }))
     }
 
     /// Starts a connection of your own making, which must not have been polled. The bridge takes
@@ -112,6 +128,12 @@ impl<G: Game> Driver<G> for RelayDriver<G> {
     fn submit(&mut self, player: usize, input: G::Input) {
         if self.running.is_some() {
             self.inputs.submit_for(player, input);
+        }
+    }
+
+    fn set_drawn(&mut self, tick: Tick, fraction: f32) {
+        if let Some(connection) = self.connection() {
+            connection.set_drawn(tick, fraction);
         }
     }
 

@@ -10,17 +10,17 @@ use retick_relay::{Relay, RelayOptions};
 use super::running::Running;
 use crate::SessionError;
 
-pub(super) enum Plan<G> {
+pub(super) enum Plan<G: Game> {
     Join {
         game: G,
         address: String,
-        options: ClientOptions,
+        options: Box<ClientOptions>,
     },
     #[cfg(feature = "host")]
     Host {
-        game: G,
+        game: Arc<G>,
         relay: Box<RelayOptions>,
-        options: ClientOptions,
+        connect: Connect<G>,
     },
 }
 
@@ -32,32 +32,34 @@ impl<G: Game> Plan<G> {
                 let address = address.map_err(|error| SessionError::Other(error.to_string()))?;
                 let data_dir = data_dir.map_or_else(DataDir::usual, Ok)?;
                 let (connector, key) = (data_dir.connector(address), data_dir.player_key()?);
-                let connection = Connection::new(Arc::new(game), connector, key, options)?;
+                let connection = Connection::new(Arc::new(game), connector, key, *options)?;
                 Running::start(connection.with_data_dir(data_dir))
             }
             #[cfg(feature = "host")]
-            Self::Host { game, relay, options } => host(Arc::new(game), *relay, options, data_dir),
+            Self::Host { game, relay, connect } => {
+                let relay = Relay::start_shared(game, *relay);
+                let relay = relay.map_err(|error| SessionError::Host(Arc::new(error)))?;
+                let connection = connect(&relay, data_dir.as_ref())?;
+                let connection = data_dir.into_iter().fold(connection, Connection::with_data_dir);
+                Ok(Running::start(connection)?.hosting(relay))
+            }
         }
     }
 }
 
+/// Makes a host's own connection.
 #[cfg(feature = "host")]
-fn host<G: Game>(
-    game: Arc<G>,
-    relay: RelayOptions,
-    options: ClientOptions,
-    data_dir: Option<DataDir>,
-) -> Result<Running<G>, SessionError> {
-    // With the usual key, a second window on this machine would take the host's own seat.
-    let key = match &data_dir {
-        Some(data_dir) => data_dir.player_key()?,
-        None => retick_connection::guest()?.1,
-    };
-    let relay = Relay::start_shared(game.clone(), relay);
-    let relay = relay.map_err(|error| SessionError::Host(Arc::new(error)))?;
-    let mut connection = Connection::new(game, relay.connector(), key, options)?;
-    if let Some(data_dir) = data_dir {
-        connection = connection.with_data_dir(data_dir);
-    }
-    Ok(Running::start(connection)?.hosting(relay))
+pub(super) type Connect<G> =
+    Box<dyn FnOnce(&Relay, Option<&DataDir>) -> Result<Connection<G>, SessionError> + Send + Sync>;
+
+#[cfg(feature = "host")]
+pub(super) fn in_process<G: Game>(game: Arc<G>, options: ClientOptions) -> Connect<G> {
+    Box::new(|relay, data_dir| {
+        // With the usual key, a second window on this machine would take the host's own seat.
+        let key = match data_dir {
+            Some(data_dir) => data_dir.player_key()?,
+            None => retick_connection::guest()?.1,
+        };
+        Ok(Connection::new(game, relay.connector(), key, options)?)
+    })
 }

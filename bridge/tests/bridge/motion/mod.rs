@@ -9,7 +9,7 @@ mod ticks;
 mod view;
 
 #[track_caller]
-fn assert_near(found: f32, expected: f32) {
+pub(crate) fn assert_near(found: f32, expected: f32) {
     assert!((found - expected).abs() < 2e-3, "found {found}, expected {expected}");
 }
 
@@ -18,7 +18,7 @@ fn steps(places: &[f32]) -> Vec<f32> {
 }
 
 #[track_caller]
-fn assert_steps_within(places: &[f32], least: f32, most: f32) {
+pub(crate) fn assert_steps_within(places: &[f32], least: f32, most: f32) {
     for (frame, step) in steps(places).into_iter().enumerate() {
         assert!((least - 2e-3..=most + 2e-3).contains(&step), "frame {frame} moves by {step}");
     }

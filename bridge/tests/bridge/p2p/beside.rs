@@ -37,7 +37,7 @@ struct Purse {
 struct Extra(u8);
 
 fn pad(buttons: &u8) -> Pad {
-    let pad = Pad { run: i32::from(buttons & RUN != 0), jump: buttons & JUMP != 0 };
+    let pad = Pad { run: i32::from(buttons & RUN != 0), jump: buttons & JUMP != 0, ..default() };
     if buttons & BREAK_OURS == 0 { pad } else { HAUNT }
 }
 
