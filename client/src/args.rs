@@ -125,6 +125,13 @@ impl Args {
         }
     }
 
+    pub(crate) fn check_stream_flags(&self) -> Result<(), &'static str> {
+        if self.network.stream && (self.replay.is_some() || self.peer_url().is_some()) {
+            return Err("--stream and --stream-only need a relay, so not --p2p or --replay");
+        }
+        Ok(())
+    }
+
     fn names_another_session(&self) -> bool {
         self.host || self.network.server.is_some() || self.replay.is_some()
     }

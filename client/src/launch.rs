@@ -3,16 +3,15 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
 
 use bevy::diagnostic::FrameCount;
 use bevy::prelude::{Res, ResMut, Resource, World};
 use retick::Tick;
 use retick::replay::Replay;
 use retick_arena::Arena;
-use retick_bridge::{MatchLobby, Relay, RelayDriver, RelayOptions, ReplayDriver, Session};
+use retick_bridge::{
+    MatchLobby, Relay, RelayDriver, RelayOptions, ReplayDriver, Session, SessionError,
+};
 use retick_connection::cli::Args as Network;
 use retick_connection::{ClientOptions, Connection, Connector, Name};
 
@@ -27,18 +26,18 @@ const LONE_NAME: &str = "Player";
 const RUN_UP_TICKS: u64 = 6;
 /// The first frames compile shaders, which can take longer than a countdown.
 const WARM_UP_FRAMES: u32 = 5;
-const GOODBYE_PATIENCE: Duration = Duration::from_secs(5);
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub(crate) struct Launcher {
     pub(crate) args: Args,
     pub(crate) arena: Arena,
-    has_listened: AtomicBool,
 }
 
 /// A session that is checked and ready, and has sent nothing yet.
 pub(crate) enum Plan {
     Match(Box<Connection<Arena>>, Option<Box<Relay>>),
+    /// Its relay starts once that of the last match has said goodbye and let go of its port.
+    Host(Box<Host>),
     Peers(Box<PeerPlan>),
     Replay(Box<ReplayDriver<Arena>>, Arena),
 }
@@ -50,6 +49,12 @@ impl Plan {
             Self::Match(connection, Some(relay)) => {
                 Session::new(RelayDriver::hosting(*relay, *connection))
             }
+            Self::Host(host) => {
+                let (game, options) = (Arc::new(host.launcher.arena.clone()), host.options.clone());
+                Session::new(RelayDriver::host_with(game, options, move |relay| {
+                    host.join(relay).map(|it| *it).map_err(|it| SessionError::Other(it.message))
+                }))
+            }
             Self::Peers(plan) => plan.start(world),
             Self::Replay(driver, arena) => {
                 world.insert_resource(LoadedArena(arena));
@@ -60,11 +65,34 @@ impl Plan {
     }
 }
 
-impl Launcher {
-    pub(crate) fn new(args: Args, arena: Arena) -> Self {
-        Self { args, arena, has_listened: AtomicBool::new(false) }
-    }
+pub(crate) struct Host {
+    launcher: Launcher,
+    request: Request,
+    network: Network,
+    options: RelayOptions,
+}
 
+impl Host {
+    fn join(self, relay: &Relay) -> Result<Box<Connection<Arena>>, Failure> {
+        let Self { launcher, request, mut network, .. } = self;
+        if request.place != Place::Private {
+            tracing::info!("key fingerprint: {}", relay.fingerprint());
+            for address in relay.join_addresses() {
+                tracing::info!("others can join with: {}", invitation(address, &request.room));
+            }
+        }
+        // `--rtt`, `--jitter` and `--loss` act on packets, so with them a host goes through a socket.
+        network.server =
+            own_address(relay).filter(|_| launcher.args.worsens_link()).map(Into::into);
+        network.fingerprint = Some(relay.fingerprint());
+        match network.connector()? {
+            Some(connector) => launcher.connect(&request, &network, connector),
+            None => launcher.connect(&request, &network, relay.connector()),
+        }
+    }
+}
+
+impl Launcher {
     pub(crate) fn plan(&self, request: &Request) -> Result<Plan, Failure> {
         let mut network = self.args.network.clone();
         network.name = request.name.clone();
@@ -76,12 +104,11 @@ impl Launcher {
             (network.password, network.fingerprint) = (None, None);
         }
         network.password = request.password.clone().or(network.password);
-        let connect = |network: &Network, connector| self.connect(request, network, connector);
         let options = match &request.place {
             Place::Relay(address) => {
                 network.server = Some(address.clone());
                 let connector = network.connector()?.expect("it has a server");
-                return Ok(Plan::Match(connect(&network, connector)?, None));
+                return Ok(Plan::Match(self.connect(request, &network, connector)?, None));
             }
             Place::Peers(url) => return Ok(Plan::Peers(PeerPlan::new(self, url, request)?.into())),
             Place::Hosted(bind) => {
@@ -91,38 +118,19 @@ impl Launcher {
             }
             Place::Private => self.private_relay(),
         };
-        let relay = self.start_relay(&options)?;
-        if request.place != Place::Private {
-            tracing::info!("key fingerprint: {}", relay.fingerprint());
-            for address in relay.join_addresses() {
-                tracing::info!("others can join with: {}", invitation(address, &request.room));
-            }
-        }
-        // `--rtt`, `--jitter` and `--loss` act on packets, so with them a host goes through a socket.
-        network.server = own_address(&relay).filter(|_| self.args.worsens_link()).map(Into::into);
-        network.fingerprint = Some(relay.fingerprint());
-        let connection = match network.connector()? {
-            Some(connector) => connect(&network, connector)?,
-            None => self.connect(request, &network, relay.connector())?,
-        };
-        Ok(Plan::Match(connection, Some(Box::new(relay))))
+        let host = Host { launcher: self.clone(), request: request.clone(), network, options };
+        Ok(Plan::Host(Box::new(host)))
     }
 
-    /// The relay of the last match may still hold the port, while it says goodbye.
-    fn start_relay(&self, options: &RelayOptions) -> Result<Relay, Failure> {
-        let (game, deadline) = (Arc::new(self.arena.clone()), Instant::now() + GOODBYE_PATIENCE);
-        loop {
-            match Relay::start_shared(game.clone(), options.clone()) {
-                Ok(relay) => {
-                    self.has_listened.fetch_or(relay.local_address().is_some(), Relaxed);
-                    return Ok(relay);
-                }
-                Err(_) if self.has_listened.load(Relaxed) && Instant::now() < deadline => {
-                    std::thread::sleep(GOODBYE_PATIENCE / 50);
-                }
-                Err(error) => return Err(Failure::usage(error)),
-            }
-        }
+    /// For the program's first match, whose mistakes are told before a window opens.
+    pub(crate) fn plan_first(&self, request: &Request) -> Result<Plan, Failure> {
+        let host = match self.plan(request)? {
+            Plan::Host(host) => host,
+            plan => return Ok(plan),
+        };
+        let relay =
+            Relay::start(self.arena.clone(), host.options.clone()).map_err(Failure::usage)?;
+        Ok(Plan::Match(host.join(&relay)?, Some(Box::new(relay))))
     }
 
     pub(crate) fn plan_replay(&self, path: &Path) -> Result<Plan, Failure> {
@@ -171,8 +179,15 @@ impl Launcher {
             if is_private && request.name.is_none() {
                 let name = Name::new(LONE_NAME).expect("it is short and printable");
                 options = ClientOptions::new(name).spectate(request.spectates);
+                if network.stream {
+                    options = options.stream();
+                }
             }
-            let options = options.room(request.room_request()).loadout::<Arena>(&request.loadout);
+            let mut room = request.room_request();
+            if network.stream_only {
+                room = room.stream_only();
+            }
+            let options = options.room(room).loadout::<Arena>(&request.loadout);
             self.args.ticks.map(Tick).into_iter().fold(options, ClientOptions::stop_at)
         };
         let mut connection =

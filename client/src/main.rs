@@ -109,7 +109,7 @@ struct Shell {
 
 impl Shell {
     fn new(mut args: Args) -> Result<Self, Failure> {
-        args.check_peer_flags().map_err(Failure::usage)?;
+        args.check_peer_flags().and(args.check_stream_flags()).map_err(Failure::usage)?;
         let arena = match args.assets.as_ref().filter(|folder| !folder.as_os_str().is_empty()) {
             Some(folder) => Arena::load(folder).map_err(Failure::usage)?,
             None => Arena::default(),
@@ -118,7 +118,7 @@ impl Shell {
         args.network.connector()?;
         args.network.forget_key = None;
         let (memory, mut menu) = Memory::recall(&args, arena.clone())?;
-        let launcher = Launcher::new(args, arena);
+        let launcher = Launcher { args, arena };
         let mut waits_for_picture = false;
         let plan = if let Some(path) = &launcher.args.replay {
             menu.begin(None);
@@ -127,7 +127,7 @@ impl Shell {
             let request = Request::of_flags(&launcher.args, &menu.choices)?;
             waits_for_picture = request.has_lobby;
             menu.begin(Some(request.clone()));
-            Some(launcher.plan(&request)?)
+            Some(launcher.plan_first(&request)?)
         } else {
             None
         };

@@ -12,6 +12,10 @@ use retick_bridge::{Interpolation, MirrorApp, MotionApp};
 /// Nothing moves this far in a tick.
 const TELEPORT_METRES: f32 = 2.0;
 
+/// A fighter's action at the time at which it is drawn, which on a streamed client is in the past.
+#[derive(Component, Clone, PartialEq, Deref)]
+pub(crate) struct ShownAction(Action);
+
 pub(crate) fn plugin(app: &mut App) {
     app.mirror::<Action>()
         .mirror::<Away>()
@@ -39,6 +43,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.interpolate(TELEPORT_METRES, |body: &Body| {
         at(body.position).with_rotation(Quat::from_rotation_y(-body.heading.to_f32()))
     })
+    .interpolate_with(Interpolation::stepped(|action: &Action| ShownAction(*action)))
     .interpolate_with(prop(|item: &Item| at(item.position)))
     .interpolate_with(prop(|surface: &Surface| at(surface.position)))
     .interpolate_with(prop(|shot: &Projectile| {

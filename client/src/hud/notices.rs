@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use retick_bridge::{ConnectionState, DesyncReported, NetworkStats, SessionStatus};
+use retick_bridge::{ConnectionState, DesyncReported, Mode, NetworkStats, SessionStatus};
 
 use super::{Fight, Hud, Layer, Widget, across, chip, clock, line, results, row, show};
 use crate::screen::Screen;
@@ -24,6 +24,10 @@ struct Troubles {
     desyncs: u64,
     /// What to say of the latest desync, and until when.
     desync: Option<(String, Duration)>,
+    /// As of the last frame.
+    mode: Option<Mode>,
+    /// Until when to say that the relay has moved this client to streaming.
+    moved: Option<Duration>,
 }
 
 #[derive(Default)]
@@ -80,6 +84,12 @@ fn watch(
     }
     troubles.desyncs = stats.desyncs;
     troubles.desync.take_if(|(_, until)| now >= *until);
+
+    let mode = fight.timeline.mode;
+    if (troubles.mode.replace(mode), mode) == (Some(Mode::Lockstep), Mode::Stream) {
+        troubles.moved = Some(now + DESYNC_SHOWN_FOR);
+    }
+    troubles.moved.take_if(|until| now >= *until);
 }
 
 fn describe(
@@ -98,6 +108,10 @@ fn describe(
         }
         ConnectionState::Playing if troubles.is_stalled => {
             Some(alert("Waiting for the relay…", ACCENT, "The match goes on when it answers."))
+        }
+        _ if troubles.moved.is_some() => {
+            let detail = "This game kept differing from the relay's, which now sends it the match.";
+            Some(alert("Moved to streaming", ACCENT, detail))
         }
         _ => {
             let title = if status.is_peer_to_peer { "Desync" } else { "Desync healed" };

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use retick::ecs::Touched;
 use retick::math::Rng;
+use retick::stream::{Replica, Streamer, Viewer};
 use retick::{Seat, Setup, Simulation, Tick, TickInputs};
 use retick_arena::{Arena, Config, Controls, Phase};
 use retick_bridge::{
@@ -26,13 +27,39 @@ pub(crate) struct Script {
     pub(crate) seat: Option<Seat>,
     pub(crate) state: ConnectionState,
     pub(crate) stats: ClientStats,
+    /// What is shown in place of the simulation, once that is streamed.
+    stream: Option<(Streamer, Replica<Arena>)>,
+}
+
+impl Script {
+    pub(crate) fn move_to_stream(&mut self) {
+        let mut streamer = Streamer::new(&mut self.simulation).unwrap();
+        let first = streamer.open(0, Viewer::of(self.seat), u32::MAX, &self.simulation);
+        let replica = Replica::new(Simulation::builder(self.simulation.game().clone()), &first);
+        self.stream = Some((streamer, replica.unwrap()));
+    }
+
+    fn step(&mut self, inputs: &TickInputs<Arena>) {
+        self.simulation.step(inputs);
+        if let Some((streamer, replica)) = &mut self.stream {
+            streamer.observe(&mut self.simulation);
+            replica.receive(&streamer.flush(0).unwrap()).unwrap();
+            replica.apply_next().unwrap().unwrap();
+        }
+    }
 }
 
 impl Driver<Arena> for Script {
     fn frame(&mut self, _: Duration, show: &mut dyn FnMut(Frame<'_, Arena>)) {
         let mut touched = Touched::default();
-        self.simulation.drain_touched(&mut touched);
-        let frame = Frame::new(&self.simulation, &touched).seats(self.seat);
+        let shown = if let Some((_, replica)) = &mut self.stream {
+            replica.drain_touched(&mut touched);
+            replica.simulation()
+        } else {
+            self.simulation.drain_touched(&mut touched);
+            &self.simulation
+        };
+        let frame = Frame::new(shown, &touched).seats(self.seat);
         let confirmed = self.confirmed.unwrap_or(self.simulation.tick());
         show(frame.confirmed(confirmed).reset(self.reset.take()));
     }
@@ -58,6 +85,7 @@ impl Rehearsal {
             seat: Some(Seat::new(0)),
             state: ConnectionState::Playing,
             stats: default(),
+            stream: None,
         };
         let mut app = App::new();
         app.add_plugins((TimePlugin, BridgePlugin::<Arena>::default()))
@@ -86,10 +114,10 @@ impl Rehearsal {
 
     /// Runs a tick in which the first seat does this, and the others nothing.
     pub(crate) fn step(&mut self, controls: Controls) -> &mut Self {
-        let simulation = &mut self.script().simulation;
-        let mut inputs = vec![Some(Controls::default()); simulation.seats().into()];
+        let script = self.script();
+        let mut inputs = vec![Some(Controls::default()); script.simulation.seats().into()];
         inputs[0] = Some(controls);
-        simulation.step(&TickInputs::new(inputs));
+        script.step(&TickInputs::new(inputs));
         self
     }
 
@@ -98,10 +126,10 @@ impl Rehearsal {
     }
 
     pub(crate) fn step_bots(&mut self, rng: &mut Rng) -> &mut Self {
-        let simulation = &mut self.script().simulation;
+        let simulation = &self.script().simulation;
         let bots = Seat::all(simulation.seats()).map(|seat| Some(simulation.bot_input(seat, rng)));
         let inputs = TickInputs::new(bots.collect());
-        simulation.step(&inputs);
+        self.script().step(&inputs);
         self
     }
 

@@ -112,3 +112,23 @@ fn trouble_with_the_connection_is_put_in_words_while_it_lasts() {
     (0..80).for_each(|_| hud.update());
     assert!(hud.shows("Spectating") && !hud.shows("Desync healed") && !hud.shows(STALLED));
 }
+
+#[test]
+fn a_move_to_streaming_is_told_for_a_while_and_the_hud_goes_on_to_the_result() {
+    const MOVED: &str = "Moved to streaming";
+    let mut hud = playing(2, Config::default().with_stocks(1));
+    assert!(!hud.shows(MOVED));
+    hud.script().move_to_stream();
+    hud.idle(1).update();
+    assert!(hud.shows(MOVED) && hud.count("Ultimate") == 2);
+    (0..80).for_each(|_| hud.idle(1).update());
+    assert!(!hud.shows(MOVED));
+
+    for _ in 0..600 {
+        hud.step(Controls::towards(retick::math::Vec2::Y)).update();
+        if hud.phase().outcome().is_some() {
+            break;
+        }
+    }
+    assert!(hud.count("fell off") == 1 && hud.shows("GAME!"));
+}

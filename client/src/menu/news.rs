@@ -59,6 +59,7 @@ fn trouble(error: &SessionError, is_replay: bool, screen: Screen) -> Trouble {
     let title = match screen {
         _ if error.needs_password() => return Trouble::NeedsPassword,
         _ if is_replay => "The replay cannot go on",
+        _ if matches!(error, SessionError::Host(_)) => "Could not start",
         Screen::Menu => "Could not connect",
         Screen::Lobby | Screen::Match => "The connection has ended",
     };

@@ -54,6 +54,19 @@ fn an_event_has_one_voice_however_often_its_tick_runs() {
 }
 
 #[test]
+fn a_streamed_fight_sounds_like_a_simulated_one() {
+    let [simulated, streamed] = [false, true].map(|is_streamed| {
+        let (mut ear, mut rng) = (playing(4), Rng::new(1));
+        if is_streamed {
+            ear.script().move_to_stream();
+        }
+        (0..200).map(|_| ear.step_bots(&mut rng).voices()).collect::<Vec<_>>()
+    });
+    assert!(simulated.iter().any(|voices| !voices.is_empty()));
+    assert_eq!(streamed, simulated);
+}
+
+#[test]
 fn the_sound_of_a_cancelled_event_fades_out() {
     let mut ear = playing(2);
     let before = ear.tick();

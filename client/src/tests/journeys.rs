@@ -7,7 +7,7 @@ use retick::Round;
 use retick::math::Fixed;
 use retick_arena::{Arena, Body, Config, Fighter, Phase, Rule};
 use retick_bridge::{
-    Relay, RelayDriver, RelayOptions, ReplayDriver, Session, SessionStatus, Timeline,
+    Mode, Relay, RelayDriver, RelayOptions, ReplayDriver, Session, SessionStatus, Timeline,
 };
 use retick_connection::cli::Exit;
 
@@ -172,6 +172,39 @@ fn a_friend_takes_a_bots_seat_and_the_flags_password_stays_with_that_relay() {
     friend.until_shown("Close the room");
     let address = friend.app.world().resource::<SessionStatus>().join_addresses[0];
     Player::new(&format!("--server {address}")).until_shown("I am ready");
+}
+
+#[test]
+fn a_port_in_use_is_told_in_the_menu_and_one_that_the_last_match_held_is_waited_for() {
+    let taken = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap();
+    let mut host = Player::new("");
+    host.choose("Host a match");
+    host.go_to("Port");
+    host.write(&address.to_string());
+    host.choose("Open the lobby");
+    host.until_shown("Could not start");
+    assert!(host.shown().contains(&address.port().to_string()), "{}", host.shown());
+    host.choose("Back");
+
+    drop(taken);
+    for _ in 0..2 {
+        host.choose("Open the lobby");
+        host.until_shown("Close the room");
+        assert_eq!(host.app.world().resource::<SessionStatus>().join_addresses, [address]);
+        host.choose("Close the room");
+    }
+}
+
+#[test]
+fn the_stream_flags_hold_for_a_match_against_bots_too() {
+    for flag in ["--stream", "--stream-only"] {
+        let mut player = Player::new(&format!("--bots 1 {flag}"));
+        player.until("the bot", |player| player.fighter(1));
+        let mode =
+            player.until("a picture", |it| Some(it.app.world().get_resource::<Timeline>()?.mode));
+        assert_eq!(mode, Mode::Stream, "{flag}");
+    }
 }
 
 #[test]

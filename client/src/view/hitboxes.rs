@@ -26,7 +26,7 @@ fn toggle(keys: Res<ButtonInput<KeyCode>>, mut shown: ResMut<Shown>) {
     shown.0 ^= keys.just_pressed(KEY);
 }
 
-type Combatant<'a> = (&'a Sim<Body>, &'a Sim<Action>, Has<Sim<Invulnerable>>);
+type Combatant<'a> = (Entity, &'a Sim<Body>, &'a Sim<Action>, Has<Sim<Invulnerable>>);
 
 fn draw(
     fight: Fight,
@@ -36,11 +36,13 @@ fn draw(
     hazards: Query<&Sim<Hazard>, Without<Vanished>>,
     mut canvas: ResMut<Canvas>,
 ) {
-    for (body, action, is_invulnerable) in &fighters {
+    for (entity, body, action, is_invulnerable) in &fighters {
         if !is_invulnerable {
             cage(&mut canvas, HitboxKind::Hurt, body.hurtbox());
         }
-        for hitbox in action.hitboxes(body, fight.timeline.tick, &fight.data) {
+        // A streamed client has a rival's state only as far as it is confirmed.
+        let clock = fight.clock(entity);
+        for hitbox in action.hitboxes(body, clock.tick.max(clock.confirmed), &fight.data) {
             cage(&mut canvas, hitbox.kind, hitbox.shape);
         }
     }

@@ -21,7 +21,7 @@ pub(crate) use quality::Quality;
 use retick::Tick;
 use retick::math::Fixed;
 use retick_arena::{Config, Data, Stage};
-use retick_bridge::{SimRes, Timeline};
+use retick_bridge::{SimRes, Timeline, Timelines};
 pub(crate) use showcase::Showcase;
 
 use crate::screen::Screen;
@@ -64,6 +64,18 @@ struct Fight<'w> {
     data: Res<'w, SimRes<Data>>,
     config: Res<'w, SimRes<Config>>,
     timeline: Res<'w, Timeline>,
+    timelines: Res<'w, Timelines>,
+}
+
+/// The time at which something is drawn.
+#[derive(Clone, Copy, Deref)]
+struct Clock(Timeline);
+
+impl Clock {
+    /// Negative before `tick`. A tick's state is shown while the picture moves towards that tick.
+    fn seconds_since(self, tick: Tick) -> f32 {
+        (self.ticks_since(tick) + 1.0) / self.tick_rate as f32
+    }
 }
 
 impl Fight<'_> {
@@ -71,9 +83,13 @@ impl Fight<'_> {
         self.data.get(self.config.stage)
     }
 
-    /// Negative before `tick`. A tick's state is shown while the picture moves towards that tick.
+    /// For what is no entity, such as an effect.
     fn seconds_since(&self, tick: Tick) -> f32 {
-        (self.timeline.ticks_since(tick) + 1.0) / self.timeline.tick_rate as f32
+        Clock(*self.timeline).seconds_since(tick)
+    }
+
+    fn clock(&self, entity: Entity) -> Clock {
+        Clock(self.timelines.of(entity))
     }
 
     /// A clock for whatever repeats. It stands still in a paused replay, and wraps to stay exact.

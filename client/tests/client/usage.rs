@@ -17,6 +17,8 @@ fn bad_flags_exit_2_and_name_the_cause() {
         ("--p2p 127.0.0.1:1 --players 9", "2 to 8"),
         ("--p2p 127.0.0.1:1 --password sesame", "no --password"),
         ("--p2p 127.0.0.1:1 --turn 127.0.0.1:1", "--turn-user"),
+        ("--p2p 127.0.0.1:1 --stream", "need a relay"),
+        ("--replay a.replay --stream-only", "need a relay"),
         ("--spectators 1", "needs --p2p"),
         ("--character walrus", "one of bee, penguin"),
         ("--style lazy", "--style must be one of balanced"),

@@ -68,6 +68,21 @@ fn the_window_and_a_headless_bot_agree_and_the_screenshot_shows_the_match() {
 
 #[test]
 #[ignore = "needs a display"]
+fn a_streamed_window_plays_beside_a_simulating_bot() {
+    let _screen = screen();
+    let folder = tempfile::tempdir().unwrap();
+    let table = Table::with_bot(folder.path(), |options| options.stop_at(Tick(300)));
+    let flags = "--stream --autoplay --ticks 300 --json --screenshot match.png --rtt 80 --loss 2";
+    let mut client = Client::start(&format!("--server {} {flags}", table.address()));
+    let summary = client.finish().summary();
+    assert!(matches!(table.opponent.wait_until_over(PATIENCE), Status::Finished(_)));
+    assert_eq!(summary["mode"], "stream");
+    assert_eq!([&summary["seat"], &summary["last_tick"], &summary["desyncs"]], [1, 300, 0]);
+    assert_shows_seats(&client.file("match.png"));
+}
+
+#[test]
+#[ignore = "needs a display"]
 fn a_host_plays_against_bots() {
     let _screen = screen();
     let mut client =

@@ -14,8 +14,8 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use retick::Seat;
 use retick_arena::{
-    Action, Activity, Away, Body, Carrying, Data, Fighter, Invulnerable, Loadout, Meter, MovePhase,
-    Phase, Stamina,
+    Activity, Away, Body, Carrying, Data, Fighter, Invulnerable, Loadout, Meter, MovePhase, Phase,
+    Stamina,
 };
 use retick_bridge::{Sim, SimRes, Vanished};
 
@@ -25,7 +25,7 @@ use self::pose::{Act, Pose};
 use super::canvas::Canvas;
 use super::effects::Happenings;
 use super::{Draw, Fight, props, rgb, sized};
-use crate::mirror::point;
+use crate::mirror::{ShownAction, point};
 
 /// How quickly one pose gives way to the next.
 const BLEND_RATE: f32 = 32.0;
@@ -36,9 +36,10 @@ const TO_CAMERA: f32 = -std::f32::consts::FRAC_PI_2;
 
 #[derive(QueryData)]
 struct OnStage {
+    entity: Entity,
     fighter: &'static Sim<Fighter>,
     body: &'static Sim<Body>,
-    action: &'static Sim<Action>,
+    action: &'static ShownAction,
     stamina: &'static Sim<Stamina>,
     meter: &'static Sim<Meter>,
     place: &'static Transform,
@@ -89,9 +90,10 @@ fn draw(
 }
 
 fn act(it: &OnStageItem, fight: &Fight) -> Act {
-    let (now, velocity) = (fight.timeline.tick, point(it.body.velocity));
+    let clock = fight.clock(it.entity);
+    let (now, velocity) = (clock.tick, point(it.body.velocity));
     let follow_through = |gesture, until| {
-        let (done, left) = (fight.seconds_since(it.action.since), -fight.seconds_since(until));
+        let (done, left) = (clock.seconds_since(it.action.since), -clock.seconds_since(until));
         Act::Move(gesture, 2.0 * done / (done + left).max(0.001) - 0.25)
     };
     match it.action.activity {

@@ -94,7 +94,7 @@ fn swooshes(canvas: &mut Canvas, it: &OnStageItem, color: Color, fight: &Fight) 
     for part in &timing.parts {
         let (Effect::Strike(strike) | Effect::Grab(strike)) = &part.effect else { continue };
         let begins = it.action.since + u64::from(timing.startup_ticks) + u64::from(part.at);
-        let share = fight.seconds_since(begins) / SWOOSH_SECONDS;
+        let share = fight.clock(it.entity).seconds_since(begins) / SWOOSH_SECONDS;
         let (ahead, radius) = (strike.hitbox.ahead.to_f32(), strike.hitbox.radius.to_f32());
         let feet = it.place.translation;
         // A strike to all sides warns of its reach, and then fills it.

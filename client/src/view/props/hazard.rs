@@ -52,12 +52,13 @@ struct Moment<'a> {
 
 pub(super) fn draw(
     fight: Fight,
-    hazards: Query<(&Sim<Hazard>, &Transform), Without<Vanished>>,
+    hazards: Query<(Entity, &Sim<Hazard>, &Transform), Without<Vanished>>,
     mut canvas: ResMut<Canvas>,
 ) {
-    for (hazard, place) in &hazards {
+    for (entity, hazard, place) in &hazards {
         let Some(kind) = hazard.kind(&fight.data) else { continue };
-        let (done, left) = (fight.seconds_since(hazard.since), -fight.seconds_since(hazard.until));
+        let clock = fight.clock(entity);
+        let (done, left) = (clock.seconds_since(hazard.since), -clock.seconds_since(hazard.until));
         let moment = Moment {
             look: &kind.look,
             element: Element::of(&kind.look),

@@ -16,7 +16,7 @@ const BLINK_SECONDS: f32 = 2.0;
 const WOOD: Color = rgb(0xC98A4B);
 const GOLD: Color = rgb(0xFFDD33);
 
-type Placed<'a> = (&'a Sim<Item>, &'a Transform, Option<&'a Sim<Fuse>>);
+type Placed<'a> = (Entity, &'a Sim<Item>, &'a Transform, Option<&'a Sim<Fuse>>);
 
 pub(super) fn draw(
     fight: Fight,
@@ -24,12 +24,12 @@ pub(super) fn draw(
     mut canvas: ResMut<Canvas>,
 ) {
     let seconds = fight.seconds();
-    for (item, &Transform { translation, .. }, fuse) in &items {
+    for (entity, item, &Transform { translation, .. }, fuse) in &items {
         let Some(kind) = fight.data.get(item.kind) else { continue };
         let ground = fight.ground(item.position, translation);
-        let mut wash = Color::WHITE;
+        let (clock, mut wash) = (fight.clock(entity), Color::WHITE);
         if let (Some(fuse), Purpose::Bomb { radius, .. }) = (fuse, &kind.purpose) {
-            let (burnt, left) = (fight.seconds_since(fuse.since), -fight.seconds_since(fuse.until));
+            let (burnt, left) = (clock.seconds_since(fuse.since), -clock.seconds_since(fuse.until));
             wash = rgb(0xFF3020).with_alpha(0.7 + 0.3 * (10.0 * burnt * burnt).cos());
             let spark = sized(translation + Vec3::Y * 1.15, 0.25 + 0.08 * (40.0 * seconds).sin());
             Shape::Flash.stamp(&mut canvas).tinted(spark.with_rotation(framing::rotation()), GOLD);
@@ -49,7 +49,7 @@ pub(super) fn draw(
             ItemState::Lying { until } => {
                 let halo = sized(translation + Vec3::Y * 0.08, 0.72 + 0.06 * (4.0 * seconds).sin());
                 Shape::Ripple.stamp(&mut canvas).tinted(halo, GOLD);
-                if fight.seconds_since(until) > -BLINK_SECONDS && (6.0 * seconds).fract() < 0.35 {
+                if clock.seconds_since(until) > -BLINK_SECONDS && (6.0 * seconds).fract() < 0.35 {
                     continue;
                 }
                 let turned = Quat::from_rotation_y(1.8 * seconds) * Quat::from_rotation_z(0.3);

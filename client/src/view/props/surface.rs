@@ -17,13 +17,14 @@ const DRY_SECONDS: f32 = 0.4;
 
 pub(super) fn draw(
     fight: Fight,
-    surfaces: Query<(&Sim<Surface>, &Transform), Without<Vanished>>,
+    surfaces: Query<(Entity, &Sim<Surface>, &Transform), Without<Vanished>>,
     mut canvas: ResMut<Canvas>,
 ) {
     let Some(stage) = fight.stage() else { return };
-    for (surface, place) in &surfaces {
+    for (entity, surface, place) in &surfaces {
         let Some(patch) = surface.patch(&fight.data) else { continue };
-        let (age, left) = (fight.seconds_since(surface.since), -fight.seconds_since(surface.until));
+        let clock = fight.clock(entity);
+        let (age, left) = (clock.seconds_since(surface.since), -clock.seconds_since(surface.until));
         let size = (age / SPREAD_SECONDS).min(left / DRY_SECONDS).clamp(0.01, 1.0);
         let floors = stage.platforms.iter().filter(|it| it.top.y == surface.position.y);
         let key =
