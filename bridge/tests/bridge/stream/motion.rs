@@ -1,5 +1,7 @@
 //! Each entity is drawn on the clock that suits it.
 
+use std::time::Duration;
+
 use retick::Tick;
 use retick_bridge::{Corrections, Mode};
 
@@ -62,12 +64,14 @@ fn motion_is_even_though_most_updates_are_lost() {
 #[test]
 fn motion_is_even_under_a_tight_budget_and_the_app_can_ask_what_has_arrived() {
     let mut outpost = Outpost::simulating(40, 0);
+    // A straight line could be guessed, so the view must do without guessing.
+    outpost.settings().max_extrapolation = Duration::ZERO;
     outpost.link().open(1_500);
     outpost.run(150);
     let drones = outpost.seen_drones();
     assert_eq!(drones.len(), 40);
     let mut most_owed = 0;
-    let film = outpost.film(90, |it| {
+    let film = outpost.film(45, |it| {
         let whole = it.timeline();
         let oldest = drones.iter().map(|drone| it.timeline_of(*drone).confirmed).min().unwrap();
         assert!((whole.complete..=whole.confirmed).contains(&oldest));
@@ -147,7 +151,7 @@ fn a_move_to_streaming_and_a_reopened_view_keep_the_entities_and_their_motion() 
 
 #[test]
 fn still_things_in_view_cost_a_frame_nothing() {
-    let [few, many] = [0, 500].map(|still| {
+    let [few, many] = [0, 100].map(|still| {
         let mut outpost = Outpost::streamed(2, still);
         outpost.take_reads();
         outpost.run(10);

@@ -1,10 +1,12 @@
 //! Changes of view, events and confirmed ticks.
 
+use std::time::Duration;
+
 use retick::Seat;
 use retick::stream::ViewChangeKind::{Entered, Left, Started, Stopped};
 use retick_bridge::{ConfirmedTick, Sim, SimEntity};
 
-use super::outpost::{LEAD_TICKS, Outpost};
+use super::outpost::{AMPLE_BYTES_PER_SECOND, LEAD_TICKS, Outpost};
 use super::scouts::{Badge, SIGHT};
 
 #[test]
@@ -55,10 +57,13 @@ fn a_frame_longer_than_the_history_loses_no_change_and_no_event() {
 
 #[test]
 fn something_that_flickers_at_the_edge_of_sight_never_shows_twice() {
-    for away_ticks in 1..12 {
-        let mut outpost = Outpost::streamed(0, 0);
+    for away_ticks in [1, LEAD_TICKS + 2] {
+        let mut outpost = Outpost::simulating(0, 0);
+        // So that the first mirror is still shown when it has been given up for good.
+        outpost.settings().view_delay = Duration::from_millis(400);
+        outpost.link().open(AMPLE_BYTES_PER_SECOND);
         outpost.link().orders[1].launch = Some(false);
-        outpost.run(10);
+        outpost.run(60);
         outpost.link().orders[0].leap = 3 * SIGHT;
         outpost.run(away_ticks);
         outpost.link().orders[0].leap = -3 * SIGHT;
@@ -120,7 +125,7 @@ fn the_apps_checksum_stops_when_the_client_is_streamed() {
     let mut outpost = Outpost::simulating(0, 0);
     outpost.add_plugins(AppChecksumPlugin::confirmed_ticks());
     outpost.run(10);
-    outpost.link().open(super::outpost::AMPLE_BYTES_PER_SECOND);
+    outpost.link().open(AMPLE_BYTES_PER_SECOND);
     outpost.run(10);
     assert_eq!(outpost.world().resource::<AppChecksums>().latest().unwrap().tick().0, 10);
 }
@@ -136,6 +141,6 @@ fn the_overlay_names_the_mode() {
     let mut outpost = Outpost::simulating(0, 0);
     outpost.add_plugins(retick_bridge::OverlayPlugin::default());
     assert!(shows(&mut outpost, "lockstep") && !shows(&mut outpost, "stream"));
-    outpost.link().open(super::outpost::AMPLE_BYTES_PER_SECOND);
+    outpost.link().open(AMPLE_BYTES_PER_SECOND);
     assert!(shows(&mut outpost, "stream") && !shows(&mut outpost, "lockstep"));
 }

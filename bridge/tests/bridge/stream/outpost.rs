@@ -212,6 +212,10 @@ impl Outpost {
         self.world_mut().resource_mut::<Session<Scouts>>().into_inner().driver_mut().unwrap()
     }
 
+    pub(super) fn settings(&mut self) -> &mut MotionSettings {
+        self.world_mut().resource_mut::<MotionSettings>().into_inner()
+    }
+
     pub(super) fn frame(&mut self) {
         let link = self.link();
         link.overstep += 1.0 / FRAMES_PER_TICK as f32;
