@@ -103,3 +103,7 @@ pub mod prelude {
     pub use crate::stream::Streaming;
     pub use crate::{EventKey, Game, Input, Inputs, Loadouts, Round, Seat, Setup, SpawnKey};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/streaming.md")]
+struct Manual;

@@ -7,3 +7,4 @@ mod loadouts;
 mod replays;
 mod snapshots;
 mod stepping;
+mod streaming;
