@@ -6,7 +6,7 @@ use retick::math::Rng;
 use retick::{Game, Seat, Simulation};
 
 use super::network::Pipe;
-use super::{Conditions, Direction, Traffic};
+use super::{Conditions, Direction, Traffic, ViewAudit};
 use crate::{ClientEvent, ConnectionId, Predictor, Transmit};
 
 const MILLION: u128 = 1_000_000;
@@ -20,6 +20,7 @@ pub struct Client<G: Game> {
     pub(super) connection: ConnectionId,
     /// Indexed by [`Direction`].
     pub(super) pipes: [Pipe; 2],
+    pub(super) view_audit: ViewAudit,
     events: Vec<ClientEvent<G::Outcome>>,
     inputs: InputSource<G>,
     tap: Option<Tap>,
@@ -37,6 +38,7 @@ impl<G: Game> Client<G> {
             predictor,
             connection: ConnectionId(0),
             pipes: [Pipe::new(conditions, rng.fork()), Pipe::new(conditions, rng.fork())],
+            view_audit: ViewAudit::default(),
             events: Vec::new(),
             clock_origin: Duration::from_micros(rng.next_u32().into()),
             inputs: Box::new(move |simulation, seat| simulation.bot_input(seat, &mut rng)),
@@ -60,6 +62,11 @@ impl<G: Game> Client<G> {
     /// Every event so far.
     pub fn events(&self) -> &[ClientEvent<G::Outcome>] {
         &self.events
+    }
+
+    /// What [`Rig::audit_views`](super::Rig::audit_views) has found of it.
+    pub fn view_audit(&self) -> &ViewAudit {
+        &self.view_audit
     }
 
     /// What has been sent one way so far.

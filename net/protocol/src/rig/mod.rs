@@ -21,11 +21,13 @@
 //! }
 //! ```
 
+mod audit;
 mod client;
 mod disk;
 mod network;
 mod relay;
 mod restart;
+mod views;
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -34,6 +36,7 @@ use std::time::Duration;
 use retick::math::Rng;
 use retick::{Game, Identity, SetupError, Tick};
 
+pub use self::audit::{ViewAudit, ViewFault};
 pub use self::client::Client;
 pub use self::disk::NotResumed;
 pub use self::network::{Conditions, Direction, Traffic};
@@ -105,6 +108,9 @@ impl<G: Game> Rig<G> {
     pub fn add_predictor(&mut self, predictor: Predictor<G>, conditions: Conditions) -> ClientId {
         self.clients.push(Client::new(predictor, conditions, self.rng.fork()));
         let id = ClientId(self.clients.len() - 1);
+        if self.relay.truths.is_some() {
+            self[id].predictor.keep_applied_views();
+        }
         self.reconnect(id);
         id
     }
@@ -113,6 +119,7 @@ impl<G: Game> Rig<G> {
     pub fn reconnect(&mut self, id: ClientId) {
         self.connections += 1;
         let client = &mut self.clients[id.0];
+        self.relay.forget_truths(client.connection);
         client.connection = ConnectionId(self.connections);
         client.pipes.iter_mut().for_each(|pipe| pipe.clear());
         client.predictor.handle_connected(client.clock(self.now), FINGERPRINT);
@@ -145,6 +152,11 @@ impl<G: Game> Rig<G> {
     /// The options of the next room that is created.
     pub fn set_room_options(&mut self, options: RoomOptions) {
         self.relay.next_options = Some(options);
+    }
+
+    /// Passes the options of every room through `configure`, also those of a room that is resumed.
+    pub fn configure_rooms(&mut self, configure: impl Fn(RoomOptions) -> RoomOptions + 'static) {
+        self.relay.configure = Box::new(configure);
     }
 
     /// Freezes the relay for a while. What arrives meanwhile waits.
@@ -232,7 +244,9 @@ impl<G: Game> Rig<G> {
         }
         for client in &mut self.clients {
             if client.next_wake().is_some_and(|wakes| wakes <= self.now) {
+                let known_events = client.events().len();
                 client.run(self.now);
+                self.relay.audit(client, known_events);
             }
         }
         true

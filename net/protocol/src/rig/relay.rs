@@ -8,6 +8,7 @@ use retick::math::Rng;
 use retick::replay::RecorderOptions;
 use retick::{Game, Identity, Tick};
 
+use super::audit::Truths;
 use super::disk::{Disk, NotResumed};
 use super::random_bytes;
 use crate::{
@@ -23,11 +24,14 @@ pub(super) struct Relay<G: Game> {
     rng: Rng,
     handshakes: BTreeMap<ConnectionId, Handshake>,
     pub(super) next_options: Option<RoomOptions>,
+    pub(super) configure: Box<dyn Fn(RoomOptions) -> RoomOptions>,
     pub(super) room: Option<Room<G>>,
     /// Such a room is kept for tests to look at, but is no longer driven.
     abandoned: bool,
     pub(super) events: Vec<RoomEvent<G::Outcome>>,
     pub(super) crcs: BTreeMap<Tick, u32>,
+    /// Kept only if views are audited.
+    pub(super) truths: Option<BTreeMap<ConnectionId, Truths>>,
     pub(super) transmits: Vec<(ConnectionId, Transmit)>,
     pub(super) paused_until: Duration,
     pub(super) recording: Option<RecorderOptions>,
@@ -43,10 +47,12 @@ impl<G: Game> Relay<G> {
             rng,
             handshakes: BTreeMap::new(),
             next_options: None,
+            configure: Box::new(|options| options),
             room: None,
             abandoned: false,
             events: Vec::new(),
             crcs: BTreeMap::new(),
+            truths: None,
             transmits: Vec::new(),
             paused_until: Duration::ZERO,
             recording: None,
@@ -116,7 +122,7 @@ impl<G: Game> Relay<G> {
 
     fn take_options(&mut self) -> RoomOptions {
         let fresh = RoomOptions::new(random_bytes(&mut self.rng));
-        let options = self.next_options.take().unwrap_or(fresh);
+        let options = (self.configure)(self.next_options.take().unwrap_or(fresh));
         self.recording.into_iter().fold(options, RoomOptions::record)
     }
 
@@ -161,6 +167,7 @@ impl<G: Game> Relay<G> {
         for (connection, reason) in expired.collect::<Vec<_>>() {
             self.refuse(connection, &reason);
         }
+        self.note_truths();
         self.abandoned = self.room.as_ref().is_some_and(|room| room.is_abandoned(now));
         if let Some(room) = self.room.as_mut().filter(|_| !self.abandoned) {
             room.poll(now);
@@ -170,6 +177,7 @@ impl<G: Game> Relay<G> {
                 self.crcs.insert(tick, simulation.checksum_at(tick).expect("it has just closed"));
             }
         }
+        self.note_truths();
         self.drain_room();
     }
 

@@ -25,6 +25,7 @@ mod resuming;
 mod returns;
 mod roster;
 mod seats;
+mod secrecy;
 mod streaming;
 mod timing;
 
