@@ -9,6 +9,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod views;
 mod weather;
 
 use std::any::Any;
@@ -35,6 +36,9 @@ const MAX_FAILURES: usize = 10;
 /// links and clocks, and a series of faults, from lost packets to a killed relay. No client may
 /// desync. Once the faults stop, all must come back to steady play on the relay's CRC, and the
 /// relay's replay must verify.
+///
+/// If the game can be streamed, most seeds stream some clients or all, some on a tight budget. Each
+/// update that they apply is held against the relay's filtered world.
 ///
 /// ```no_run
 /// # fn with(my_game: impl retick::Game) {

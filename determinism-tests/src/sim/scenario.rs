@@ -9,6 +9,8 @@ use retick::{Game, Seat, Tick};
 use retick_protocol::rig::{Conditions, Direction};
 use retick_protocol::{ClientOptions, InputDelay, Name, RoomOptions, RoomRequest};
 
+use super::views::Streams;
+
 /// The most seats that are drawn, unless the game needs more.
 const MAX_DRAWN_SEATS: u8 = 6;
 const MEAN_TIME_BETWEEN_EPISODES_MS: u32 = 2000;
@@ -22,6 +24,7 @@ pub(super) struct Scenario {
     pub(super) room: RoomOptions,
     pub(super) recording: RecorderOptions,
     pub(super) has_lobby: bool,
+    pub(super) streams: Streams,
     /// Rounded down.
     pub(super) spectator_delay_ticks: u64,
     pub(super) tick_rate: u32,
@@ -122,12 +125,14 @@ impl Scenario {
         }
         let (rig_seed, room) = (rng.next_u64(), room.start_tick(start));
         let recording = RecorderOptions::default().keyframe_interval(between(rng, 50, 600).into());
+        let streams = Streams::draw(game, rng, &mut machines);
         let spectator_delay_ticks = (spectator_delay * tick_rate).as_secs();
         Self {
             rig_seed,
             room,
             recording,
             has_lobby,
+            streams,
             spectator_delay_ticks,
             tick_rate,
             ticks,
@@ -215,10 +220,10 @@ pub(super) fn millis(count: u32) -> Duration {
     Duration::from_millis(count.into())
 }
 
-fn one_in(rng: &mut Rng, chances: u32) -> bool {
+pub(super) fn one_in(rng: &mut Rng, chances: u32) -> bool {
     rng.below(chances) == 0
 }
 
-fn between(rng: &mut Rng, least: u32, most: u32) -> u32 {
+pub(super) fn between(rng: &mut Rng, least: u32, most: u32) -> u32 {
     least + rng.below(most - least + 1)
 }

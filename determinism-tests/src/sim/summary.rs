@@ -42,13 +42,18 @@ pub struct SimFailure {
 pub enum SimFailureKind {
     /// A client's world differed from the relay's.
     Desync,
+    /// A streamed client's view was not the relay's filtered world.
+    View,
+    /// A streamed client got a part of a group without the rest.
+    TornGroup,
     /// A client lost its link, its seat or its match for a reason other than the network.
     Dropped,
     /// The faults stopped, and a client did not get back to steady play.
     NoConvergence,
     /// The relay could not resume from its replay or lost over a second, or the replay does not verify.
     Replay,
-    /// A spectator was sent a tick before its delay had passed.
+    /// A spectator was sent a tick before its delay had passed, or a client of a stream-only room
+    /// the whole world.
     Leak,
     /// The match stopped making progress.
     Hang,
@@ -106,6 +111,8 @@ impl fmt::Display for SimFailureKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Desync => "desync",
+            Self::View => "view",
+            Self::TornGroup => "torn group",
             Self::Dropped => "dropped",
             Self::NoConvergence => "no convergence",
             Self::Replay => "replay",

@@ -31,6 +31,11 @@ pub(super) enum Count {
     LoadoutChoices,
     Rematches,
     DelayedTicks,
+    CheckedViews,
+    CutUpdates,
+    GroupsUnderPressure,
+    MixedRooms,
+    StreamOnlyRooms,
 }
 
 const FAULTS: [(Count, &str); 16] = [
@@ -52,7 +57,7 @@ const FAULTS: [(Count, &str); 16] = [
     (Count::Rejoins, "rejoins"),
 ];
 
-const EFFECTS: [(Count, &str); 11] = [
+const EFFECTS: [(Count, &str); 16] = [
     (Count::CheckedTicks, "checked_ticks"),
     (Count::Rollbacks, "rollbacks"),
     (Count::LateInputs, "late_inputs"),
@@ -64,6 +69,11 @@ const EFFECTS: [(Count, &str); 11] = [
     (Count::LoadoutChoices, "loadout_choices"),
     (Count::Rematches, "rematches"),
     (Count::DelayedTicks, "delayed_ticks"),
+    (Count::CheckedViews, "checked_views"),
+    (Count::CutUpdates, "cut_updates"),
+    (Count::GroupsUnderPressure, "groups_in_cut_updates"),
+    (Count::MixedRooms, "mixed_rooms"),
+    (Count::StreamOnlyRooms, "stream_only_rooms"),
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

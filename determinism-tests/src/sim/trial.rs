@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use retick::{Game, Seat};
+use retick::{Game, Seat, Tick};
 use retick_protocol::rig::{ClientId, Rig};
-use retick_protocol::{ClientEvent, ClientStats, CloseKind, MatchId, RoomEvent, Status};
+use retick_protocol::{ClientEvent, ClientStats, CloseKind, MatchId, Mode, RoomEvent, Status};
 
 use super::SimFailureKind as Kind;
 use super::lobby::{self, People};
@@ -42,6 +42,7 @@ pub(super) fn play<G: Game>(game: Arc<G>, scenario: &Scenario) -> Outcome {
         Rig::sharing(game.clone(), scenario.rig_seed).expect("the game has been set up before");
     rig.set_room_options(scenario.room.clone());
     rig.record(scenario.recording);
+    scenario.streams.set_up(&mut rig);
     let (weather, seats) = (Weather::new(scenario), vec![None; scenario.machines.len()]);
     let people = People::new(game.clone(), scenario);
     let mut trial = Trial { rig, weather, people, scenario, seats, match_id: None };
@@ -84,10 +85,10 @@ impl<G: Game> Trial<'_, G> {
     fn converge(&mut self) -> Verdict {
         self.weather.calm_down();
         self.people.stop_dawdling();
-        let limit = self.rig.now() + CONVERGENCE_LIMIT;
+        let (limit, calm) = (self.rig.now() + CONVERGENCE_LIMIT, self.relay_tick());
         loop {
             let began = self.rig.now();
-            let Some(complaint) = self.play_steadily()? else { return Ok(()) };
+            let Some(complaint) = self.play_steadily(calm)? else { return Ok(()) };
             if began > limit {
                 let detail = format!("{CONVERGENCE_LIMIT:?} after the last fault, {complaint}");
                 return Err((Kind::NoConvergence, detail));
@@ -95,14 +96,14 @@ impl<G: Game> Trial<'_, G> {
         }
     }
 
-    /// Plays one stretch, and says what keeps it from being a steady one.
-    fn play_steadily(&mut self) -> Result<Option<String>, (Kind, String)> {
+    /// Plays one stretch, and says what keeps it from being a steady one. The faults stopped at `calm`.
+    fn play_steadily(&mut self, calm: Tick) -> Result<Option<String>, (Kind, String)> {
         let stats = |(machine, id): (usize, ClientId)| {
             (machine, id, self.stats(id), lobby::finished_round(&self.rig, id))
         };
         let before: Vec<_> = self.weather.running().map(stats).collect();
         let late_before = self.late_inputs();
-        let tick = self.rig.room().map(|room| room.simulation().tick()).unwrap_or_default();
+        let tick = self.relay_tick();
         let length = STEADY_TIME.max(Duration::from_secs(STEADY_TICKS) / self.scenario.tick_rate);
         let ends = self.rig.now() + length;
         while self.rig.now() < ends {
@@ -122,6 +123,11 @@ impl<G: Game> Trial<'_, G> {
                 && lobby::finished_round(&self.rig, id) == finished_round
             {
                 "still waits for the next round".to_owned()
+            } else if now.mode == Mode::Stream {
+                let Some(lag) = self.scenario.streams.complaint(&self.rig[id], calm) else {
+                    continue;
+                };
+                lag
             } else {
                 self.compare_from_scratch(machine, id)?;
                 continue;
@@ -175,6 +181,7 @@ impl<G: Game> Trial<'_, G> {
         if stats.desyncs > 0 {
             return Err((Kind::Desync, format!("{name}: {}", self.explain_desync(machine, id))));
         }
+        self.scenario.streams.watch(&name, &self.rig[id])?;
         let predictor = self.rig[id].predictor();
         if let Status::Closed(reason) = predictor.status()
             && !is_accident(reason)
@@ -201,7 +208,7 @@ impl<G: Game> Trial<'_, G> {
             }
         }
         match self.rig.relay_crc(stats.last_tick) {
-            Some(crc) if crc != stats.crc => {
+            Some(crc) if crc != stats.crc && stats.mode == Mode::Lockstep => {
                 Err(unnoticed(name, stats.last_tick.0, crc, stats.crc))
             }
             _ => Ok(()),
@@ -251,6 +258,10 @@ impl<G: Game> Trial<'_, G> {
 
     fn delay_ticks(&self, client: &ClientStats) -> u64 {
         client.seat.map_or(self.scenario.spectator_delay_ticks, |_| 0)
+    }
+
+    fn relay_tick(&self) -> Tick {
+        self.rig.room().map(|room| room.simulation().tick()).unwrap_or_default()
     }
 
     fn closed_ticks(&self) -> u64 {

@@ -184,6 +184,7 @@ impl<'a> Weather<'a> {
 
     pub(super) fn into_tally<G: Game>(self, rig: &Rig<G>) -> Tally {
         let mut tally = self.tally;
+        self.scenario.streams.count(self.started.iter().map(|&(_, id)| &rig[id]), &mut tally);
         for (machine, id) in self.started {
             for traffic in DIRECTIONS.map(|way| rig[id].traffic(way)) {
                 tally[Count::Lost] += traffic.lost;

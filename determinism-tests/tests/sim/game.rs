@@ -3,9 +3,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use retick::prelude::*;
+use retick::stream::Streaming;
+
+use super::flock::{self, Rules};
 
 #[derive(State, Clone, Debug, Default, PartialEq)]
-pub(crate) struct Word(Vec<u8>);
+pub(crate) struct Word(pub(super) Vec<u8>);
 
 impl Input for Word {
     const MAX_BYTES: usize = 1500;
@@ -58,9 +61,12 @@ system! {
 #[derive(Clone, Copy)]
 pub(crate) struct Tale {
     pub(crate) tick_rate: u32,
+    /// With these it has a flock to look at, and can be streamed.
+    pub(crate) rules: Option<Rules>,
 }
 
-pub(crate) const TALE: Tale = Tale { tick_rate: 60 };
+pub(crate) const TALE: Tale = Tale { tick_rate: 60, rules: None };
+pub(crate) const STREAMED_TALE: Tale = Tale { rules: Some(Rules::Sound), ..TALE };
 
 impl Game for Tale {
     const NAME: &'static str = "tale";
@@ -72,10 +78,20 @@ impl Game for Tale {
 
     fn register(&self, world: &mut World) {
         world.add_system::<Tell>();
+        if self.rules.is_some() {
+            flock::register(world);
+        }
     }
 
     fn setup(&self, world: &mut World, setup: &Setup<Flaw>) {
         world.set_resource(Story { flaw: setup.config, digest: setup.seed, tellers: 0 });
+        if self.rules.is_some() {
+            flock::set_up(world, setup.seats);
+        }
+    }
+
+    fn streaming(&self) -> Option<Streaming> {
+        self.rules.map(flock::streaming)
     }
 
     fn outcome(&self, world: &World) -> Option<u64> {

@@ -2,5 +2,6 @@
 
 mod broken;
 mod command;
+mod flock;
 mod game;
 mod sound;

@@ -3,11 +3,11 @@
 use retick_arena::{Arena, Config, StageId};
 use retick_check::SimTest;
 
-use super::game::{TALE, Tale};
+use super::game::{STREAMED_TALE, TALE, Tale};
 
 #[test]
 fn every_fault_fires_and_every_seed_converges() {
-    let summary = SimTest::new(TALE).seeds(0..32).run().unwrap();
+    let summary = SimTest::new(STREAMED_TALE).seeds(0..32).run().unwrap();
     assert_eq!((summary.seeds, &summary.failures[..]), (32, &[][..]));
     assert!(summary.ticks >= 32 * 1200, "{summary}");
     assert!(summary.faults().chain(summary.effects()).all(|(_, count)| count > 0), "{summary}");
@@ -15,8 +15,15 @@ fn every_fault_fires_and_every_seed_converges() {
 
 #[test]
 fn slow_and_fast_tick_rates_converge() {
-    SimTest::new(Tale { tick_rate: 10 }).seeds(0..4).ticks(300).assert();
-    SimTest::new(Tale { tick_rate: 240 }).seeds(0..4).assert();
+    SimTest::new(Tale { tick_rate: 10, ..STREAMED_TALE }).seeds(0..4).ticks(300).assert();
+    SimTest::new(Tale { tick_rate: 240, ..STREAMED_TALE }).seeds(0..4).assert();
+}
+
+#[test]
+fn a_game_without_rules_for_it_is_never_streamed() {
+    let summary = SimTest::new(TALE).seeds(0..6).ticks(300).run().unwrap();
+    assert_eq!(summary.failures, []);
+    assert!(summary.effects().any(|effect| effect == ("checked_views", 0)), "{summary}");
 }
 
 #[test]
@@ -30,7 +37,8 @@ fn the_arena_converges() {
 #[test]
 fn a_seed_gives_the_same_match_on_any_number_of_threads() {
     let figures = |seeds, threads| {
-        let summary = SimTest::new(TALE).seeds(seeds).ticks(300).threads(threads).run().unwrap();
+        let summary =
+            SimTest::new(STREAMED_TALE).seeds(seeds).ticks(300).threads(threads).run().unwrap();
         (summary.simulated, summary.faults().chain(summary.effects()).collect::<Vec<_>>())
     };
     assert_eq!(figures(0..4, 1), figures(0..4, 3));
