@@ -12,6 +12,7 @@ use super::SimFailureKind as Kind;
 use super::replay;
 use super::scenario::Scenario;
 use super::trial::{self, Verdict};
+use super::views::Streams;
 
 #[derive(State, Clone, Debug, Default, PartialEq)]
 struct Key(u8);
@@ -27,7 +28,11 @@ impl Input for Key {
 }
 
 /// Inputs are state, so even this game's CRC depends on them.
-struct Blank;
+struct Blank {
+    is_streamable: bool,
+}
+
+const BLANK: Blank = Blank { is_streamable: false };
 
 impl Game for Blank {
     const NAME: &'static str = "blank";
@@ -44,14 +49,18 @@ impl Game for Blank {
     fn outcome(&self, _: &World) -> Option<Seat> {
         None
     }
+
+    fn streaming(&self) -> Option<Streaming> {
+        self.is_streamable.then(Streaming::new)
+    }
 }
 
 /// A scenario that passes as it was drawn, after `edit`.
 fn verdict_with(edit: impl FnOnce(&mut Scenario)) -> Verdict {
-    let mut scenario = Scenario::draw(&Blank, &(), 1, 300);
-    assert_eq!(trial::play(Arc::new(Blank), &scenario).verdict, Ok(()));
+    let mut scenario = Scenario::draw(&BLANK, &(), 1, 300);
+    assert_eq!(trial::play(Arc::new(BLANK), &scenario).verdict, Ok(()));
     edit(&mut scenario);
-    trial::play(Arc::new(Blank), &scenario).verdict
+    trial::play(Arc::new(BLANK), &scenario).verdict
 }
 
 #[test]
@@ -74,6 +83,30 @@ fn a_client_that_stays_connected_but_never_catches_up_fails_the_seed() {
     .unwrap_err();
     assert_eq!(kind, Kind::NoConvergence, "{detail}");
     assert!(detail.contains("player-0 has checked tick"), "{detail}");
+}
+
+#[test]
+fn a_view_that_stays_behind_has_not_converged() {
+    let mut rig = Rig::new(Blank { is_streamable: true }, 1).unwrap();
+    let streams = Streams::default();
+    streams.set_up(&mut rig);
+    let ann = ClientOptions::new("ann".parse().unwrap()).room(RoomRequest::default().bots(1));
+    let ann = rig.add(ann.stream(), Conditions::default());
+    rig.run_until(Duration::from_secs(60), |rig| rig.closed_ticks() == 50).unwrap();
+    for streams in [streams, Streams { tight_budget: Some(1), ..streams }] {
+        assert_eq!(streams.complaint(&rig[ann], Tick(40)), None);
+        assert!(streams.complaint(&rig[ann], Tick(60)).is_some());
+    }
+}
+
+#[test]
+fn a_client_that_simulates_in_a_stream_only_room_fails_the_seed() {
+    let mut rig = Rig::new(BLANK, 1).unwrap();
+    let ann = rig.add(ClientOptions::new("ann".parse().unwrap()), Conditions::default());
+    rig.run_for(Duration::from_secs(1));
+    let watch =
+        |is_stream_only| Streams { is_stream_only, tight_budget: None }.watch("", &rig[ann]);
+    assert!(matches!((watch(false), watch(true)), (Ok(()), Err((Kind::Leak, _)))));
 }
 
 #[test]
@@ -102,7 +135,7 @@ fn a_spectator_that_is_ahead_of_its_delay_fails_the_seed() {
 }
 
 fn two_seconds_in(recording: Option<RecorderOptions>) -> Rig<Blank> {
-    let mut rig = Rig::new(Blank, 1).unwrap();
+    let mut rig = Rig::new(BLANK, 1).unwrap();
     recording.into_iter().for_each(|options| rig.record(options));
     let ann = ClientOptions::new("ann".parse().unwrap()).room(RoomRequest::default().bots(1));
     rig.add(ann, Conditions::default());
@@ -122,7 +155,7 @@ fn a_restart_that_loses_the_match_or_over_a_second_fails_the_seed() {
 
 #[test]
 fn a_replay_that_is_cut_short_or_of_other_ticks_fails_the_seed() {
-    let (mut rig, game) = (two_seconds_in(Some(RecorderOptions::default())), Arc::new(Blank));
+    let (mut rig, game) = (two_seconds_in(Some(RecorderOptions::default())), Arc::new(BLANK));
     let crc = rig.room().unwrap().simulation().checksum();
     assert!(replay::check(rig.replay(), &game, (125, crc)).unwrap_err().contains("cut short"));
     assert_eq!(replay::verify(&mut rig, &game), Ok(()));

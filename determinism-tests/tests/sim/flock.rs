@@ -32,10 +32,16 @@ struct Wool(u64);
 /// Tells a thing from every other of the match.
 type Name = (Tick, i32);
 
+/// It ties a lamb to its ewe, and never changes.
 #[derive(Component, Clone)]
-struct Lamb {
+struct Tether {
     name: Name,
     ewe: Entity,
+}
+
+#[derive(Component, Clone)]
+struct Lamb {
+    tether: Entity,
 }
 
 /// It stands far from everyone.
@@ -60,7 +66,8 @@ system! {
 }
 
 pub(super) fn register(world: &mut World) {
-    world.add_system::<Stroll>().add_system::<Graze>().register::<Lamb>().register::<Well>();
+    world.add_system::<Stroll>().add_system::<Graze>();
+    world.register::<Tether>().register::<Lamb>().register::<Well>();
 }
 
 pub(super) fn set_up(world: &mut World, seats: u8) {
@@ -72,10 +79,13 @@ pub(super) fn set_up(world: &mut World, seats: u8) {
     }
     let ewes: Vec<_> = (0..EWES).map(|_| world.spawn()).collect();
     for (number, ewe) in (0..).zip(ewes) {
-        let lamb = world.spawn();
-        world.set(lamb, &Lamb { name: (round, number), ewe });
+        let (tether, lamb, spot) =
+            (world.spawn(), world.spawn(), Spot(number * FIELD_WIDTH / EWES));
+        world.set(tether, &Tether { name: (round, number), ewe });
+        world.set(tether, &spot);
+        world.set(lamb, &Lamb { tether });
         for sheep in [ewe, lamb] {
-            world.set(sheep, &Spot(number * FIELD_WIDTH / EWES));
+            world.set(sheep, &spot);
             world.set(sheep, &Wool(0));
         }
     }
@@ -94,7 +104,8 @@ pub(super) fn streaming(rules: Rules) -> Streaming {
         .sight(|_: &Shepherd| Fixed::from(60))
         .position(|spot: &Spot| Vec2::from_ints(spot.0, 0))
         .position(move |well: &Well| Vec2::from_ints(if misplaces(well.0) { 100 } else { -999 }, 0))
-        .group(move |lamb: &Lamb| (!orphans(lamb.name)).then_some(lamb.ewe))
+        .group(move |tether: &Tether| (!orphans(tether.name)).then_some(tether.ewe))
+        .group(|lamb: &Lamb| Some(lamb.tether))
         .priority(|_: &Lamb| 3)
         .predict::<Stroll>()
 }

@@ -2,6 +2,7 @@
 
 use retick_arena::{Arena, Config, StageId};
 use retick_check::SimTest;
+use retick_hunt::Hunt;
 
 use super::game::{STREAMED_TALE, TALE, Tale};
 
@@ -32,6 +33,15 @@ fn the_arena_converges() {
         let (config, first) = (Config::default().with_stage(stage), 2 * u64::from(stage.0));
         SimTest::new(Arena::default()).config(config).seeds(first..first + 2).assert();
     }
+}
+
+#[test]
+fn the_hunt_converges() {
+    let config = retick_hunt::Config::default().with_scenery(300).with_metres(100);
+    let summary = SimTest::new(Hunt).config(config).seeds(0..4).ticks(400).run().unwrap();
+    assert_eq!(summary.failures, []);
+    let groups_were_cut = |(name, count)| name == "groups_in_cut_updates" && count > 0;
+    assert!(summary.effects().any(groups_were_cut), "{summary}");
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub struct ViewAudit {
     pub confirmed_tick: Option<Tick>,
     /// The first thing that was wrong.
     pub fault: Option<ViewFault>,
-    latest: Option<ViewContents>,
+    latest: Option<(Tick, ViewContents)>,
 }
 
 /// What was wrong with a view.
@@ -69,7 +69,7 @@ impl ViewAudit {
                 } else if self.fault.is_none() {
                     self.cut_updates += 1;
                     let values = check_values(truths, tick, confirmed, &view);
-                    self.fault = values.and_then(|()| self.check_groups(tick, truth, &view)).err();
+                    self.fault = values.and_then(|()| self.check_groups(truths, tick, &view)).err();
                 }
                 self.confirmed_tick = Some(confirmed);
             }
@@ -79,21 +79,23 @@ impl ViewAudit {
         if let Some((&oldest, _)) = truths.range(..=confirmed).next_back() {
             *truths = truths.split_off(&oldest);
         }
-        self.latest = Some(view);
+        self.latest = Some((tick, view));
     }
 
     fn check_groups(
         &mut self,
+        truths: &Truths,
         tick: Tick,
-        truth: &ViewContents,
         view: &ViewContents,
     ) -> Result<(), ViewFault> {
-        for group in truth.groups() {
+        // An update may repeat a datagram that was lost, and put off what came after it.
+        let first = self.latest.as_ref().map_or(tick, |(previous, _)| previous.next().min(tick));
+        for group in truths[&tick].groups() {
             let matches = |other| group.iter().all(|&member| view.agrees_on(member, other));
             let is_absent = || !view.entities().any(|entity| group.contains(&entity));
-            if self.latest.as_ref().is_some_and(matches) {
+            if self.latest.as_ref().is_some_and(|(_, before)| matches(before)) {
                 continue;
-            } else if matches(truth) {
+            } else if truths.range(first..=tick).rev().any(|(_, then)| matches(then)) {
                 self.groups_under_pressure += 1;
             } else if !is_absent() {
                 return Err(ViewFault::TornGroup { tick, group: group.clone() });

@@ -153,7 +153,9 @@ impl<G: Game> Room<G> {
             return Err(Malformed("it finishes twice, or at a tick that has not closed"));
         }
         // A view's CRC covers what others must not see, and a few bits of that could be guessed.
-        let crc = if self.wishes.is_stream_only { 0 } else { crc };
+        // How many updates a client got tells how busy its view was.
+        let (crc, checked_ticks) =
+            if self.wishes.is_stream_only { (0, 0) } else { (crc, checked_ticks) };
         let relay_crc = ledger.crc(tick).filter(|_| peer.view.is_none());
         self.register.edit(connection, |line| {
             (line.finished, line.relay_crc) = (Some((tick, crc)), relay_crc);

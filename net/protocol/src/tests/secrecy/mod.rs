@@ -9,6 +9,10 @@ use super::*;
 
 const TIGHT_BYTES_PER_SECOND: u32 = 5000;
 
+fn brief() -> Run {
+    Run { is_brief: true, ..Run::default() }
+}
+
 fn salted(edit: fn(&mut Salts)) -> Secrets {
     let mut secrets = Secrets::default();
     edit(&mut secrets.salts);
@@ -56,7 +60,7 @@ fn nor_to_a_delayed_spectator_or_a_client_that_did_not_ask_for_a_stream() {
 
 #[test]
 fn a_creator_cannot_know_the_seed_by_choosing_it() {
-    let run = Run { wished_seed: Some(9), ..Run::default() };
+    let run = Run { wished_seed: Some(9), ..brief() };
     assert_kept(run, Secrets { seed: 1, ..Secrets::default() });
 }
 
@@ -73,17 +77,15 @@ fn each_leak_in_a_games_rules_fails_the_comparison() {
         (Leak::Event, salted(|salts| salts.unseen = 1)),
         (Leak::EntityIds, salted(|salts| salts.unseen = 1)),
     ];
+    assert_kept(brief(), all_different());
     for (leak, secrets) in leaks {
-        assert!(
-            giveaway(Run { leak: Some(leak), ..Run::default() }, secrets).is_some(),
-            "{leak:?}"
-        );
+        assert!(giveaway(Run { leak: Some(leak), ..brief() }, secrets).is_some(), "{leak:?}");
     }
 }
 
 #[test]
 fn a_room_that_is_not_stream_only_fails_the_comparison() {
-    let open = Run { is_stream_only: false, ..Run::default() };
+    let open = Run { is_stream_only: false, ..brief() };
     assert!(giveaway(open, Secrets { tick_cost_micros: 1, ..Secrets::default() }).is_some());
     let simulating = Run { asks_for_stream: false, ..open };
     assert!(giveaway(simulating, salted(|salts| salts.resource = 1)).is_some());

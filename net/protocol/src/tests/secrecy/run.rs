@@ -39,6 +39,8 @@ pub(super) struct Run {
     pub(super) spectator_delay: Duration,
     pub(super) wished_seed: Option<u64>,
     pub(super) leak: Option<Leak>,
+    /// Whether it stops soon after the late join. A leak that shows by then shows in the whole.
+    pub(super) is_brief: bool,
 }
 
 impl Default for Run {
@@ -50,6 +52,7 @@ impl Default for Run {
             spectator_delay: Duration::ZERO,
             wished_seed: None,
             leak: None,
+            is_brief: false,
         }
     }
 }
@@ -99,10 +102,21 @@ impl Run {
         rig[guests[4].id].set_inputs(pace);
         let watched = [&guests[0], &guests[3], &guests[4]];
 
+        let heard = |rig: &Rig<Vault>, step_time| Heard {
+            transcripts: watched.map(|guest| (guest.name, guest.tap.take().heard)).into(),
+            relay_crc: rig.room().unwrap().simulation().checksum(),
+            step_time,
+        };
+
         run_guests_to(&mut rig, &guests, 120);
+        if self.is_brief {
+            return heard(&rig, rig.room().unwrap().stats().step_time);
+        }
         watched.iter().for_each(|guest| rig.break_link(guest.id));
         run_guests_to(&mut rig, &guests, 260);
-        guests.iter().for_each(|guest| guest.tap.borrow_mut().spoils = true);
+        // The roster shows a desync at once, and a tight budget decides when a client finds one.
+        let others = guests[1..3].iter().filter(|_| self.budget.is_none());
+        others.chain(watched).for_each(|guest| guest.tap.borrow_mut().spoils = true);
         run_guests_to(&mut rig, &guests, 400);
         watched.iter().for_each(|guest| pry(&mut rig, guest));
         run_guests_to(&mut rig, &guests, 520);
@@ -111,14 +125,8 @@ impl Run {
         run_guests_to(&mut rig, &guests, LAST_TICK);
         rig.run_until(PATIENCE, Rig::is_over).unwrap();
 
-        if self.is_stream_only {
-            watched.iter().for_each(|guest| assert_eventful(&rig, guest));
-        }
-        Heard {
-            transcripts: watched.map(|guest| (guest.name, guest.tap.take().heard)).into(),
-            relay_crc: rig.relay_crc(Tick(LAST_TICK)).unwrap(),
-            step_time,
-        }
+        watched.iter().for_each(|guest| assert_eventful(&rig, guest));
+        heard(&rig, step_time)
     }
 
     fn rig(self, secrets: Secrets) -> Rig<Vault> {

@@ -42,10 +42,10 @@ impl Watcher {
         for bytes in self.link.arrivals(now) {
             self.client.replica.receive(&bytes).unwrap();
         }
-        let mut before = self.client.view().contents();
+        let mut before = (self.client.view().tick(), self.client.view().contents());
         while let Some(applied) = self.client.replica.apply_next().unwrap() {
             assert_eq!(applied.crc, applied.relay_crc, "at {}", applied.tick);
-            before = self.check(&before);
+            before = (applied.tick, self.check(before.0, &before.1));
         }
         self.link.acknowledge(now, self.client.view().tick());
         self.client.replica.rewind(self.client.view().tick()).unwrap();
@@ -55,7 +55,7 @@ impl Watcher {
     }
 
     /// What must hold after each update. Returns the view.
-    fn check(&mut self, before: &ViewContents) -> ViewContents {
+    fn check(&mut self, previous: Tick, before: &ViewContents) -> ViewContents {
         let view = self.client.view();
         let (tick, contents) = (view.tick(), view.contents());
         let truth = &self.truths[&tick];
@@ -71,7 +71,9 @@ impl Watcher {
         }
         for group in truth.groups() {
             let is_untouched = group.iter().all(|&it| contents.agrees_on(it, before));
-            let is_whole = group.iter().all(|&it| contents.agrees_on(it, truth));
+            // It may be repeating a datagram that was lost, and have put off what came after.
+            let mut since = self.truths.range(previous.next()..=tick).map(|(_, then)| then);
+            let is_whole = since.any(|then| group.iter().all(|&it| contents.agrees_on(it, then)));
             assert!(is_untouched || is_whole, "{group:?} came in part at {tick}");
         }
         if view.confirmed_tick() == tick {
