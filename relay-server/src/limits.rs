@@ -181,7 +181,7 @@ const MAX_SPECTATORS: u64 = 65_535;
 const MAX_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// The highest that [`RelayLimits::stream_bytes_per_second`] can be: about what a link's window lets
 /// through in order at a round trip of 250 ms.
-const MAX_STREAM_BYTES_PER_SECOND: u64 = 1 << 20;
+pub(crate) const MAX_STREAM_BYTES_PER_SECOND: u64 = 1 << 20;
 /// What a link may send in datagrams beyond a stream's budget, in bytes per second: inputs, CRCs
 /// and packets' headers.
 const SPARE_DATAGRAM_RATE: usize = 256 << 10;

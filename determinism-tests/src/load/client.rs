@@ -150,6 +150,8 @@ impl<G: Game> Client<G> {
             let Some(shown) = &mut self.shown else { return };
             shown.update(simulation.world(), |seat, distance| match Some(seat) == stats.seat {
                 true => sample(Figure::OwnCorrection, distance),
+                // A stream predicts nobody else, so each update would count as a correction.
+                false if stats.mode == Mode::Stream => {}
                 false => sample(Figure::RemoteCorrection, distance),
             });
         }

@@ -18,15 +18,16 @@ fn assert_ends(summary: &Value, mode: &str, last_tick: u64) {
 fn a_streamed_client_plays_beside_a_simulating_one_on_a_bad_network() {
     let bench = Bench::new();
     let flags = "--ticks 420 --rtt 150 --jitter 20 --loss 5 --json";
-    let [streamed, watcher, simulating] =
-        ["--stream", "--stream --spectate", ""].map(|mode| bench.play(&format!("{flags} {mode}")));
-    let (streamed, watcher) = (streamed.exits(0), watcher.exits(0).json());
+    let play = |mode| bench.play(&format!("{flags} {mode}"));
+    let watchers = ["--stream --spectate"; 2].map(play);
+    let [streamed, simulating] = ["--stream", ""].map(play);
+    let (streamed, watchers) = (streamed.exits(0), watchers.map(|it| it.exits(0).json()));
     assert!(!streamed.err.contains(UNASKED), "{}", streamed.err);
     assert_ends(&streamed.json(), "stream", 420);
-    assert_ends(&watcher, "stream", 420);
+    assert_ends(&watchers[0], "stream", 420);
     assert_ends(&simulating.exits(0).json(), "lockstep", 420);
-    // Nothing in the arena is hidden, so all views are the same.
-    assert_eq!(streamed.json()["crc"], watcher["crc"]);
+    // They lost different updates, and end on one view.
+    assert_eq!(watchers[0]["crc"], watchers[1]["crc"]);
 }
 
 #[test]
@@ -54,12 +55,12 @@ fn a_creator_makes_a_room_stream_only_for_all_who_join() {
 }
 
 #[test]
-fn hunters_are_streamed_and_each_has_a_view_of_its_own() {
+fn hunters_are_streamed_unasked_to_the_end_of_their_match() {
     let bench = Bench::with(Hunt, RelayOptions::in_memory());
     let flags = "--game hunt --players 4 --bots 2 --ticks 180 --rtt 80 --loss 2 --json";
-    let summaries = [(); 2].map(|()| bench.play(flags)).map(|client| client.exits(0).json());
-    summaries.iter().for_each(|summary| assert_ends(summary, "stream", 180));
-    assert_ne!(summaries[0]["crc"], summaries[1]["crc"]);
+    for hunter in [(); 2].map(|()| bench.play(flags)) {
+        assert_ends(&hunter.exits(0).saying(UNASKED).json(), "stream", 180);
+    }
 }
 
 #[test]

@@ -1,12 +1,17 @@
 //! The relay's part in streaming: its options, its log and its metrics.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use retick::Tick;
+use retick_protocol::limits::MAX_DATAGRAM_BYTES;
 use retick_protocol::{Mode, Status};
+use retick_transport::quic::{QuicConnector, QuicListener, RelayKey, Trust};
+use retick_transport::{Connector, Listener, Parker};
 
 use super::bench::{Bench, client, room};
-use crate::RelayOptions;
+use crate::limits::{MAX_STREAM_AFTER_DESYNCS as MOST, MAX_STREAM_BYTES_PER_SECOND};
+use crate::{RelayLimits, RelayOptions};
 
 fn finish(bench: &mut Bench, player: usize) -> (Mode, u64) {
     bench.run_until(|bench| bench.status(player).is_over());
@@ -46,7 +51,6 @@ fn a_stream_only_relay_streams_everyone_and_says_so_in_its_list() {
 
 #[test]
 fn the_option_says_after_how_many_desyncs_a_client_is_moved() {
-    use crate::limits::MAX_STREAM_AFTER_DESYNCS as MOST;
     for after in [Some(1), Some(MOST), None] {
         let mut bench = Bench::with(60, RelayOptions::new().stream_after_desyncs(after), None);
         bench.skewed = Some(0);
@@ -62,4 +66,29 @@ fn the_option_says_after_how_many_desyncs_a_client_is_moved() {
             None => assert!(stats.mode == Mode::Lockstep && stats.desyncs > u64::from(MOST)),
         }
     }
+}
+
+#[test]
+fn a_link_throttles_no_datagram_of_the_highest_budget() {
+    let budget = MAX_STREAM_BYTES_PER_SECOND as usize;
+    let limits = RelayLimits { stream_bytes_per_second: budget, ..RelayLimits::default() };
+    let (key, address) = (RelayKey::ephemeral(), SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+    let bound =
+        QuicListener::bind_with(&address.into(), &key, limits.for_links(), limits.for_port());
+    let (mut listener, parker) = (bound.unwrap(), Parker::new());
+    listener.set_waker(parker.waker());
+    let trust = Trust::Only(key.fingerprint());
+    let _client =
+        QuicConnector::new(listener.local_address().into(), trust).connect().wait().unwrap();
+    let mut link = loop {
+        match listener.accept() {
+            Some(link) => break link,
+            None => assert!(parker.park_timeout(Duration::from_secs(60))),
+        }
+    };
+    // A link may run a tenth of a second ahead of its rate, so this needs no clock.
+    for _ in 0..budget / 10 / MAX_DATAGRAM_BYTES {
+        link.send_datagram(&[0; MAX_DATAGRAM_BYTES]).unwrap();
+    }
+    assert_eq!(link.stats().throttled_datagrams, 0);
 }
