@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use rollback_ecs::Tick;
 
+use super::key_map::KeyMap;
 use super::picture::{Causes, Key, Picture};
 
 #[derive(Default)]
 pub(super) struct ViewHistory {
-    current: BTreeMap<Key, Arc<Picture>>,
+    current: KeyMap<Arc<Picture>>,
     steps: BTreeMap<Key, Steps>,
     sum: u64,
 }
@@ -42,8 +43,8 @@ impl ViewHistory {
         self.current.get(&key)
     }
 
-    pub(super) fn pictures(&self) -> &BTreeMap<Key, Arc<Picture>> {
-        &self.current
+    pub(super) fn pictures(&self) -> BTreeMap<Key, Arc<Picture>> {
+        self.current.iter().map(|(key, picture)| (*key, picture.clone())).collect()
     }
 
     /// The keys that have changed since the baseline.

@@ -6,6 +6,7 @@
 
 mod contents;
 mod history;
+mod key_map;
 mod lag;
 mod markers;
 mod onlooker;

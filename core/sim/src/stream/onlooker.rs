@@ -42,6 +42,7 @@ pub(super) struct Eye {
 }
 
 impl Eye {
+    #[inline]
     pub(super) fn sees(&self, point: Vec2) -> bool {
         (point - self.position).is_within(self.radius)
     }

@@ -8,7 +8,7 @@ use super::Plan;
 use super::plan::{TypeNumber, TypeRule};
 
 /// A place in a view: the resources, or one index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Key(pub(super) u32);
 
 impl Key {
@@ -119,7 +119,7 @@ fn pair(high: u32, low: u32) -> u64 {
 }
 
 /// The finalizer of SplitMix64.
-fn mix(mut bits: u64) -> u64 {
+pub(super) fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31

@@ -142,6 +142,6 @@ impl StreamedView {
 
     /// All that it holds.
     pub fn contents(&self) -> ViewContents {
-        ViewContents::new(self.plan.clone(), self.history.pictures().clone())
+        ViewContents::new(self.plan.clone(), self.history.pictures())
     }
 }

@@ -213,7 +213,8 @@ impl Feed {
     ) {
         let (unsent, sent) =
             (self.watch.unsent.get(&key), || self.sent.get(key).map(AsRef::as_ref));
-        let mut causes = self.sent.changed().get(&key).map(Steps::causes).unwrap_or_default();
+        let steps = self.sent.changed().get(&key);
+        let mut causes = steps.map(Steps::causes).unwrap_or_default();
         let (picture, backlog_ticks) = match unsent {
             Some(unsent) if is_chosen => {
                 causes.add(&unsent.causes);
@@ -223,7 +224,7 @@ impl Feed {
             None => (sent(), 0),
         };
         let record = Record { key, picture, causes, backlog_ticks };
-        record.write(plan, next, self.sent.at_baseline(key), out);
+        record.write(plan, next, steps.map_or_else(sent, Steps::before), out);
     }
 
     fn seal(&mut self, tick: Tick, body: Body, is_ordered: bool) -> Update {

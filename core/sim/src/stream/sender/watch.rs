@@ -12,6 +12,7 @@ use super::album::Album;
 use super::catalog::{Catalog, Standing};
 use super::grid::Area;
 use crate::stream::history::ViewHistory;
+use crate::stream::key_map::KeyMap;
 use crate::stream::onlooker::Eye;
 use crate::stream::picture::{Causes, Key, Picture};
 use crate::stream::{Audience, Onlooker, Plan, Viewer};
@@ -34,7 +35,7 @@ pub(super) struct Unsent {
 pub(super) struct Watch {
     viewer: Viewer,
     eyes: Vec<Eye>,
-    visible: BTreeMap<Key, Arc<Picture>>,
+    visible: KeyMap<Arc<Picture>>,
     /// Visible until this tick despawned them.
     despawned: Vec<Entity>,
     pub(super) unsent: BTreeMap<Key, Unsent>,
@@ -48,7 +49,7 @@ impl Watch {
         let mut watch = Self {
             viewer,
             eyes: scene.catalog.eyes_of(viewer),
-            visible: BTreeMap::new(),
+            visible: KeyMap::default(),
             despawned: Vec::new(),
             unsent: BTreeMap::new(),
             urgent: BTreeSet::new(),
@@ -88,20 +89,19 @@ impl Watch {
 
     /// Adds what an eye has come to see, or ceased to, by moving.
     fn add_crossings(&self, former_eyes: &[Eye], catalog: &Catalog, suspects: &mut Vec<u32>) {
-        for (eyes, others) in [(former_eyes, &*self.eyes), (&self.eyes, former_eyes)] {
-            for eye in eyes {
-                let found = others.binary_search_by_key(&eye.entity, |other| other.entity);
-                let other = found.ok().map(|at| &others[at]);
-                let Some(area) = Area::around([eye]).filter(|_| other != Some(eye)) else {
-                    continue;
-                };
+        let mut add = |old: Option<&Eye>, new: Option<&Eye>| {
+            let sees = |eye: Option<&Eye>, point| eye.is_some_and(|eye| eye.sees(point));
+            for area in areas_seen(old, new).filter(|_| old != new) {
                 catalog.placed.visit(area, |index, point| {
-                    if eye.sees(point) && !other.is_some_and(|other| other.sees(point)) {
+                    if sees(old, point) != sees(new, point) {
                         suspects.push(index);
                     }
                 });
             }
-        }
+        };
+        self.eyes.iter().for_each(|eye| add(same_eye(eye, former_eyes), Some(eye)));
+        let closed = former_eyes.iter().filter(|eye| same_eye(eye, &self.eyes).is_none());
+        closed.for_each(|eye| add(Some(eye), None));
     }
 
     fn add_conditional(&self, former_eyes: &[Eye], catalog: &Catalog, suspects: &mut Vec<u32>) {
@@ -197,6 +197,19 @@ impl Watch {
             (rule.select)(&audience, &mut |bytes| each(number, bytes));
         }
     }
+}
+
+fn same_eye<'a>(eye: &Eye, among: &'a [Eye]) -> Option<&'a Eye> {
+    among.binary_search_by_key(&eye.entity, |other| other.entity).ok().map(|at| &among[at])
+}
+
+/// All that one eye sees before and after a tick. That is one area, unless it has jumped.
+fn areas_seen(old: Option<&Eye>, new: Option<&Eye>) -> impl Iterator<Item = Area> {
+    let areas = match old.zip(new) {
+        Some((old, new)) if old.sees(new.position) => [Area::around([old, new]), None],
+        _ => [Area::around(old), Area::around(new)],
+    };
+    areas.into_iter().flatten()
 }
 
 fn causes(
