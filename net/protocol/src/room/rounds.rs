@@ -34,7 +34,7 @@ pub(super) enum Stage {
     /// The first tick has yet to close. It sets up the round again, if choices have changed.
     Opening {
         is_new_round: bool,
-        config_changed: bool,
+        is_outdated: bool,
     },
     Playing,
     /// The next round begins in this tick at the earliest.
@@ -55,6 +55,8 @@ impl<G: Game> Rounds<G> {
         for _ in 1..round_number(simulation) {
             round_seeds.next_u64();
         }
+        // Whoever tries the seats of a waiting room sees what each was dealt, so it is dealt again.
+        let seed = if wishes.is_stream_only { Rng::new(!bot_seed).next_u64() } else { seed };
         let pause = Duration::from_millis(wishes.pause_ms.into()).min(MAX_ROUND_PAUSE);
         Self {
             config,
@@ -62,15 +64,18 @@ impl<G: Game> Rounds<G> {
             bot_seed,
             round_seeds,
             pause_ticks: (pause * simulation.identity().tick_rate()).as_secs().max(1),
-            stage: Stage::Opening { is_new_round: wishes.repeats_setup, config_changed: false },
+            stage: Stage::Opening {
+                is_new_round: wishes.repeats_setup,
+                is_outdated: wishes.is_stream_only,
+            },
             result: None,
         }
     }
 
     pub(super) fn set_config(&mut self, config: G::Config) {
         self.config = config;
-        if let Stage::Opening { config_changed, .. } = &mut self.stage {
-            *config_changed = true;
+        if let Stage::Opening { is_outdated, .. } = &mut self.stage {
+            *is_outdated = true;
         }
     }
 
@@ -137,7 +142,7 @@ impl<G: Game> Rounds<G> {
         }
         let setup = |seed| Setup::new(simulation.seats(), seed, self.config.clone());
         match std::mem::replace(&mut self.stage, Stage::Playing) {
-            Stage::Opening { is_new_round: false, config_changed: false }
+            Stage::Opening { is_new_round: false, is_outdated: false }
                 if changes.loadouts().is_empty() =>
             {
                 changes
