@@ -54,10 +54,12 @@ impl ViewContents {
         let onlooker = Onlooker { plan, world, viewer, eyes: &eyes };
         let mut groups = BTreeMap::<Entity, Vec<Entity>>::new();
         entities().for_each(|it| groups.entry(head_of(plan, world, it)).or_default().push(it));
-        groups.retain(|&head, members| {
+        for (&head, members) in &mut groups {
             let is_near = rules.position.of(world, head).is_none_or(|at| onlooker.is_in_sight(at));
-            members.iter().any(|it| is_owned(*it)) || is_near && onlooker.passes_conditions(head)
-        });
+            let is_seen = members.iter().any(|it| is_owned(*it))
+                || is_near && onlooker.passes_conditions(head);
+            members.retain(|&it| is_seen && (is_owned(it) || onlooker.passes_conditions(it)));
+        }
         let take = |entity: Option<Entity>| {
             Arc::new(Picture::take(plan, world, entity, entity.is_some_and(is_owned), |_, _| None))
         };

@@ -195,7 +195,8 @@ impl Streaming {
     }
 
     /// Shows an entity that has a `C` only while `is_visible` says so. It may read the whole world,
-    /// and is asked in every tick, for each client that the distance rule would show the entity to.
+    /// and is asked in every tick, for each client that would otherwise see the entity. An entity's
+    /// owner sees it all the same. Hiding a group's head hides the group; a follower hides alone.
     pub fn visible_if<C: Component>(
         mut self,
         is_visible: impl Fn(&C, Entity, &Onlooker<'_>) -> bool + Send + Sync + 'static,

@@ -9,9 +9,13 @@ use rollback_ecs::{Entity, World};
 
 use super::album::Album;
 use super::grid::Grid;
+use super::touches::{Touch, Touches};
 use crate::Seat;
 use crate::stream::onlooker::{Eye, seat_bit};
 use crate::stream::{FIRST_PREDICTED_INDEX, Plan, Viewer};
+
+/// Resizing the grids takes a pass over the world, so it is considered only this often.
+const GRID_FIT_INTERVAL_TICKS: u64 = 64;
 
 /// What the rules read from one entity.
 #[derive(Clone, Copy)]
@@ -24,29 +28,16 @@ pub(super) struct Traits {
     is_conditional: bool,
 }
 
-/// What decides who sees an entity. It is the same for all members of a group.
+/// What decides who sees an entity. Members of a group have their head's position.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Standing {
     pub(super) head: Entity,
     pub(super) position: Option<Vec2>,
+    /// Whether it or its head has a condition.
     pub(super) is_conditional: bool,
     /// A bit for each seat that owns a member.
     pub(super) owners: u64,
-    members: usize,
-}
-
-/// An index that the last tick touched, or whose group it touched.
-pub(super) struct Touch {
-    pub(super) index: u32,
-    pub(super) before: Option<Standing>,
-    pub(super) after: Option<Standing>,
-}
-
-impl Touch {
-    pub(super) fn changes_group(&self) -> bool {
-        let both = self.before.zip(self.after);
-        both.is_some_and(|(old, new)| (old.head, old.members) != (new.head, new.members))
-    }
+    is_grouped: bool,
 }
 
 #[derive(Clone, Default)]
@@ -63,7 +54,9 @@ pub(super) struct Catalog {
     slots: Vec<Slot>,
     /// How many surveys there have been.
     surveys: u64,
-    pub(super) touches: Vec<Touch>,
+    /// The first survey that may resize the grids again.
+    next_fit: u64,
+    pub(super) touches: Touches,
     /// Entities with a position, apart from those that have a condition too.
     pub(super) placed: Grid,
     pub(super) placed_conditional: Grid,
@@ -81,7 +74,8 @@ impl Catalog {
             plan,
             slots: Vec::new(),
             surveys: 0,
-            touches: Vec::new(),
+            next_fit: 0,
+            touches: Touches::default(),
             placed: Grid::default(),
             placed_conditional: Grid::default(),
             unplaced_conditional: BTreeSet::new(),
@@ -112,15 +106,28 @@ impl Catalog {
         let mut former_mates = Vec::new();
         for &index in &touched {
             self.read_traits(world, index);
-            let head = self.standing(index).filter(|it| it.members > 1).map(|it| it.head.index());
+            let head = self.standing(index).filter(|it| it.is_grouped).map(|it| it.head.index());
             former_mates
                 .extend(head.and_then(|head| self.groups.remove(&head)).into_iter().flatten());
         }
+        self.fit_grids();
         for index in touched.into_iter().chain(former_mates) {
             if self.slots[index as usize].settled_in != self.surveys {
                 self.settle_group(index);
             }
         }
+    }
+
+    fn fit_grids(&mut self) {
+        if self.surveys < self.next_fit || self.eyes.is_empty() {
+            return;
+        }
+        self.next_fit = self.surveys + GRID_FIT_INTERVAL_TICKS;
+        let mut sights: Vec<_> = self.eyes.values().map(|eye| eye.radius).collect();
+        let (_, &mut median, _) = sights.select_nth_unstable((self.eyes.len() - 1) / 2);
+        self.placed.fit(median);
+        self.placed_conditional.fit(median);
+        self.touches.fit(median);
     }
 
     fn read_traits(&mut self, world: &World, index: u32) {
@@ -156,8 +163,6 @@ impl Catalog {
             && let Some(radius) = rules.sight.of(world, entity).filter(|it| *it >= Fixed::ZERO)
         {
             self.eyes.insert((owner, index), Eye { entity, position, radius });
-            self.placed.fit(radius);
-            self.placed_conditional.fit(radius);
         }
     }
 
@@ -179,14 +184,14 @@ impl Catalog {
         }
         let owners = members.iter().filter_map(|member| self.traits(*member)?.owner);
         let owners = owners.fold(0, |mask, seat| mask | seat_bit(seat));
-        let standing = self.traits(head).map(|head| Standing {
-            head: head.entity,
-            position: head.position,
-            is_conditional: head.is_conditional,
-            owners,
-            members: members.len(),
-        });
-        members.iter().for_each(|member| self.settle(*member, standing));
+        let Traits { entity, position, is_conditional, .. } = *self.traits(head).expect("it lives");
+        for &member in &members {
+            let is_conditional =
+                is_conditional || self.traits(member).is_some_and(|own| own.is_conditional);
+            let is_grouped = members.len() > 1;
+            let standing = Standing { head: entity, position, is_conditional, owners, is_grouped };
+            self.settle(member, Some(standing));
+        }
         if members.len() > 1 {
             members.iter().for_each(|member| _ = self.groups.remove(member));
             self.groups.insert(head, members);
@@ -210,7 +215,7 @@ impl Catalog {
         let slot = &mut self.slots[index as usize];
         slot.settled_in = self.surveys;
         let before = std::mem::replace(&mut slot.standing, after);
-        self.touches.push(Touch { index, before, after });
+        self.touches.add(Touch { index, before, after });
         let place =
             |standing: Option<Standing>| standing.map(|it| (it.position, it.is_conditional));
         if place(before) == place(after) {
@@ -249,7 +254,7 @@ impl Catalog {
 
     /// The entity's group, if it is in one.
     pub(super) fn group(&self, index: u32) -> &[u32] {
-        let head = self.standing(index).filter(|it| it.members > 1).map(|it| it.head.index());
+        let head = self.standing(index).filter(|it| it.is_grouped).map(|it| it.head.index());
         head.map_or(&[], |head| &self.groups[&head])
     }
 

@@ -6,7 +6,7 @@ use retick_math::{Fixed, Vec2};
 
 use crate::stream::onlooker::Eye;
 
-/// A cell is between a half and an eighth as wide as the farthest sight.
+/// A cell is about a quarter as wide as the usual sight.
 const CELL_TO_SIGHT_BITS: u32 = 2;
 
 /// A rectangle along the axes.
@@ -28,12 +28,6 @@ impl Area {
             high: one.high.max(other.high),
         })
     }
-
-    #[inline]
-    pub(super) fn contains(&self, point: Vec2) -> bool {
-        (self.low.x..=self.high.x).contains(&point.x)
-            && (self.low.y..=self.high.y).contains(&point.y)
-    }
 }
 
 #[derive(Default)]
@@ -49,15 +43,23 @@ impl Grid {
         (point.x.to_bits() >> self.cell_bits, point.y.to_bits() >> self.cell_bits)
     }
 
-    /// Widens the cells if they are too small for this sight. It changes no result.
+    /// Resizes the cells if they are far too small or large for this sight. It changes no result.
     pub(super) fn fit(&mut self, sight: Fixed) {
         let bits = sight.to_bits().max(1).ilog2().saturating_sub(CELL_TO_SIGHT_BITS);
-        if bits > self.cell_bits + 1 {
+        if bits.abs_diff(self.cell_bits) > 1 {
             self.cell_bits = bits;
             for (index, point) in std::mem::take(&mut self.cells).into_values().flatten() {
                 self.insert(index, point);
             }
         }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.cells.clear();
+    }
+
+    pub(super) fn share_cell(&self, one: Vec2, other: Vec2) -> bool {
+        self.cell(one) == self.cell(other)
     }
 
     pub(super) fn insert(&mut self, index: u32, point: Vec2) {
@@ -76,10 +78,17 @@ impl Grid {
     /// Hands over all that is in the area, and some that is just outside.
     pub(super) fn visit(&self, area: Area, mut each: impl FnMut(u32, Vec2)) {
         let (low, high) = (self.cell(area.low), self.cell(area.high));
-        for column in (low.0..=high.0).filter(|_| low.1 <= high.1) {
-            for (_, entries) in self.cells.range((column, low.1)..=(column, high.1)) {
+        // Each search lands in a column that has something, so a vast area costs no more than that.
+        let mut from = low;
+        'columns: while from <= high && low.1 <= high.1 {
+            for (&(column, row), entries) in self.cells.range(from..=high) {
+                if !(low.1..=high.1).contains(&row) {
+                    from = (if row < low.1 { column } else { column + 1 }, low.1);
+                    continue 'columns;
+                }
                 entries.iter().for_each(|&(index, point)| each(index, point));
             }
+            break;
         }
     }
 }

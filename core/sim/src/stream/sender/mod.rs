@@ -5,6 +5,8 @@ mod budget;
 mod catalog;
 mod feed;
 mod grid;
+mod look;
+mod touches;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -116,7 +118,7 @@ impl Streamer {
     fn warn(&mut self, world: &World) {
         self.unwarned.retain(|number| {
             let rule = self.plan.rule(*number);
-            let mut indices = self.catalog.touches.iter().map(|touch| touch.index);
+            let mut indices = self.catalog.touches.all().iter().map(|touch| touch.index);
             let prevented = indices.find(|index| rule.marked(world, Some(*index)) == Some(false));
             let Some(entity) = prevented.and_then(|index| world.entity_at(index)) else {
                 return true;

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use rollback_ecs::{Entity, Tick, World};
 
 use super::album::Album;
-use super::catalog::{Catalog, Standing};
-use super::grid::Area;
+use super::catalog::{Catalog, Standing, Traits};
+use super::look::Look;
+use super::touches::Touch;
 use crate::stream::history::ViewHistory;
 use crate::stream::key_map::KeyMap;
 use crate::stream::onlooker::Eye;
@@ -36,6 +37,8 @@ pub(super) struct Watch {
     viewer: Viewer,
     eyes: Vec<Eye>,
     visible: KeyMap<Arc<Picture>>,
+    /// Those with a condition in the client's own groups, which may be out of its sight.
+    conditional_companions: BTreeSet<u32>,
     /// Visible until this tick despawned them.
     despawned: Vec<Entity>,
     pub(super) unsent: BTreeMap<Key, Unsent>,
@@ -50,6 +53,7 @@ impl Watch {
             viewer,
             eyes: scene.catalog.eyes_of(viewer),
             visible: KeyMap::default(),
+            conditional_companions: BTreeSet::new(),
             despawned: Vec::new(),
             unsent: BTreeMap::new(),
             urgent: BTreeSet::new(),
@@ -62,24 +66,21 @@ impl Watch {
     pub(super) fn follow(&mut self, scene: &mut Scene<'_>, sent: &ViewHistory) {
         let catalog = scene.catalog;
         let former_eyes = std::mem::replace(&mut self.eyes, catalog.eyes_of(self.viewer));
-        let (area, sees_all) =
-            (Area::around(former_eyes.iter().chain(&self.eyes)), self.viewer.sees_all(scene.plan));
-        let may_matter = |standing: &Option<Standing>| {
-            standing.as_ref().is_some_and(|it| {
-                it.position.is_none_or(|point| area.is_some_and(|area| area.contains(point)))
-                    || it.owners & self.viewer.seats != 0
-                    || sees_all
-            })
-        };
         let (mut suspects, mut regrouped) = (Vec::new(), Vec::new());
-        for touch in
-            catalog.touches.iter().filter(|it| may_matter(&it.after) || may_matter(&it.before))
-        {
+        let note = |touch: &Touch| {
             suspects.push(touch.index);
-            regrouped.extend(touch.changes_group().then_some(Key::of(touch.index)));
+            let was_sent = |_: &u32| sent.get(Key::of(touch.index)).is_some();
+            if let Some(head) = touch.former_head().filter(was_sent) {
+                regrouped.extend([Key::of(touch.index), Key::of(head)]);
+            }
+        };
+        let looks = Look::all(&former_eyes, &self.eyes);
+        match self.viewer.sees_all(scene.plan) {
+            true => catalog.touches.all().iter().for_each(note),
+            false => catalog.touches.visit(self.viewer, looks.iter().flat_map(Look::areas), note),
         }
-        self.add_crossings(&former_eyes, catalog, &mut suspects);
-        self.add_conditional(&former_eyes, catalog, &mut suspects);
+        looks.iter().for_each(|look| look.add_suspects(catalog, &mut suspects));
+        suspects.extend(catalog.unplaced_conditional.iter().chain(&self.conditional_companions));
         suspects.sort_unstable();
         suspects.dedup();
         self.despawned.clear();
@@ -87,39 +88,19 @@ impl Watch {
         self.urgent.extend(regrouped.into_iter().filter(|key| sent.get(*key).is_some()));
     }
 
-    /// Adds what an eye has come to see, or ceased to, by moving.
-    fn add_crossings(&self, former_eyes: &[Eye], catalog: &Catalog, suspects: &mut Vec<u32>) {
-        let mut add = |old: Option<&Eye>, new: Option<&Eye>| {
-            let sees = |eye: Option<&Eye>, point| eye.is_some_and(|eye| eye.sees(point));
-            for area in areas_seen(old, new).filter(|_| old != new) {
-                catalog.placed.visit(area, |index, point| {
-                    if sees(old, point) != sees(new, point) {
-                        suspects.push(index);
-                    }
-                });
-            }
-        };
-        self.eyes.iter().for_each(|eye| add(same_eye(eye, former_eyes), Some(eye)));
-        let closed = former_eyes.iter().filter(|eye| same_eye(eye, &self.eyes).is_none());
-        closed.for_each(|eye| add(Some(eye), None));
-    }
-
-    fn add_conditional(&self, former_eyes: &[Eye], catalog: &Catalog, suspects: &mut Vec<u32>) {
-        suspects.extend(&catalog.unplaced_conditional);
-        for area in former_eyes.iter().chain(&self.eyes).filter_map(|eye| Area::around([eye])) {
-            catalog.placed_conditional.visit(area, |index, _| suspects.push(index));
-        }
-    }
-
     fn onlooker<'a>(&'a self, scene: &Scene<'a>) -> Onlooker<'a> {
         Onlooker { plan: scene.plan, world: scene.world, viewer: self.viewer, eyes: &self.eyes }
     }
 
-    fn may_see(&self, standing: &Standing, scene: &Scene<'_>) -> bool {
-        let onlooker = self.onlooker(scene);
-        standing.owners & self.viewer.seats != 0
-            || standing.position.is_none_or(|point| onlooker.is_in_sight(point))
-                && (!standing.is_conditional || onlooker.passes_conditions(standing.head))
+    fn may_see(&self, traits: &Traits, standing: &Standing, scene: &Scene<'_>) -> bool {
+        let (onlooker, Standing { head, position, .. }) = (self.onlooker(scene), *standing);
+        let passes = |entity| !standing.is_conditional || onlooker.passes_conditions(entity);
+        if standing.owners & self.viewer.seats != 0 {
+            return self.viewer.owns(traits.owner) || passes(traits.entity);
+        }
+        position.is_none_or(|point| onlooker.is_in_sight(point))
+            && passes(head)
+            && (traits.entity == head || passes(traits.entity))
     }
 
     /// Looks at the resources, and at these indices.
@@ -134,8 +115,15 @@ impl Watch {
         let resources = scene.album.picture(plan, world, None, false);
         self.note(Key::RESOURCES, Some(resources), false, world, sent);
         for index in indices {
-            let is_visible = catalog.standing(index).is_some_and(|it| self.may_see(it, scene));
-            let picture = catalog.traits(index).filter(|_| is_visible).map(|traits| {
+            let known = catalog.traits(index).zip(catalog.standing(index));
+            match known
+                .is_some_and(|(_, it)| it.is_conditional && it.owners & self.viewer.seats != 0)
+            {
+                true => self.conditional_companions.insert(index),
+                false => self.conditional_companions.remove(&index),
+            };
+            let visible = known.filter(|(traits, standing)| self.may_see(traits, standing, scene));
+            let picture = visible.map(|(traits, _)| {
                 scene.album.picture(
                     plan,
                     world,
@@ -197,19 +185,6 @@ impl Watch {
             (rule.select)(&audience, &mut |bytes| each(number, bytes));
         }
     }
-}
-
-fn same_eye<'a>(eye: &Eye, among: &'a [Eye]) -> Option<&'a Eye> {
-    among.binary_search_by_key(&eye.entity, |other| other.entity).ok().map(|at| &among[at])
-}
-
-/// All that one eye sees before and after a tick. That is one area, unless it has jumped.
-fn areas_seen(old: Option<&Eye>, new: Option<&Eye>) -> impl Iterator<Item = Area> {
-    let areas = match old.zip(new) {
-        Some((old, new)) if old.sees(new.position) => [Area::around([old, new]), None],
-        _ => [Area::around(old), Area::around(new)],
-    };
-    areas.into_iter().flatten()
 }
 
 fn causes(
