@@ -207,3 +207,41 @@ fn a_group_is_as_visible_as_its_head_or_an_owned_member() {
     relay.play(&mut client, move |world| world.destroy(fighter));
     assert_eq!(group.map(|it| client.sees(it)), [false, true, true], "the bow leads now");
 }
+
+#[test]
+fn a_followers_condition_hides_it_alone() {
+    let mut relay = Relay::new();
+    let mut client = relay.join(0);
+    let [fighter, dagger] = relay.play(&mut client, |world| {
+        let fighter = spawn(world, 5, Plain(1));
+        let dagger = spawn(world, 5, HeldBy(fighter));
+        world.set(dagger, &Whisper(SEATS[1]));
+        [fighter, dagger]
+    });
+    assert_eq!([client.sees(fighter), client.sees(dagger)], [true, false]);
+    relay.play(&mut client, move |world| world.set(fighter, &Owner(SEATS[0])));
+    assert!(!client.sees(dagger), "owning the holder does not reveal it");
+    relay.play(&mut client, move |world| world.set(dagger, &Whisper(SEATS[0])));
+    assert!(client.sees(dagger));
+}
+
+#[test]
+fn a_fighter_that_swaps_its_item_is_never_seen_with_neither() {
+    let mut relay = Relay::new();
+    herd(&mut relay, 100);
+    let [fighter, old, new] = relay.step(|world| {
+        let fighter = spawn(world, 5, Plain(1));
+        [fighter, spawn(world, 5, HeldBy(fighter)), spawn(world, 300, Plain(2))]
+    });
+    let mut client = relay.join_on_a_budget(3000);
+    refreshes(&mut relay, &mut client, &[], 240);
+    assert_eq!([client.sees(old), client.sees(new)], [true, false]);
+    relay.step(move |world| {
+        world.destroy(old);
+        world.set(new, &HeldBy(fighter));
+    });
+    while relay.serve(&mut client).is_none() {
+        relay.idle();
+    }
+    assert_eq!([client.sees(old), client.sees(new)], [false, true]);
+}

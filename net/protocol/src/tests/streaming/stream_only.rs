@@ -165,3 +165,22 @@ fn a_light_client_follows_its_view_to_the_last_tick() {
     let ClientStats { mode, last_tick, .. } = client.stats();
     assert_eq!((mode, last_tick, room.stats().late_inputs), (Mode::Stream, Tick(300), 0));
 }
+
+#[test]
+fn what_a_waiting_room_showed_is_dealt_again_at_the_start() {
+    let is_dealt_again = |room: RoomRequest| {
+        let mut rig = open_race(1);
+        join(&mut rig, player("a", &room), link(0));
+        let rng_at = |rig: &Rig<Race>, tick| {
+            let world = rig.room().unwrap().simulation().world();
+            world.at(Tick(tick)).unwrap().resource::<retick::math::Rng>().cloned()
+        };
+        let shown = rng_at(&rig, 0);
+        join(&mut rig, player("b", &room), link(0));
+        run_to(&mut rig, 1);
+        assert_eq!(crate::output::round_number(rig.room().unwrap().simulation()), 1);
+        rng_at(&rig, 1) != shown
+    };
+    assert!(is_dealt_again(room(2, 60).stream_only()));
+    assert!(!is_dealt_again(room(2, 60)));
+}

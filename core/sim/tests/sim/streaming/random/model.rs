@@ -15,9 +15,10 @@ pub(super) fn assert_shows(replica: &World, world: &World, seats: &[Seat]) {
     for entity in world.entities() {
         // Which member leads a ring is the streamer's choice.
         let Some(leader) = head(world, entity) else { continue };
-        let is_visible = world.entities().any(|it| is_own(it) && head(world, it) == Some(leader))
-            || world.get(leader).is_none_or(is_in_sight)
-                && world.get::<Whisper>(leader).is_none_or(|to| seats.contains(&to.0));
+        let is_for_us = |it| world.get::<Whisper>(it).is_none_or(|to| seats.contains(&to.0));
+        let sees_group = world.entities().any(|it| is_own(it) && head(world, it) == Some(leader))
+            || world.get(leader).is_none_or(is_in_sight) && is_for_us(leader);
+        let is_visible = is_own(entity) || sees_group && is_for_us(entity);
         assert_eq!(replica.is_alive(entity), is_visible, "{entity}");
         if is_visible {
             let pair = (replica, world, entity);
