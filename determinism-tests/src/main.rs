@@ -17,6 +17,11 @@ fn main() -> ExitCode {
     let program = Program::new(Arena::default()).assets(Arena::load).positions(fighter_position);
     #[cfg(feature = "hunt")]
     let program = program.game(retick_hunt::Hunt);
+    // The same density as the default map, on a twenty-fifth of its area.
+    #[cfg(all(feature = "hunt", feature = "sim"))]
+    let program = program.sim_config::<retick_hunt::Hunt>(
+        retick_hunt::Config::default().with_scenery(400).with_metres(80),
+    );
     program.run()
 }
 

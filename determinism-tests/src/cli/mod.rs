@@ -53,6 +53,8 @@ pub struct Program {
     games: Vec<Box<dyn AnyGame>>,
     #[cfg_attr(not(feature = "net"), allow(dead_code))]
     locate: Option<Locate>,
+    #[cfg(feature = "sim")]
+    sim_configs: crate::sim::Configs,
 }
 
 #[derive(Parser)]
@@ -151,7 +153,14 @@ struct MatchFlags {
 impl Program {
     /// The program whose default game is `game`.
     pub fn new<G: Game>(game: G) -> Self {
-        Self { loaders: Loaders::default(), games: Vec::new(), locate: None }.game(game)
+        let empty = Self {
+            loaders: Loaders::default(),
+            games: Vec::new(),
+            locate: None,
+            #[cfg(feature = "sim")]
+            sim_configs: Default::default(),
+        };
+        empty.game(game)
     }
 
     /// Lets `--assets` name a folder, from which `load` makes the game that runs in place of the
@@ -182,6 +191,14 @@ impl Program {
         Self { locate: Some(locate), ..self }
     }
 
+    /// The match config that `sim` plays `G` with, in place of the default one. A smaller world
+    /// makes each seed cheaper.
+    #[cfg(feature = "sim")]
+    pub fn sim_config<G: Game>(mut self, config: G::Config) -> Self {
+        self.sim_configs.insert(G::NAME, Box::new(config));
+        self
+    }
+
     /// Reads the process's arguments and variables, and does what they say. It exits the process
     /// for `--help`, `--version` and bad usage.
     ///
@@ -206,7 +223,7 @@ impl Program {
         match flags.command {
             #[cfg(feature = "sim")]
             Command::Game(GameCommand::Sim(mut args)) => {
-                args.assets_folder = assets;
+                (args.assets_folder, args.configs) = (assets, self.sim_configs);
                 games.into_chosen().run(GameCommand::Sim(args), &console)
             }
             #[cfg(feature = "net")]

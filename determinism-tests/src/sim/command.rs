@@ -1,5 +1,7 @@
 //! `sim`.
 
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -15,6 +17,9 @@ const EXIT_FAILURE: u8 = 1;
 const EXIT_USAGE: u8 = 2;
 /// A match's events stay in memory until its end. This is over four hours at 60 Hz.
 const MAX_TICKS: u64 = 1_000_000;
+
+/// Match configs, by the name of their game.
+pub(crate) type Configs = BTreeMap<&'static str, Box<dyn Any + Send + Sync>>;
 
 #[derive(clap::Args)]
 #[command(after_help = "RUST_LOG=debug lists each seed's faults.")]
@@ -32,10 +37,15 @@ pub(crate) struct Args {
     /// What `--assets` named, for the command that replays a failure.
     #[arg(skip)]
     pub(crate) assets_folder: Option<PathBuf>,
+    #[arg(skip)]
+    pub(crate) configs: Configs,
 }
 
 pub(crate) fn run<G: Game>(game: G, args: &Args, console: &Console) -> ExitCode {
     let mut test = SimTest::new(game).seeds(args.seeds.clone()).ticks(args.ticks);
+    if let Some(config) = args.configs.get(G::NAME).and_then(|it| it.downcast_ref::<G::Config>()) {
+        test = test.config(config.clone());
+    }
     if let Some(threads) = args.threads {
         test = test.threads(threads.get());
     }

@@ -22,7 +22,7 @@ use std::time::{Duration, Instant};
 
 use retick::{Game, Identity, SetupError};
 
-pub(crate) use self::command::{Args, run};
+pub(crate) use self::command::{Args, Configs, run};
 use self::scenario::Scenario;
 pub use self::summary::{SimFailure, SimFailureKind, SimSummary};
 use self::tally::Tally;
