@@ -3,11 +3,13 @@
 mod room;
 mod scene;
 mod witness;
+mod wood;
 
 use retick_hunt::{Config, Scores};
 
 use self::room::{Figures, Room, TICKS_PER_SECOND};
 use self::scene::{SEATS, Scene};
+use self::wood::Wood;
 use crate::table::{Table, count, judged, number};
 
 const SECONDS: usize = 10;
@@ -17,10 +19,14 @@ const BUDGET_CLIENTS: u8 = 4;
 const DEFAULT_BUDGET: u32 = 64 * 1024;
 const NO_BUDGET: u32 = u32::MAX;
 const MAX_GROWTH: f64 = 1.5;
+/// A client starts with a quarter of a second's budget in hand, and can save up as much.
+const MAX_BURST: f64 = 1.25;
+const ROUND_TICKS: u64 = 660;
 
 pub fn report() {
     visible_changes();
     unseen_world();
+    unseen_changes();
     budget();
     whole_room();
 }
@@ -77,38 +83,55 @@ fn unseen_world() {
     }
 }
 
+fn unseen_changes() {
+    let table = Table::begin(
+        "Streaming to 64 hunters of whom 16 walk, while deer move out of their sight",
+        &["Deer", "Bytes a second", "µs a tick, first client", "Each further one"],
+    );
+    for deer in [0, 1000, 10_000] {
+        let room = |clients| {
+            Room::new(Scene::crowd_in(Wood { deer }, Config::default(), 16), clients, NO_BUDGET)
+        };
+        let figures = play(SECONDS, &mut [1, SEATS].map(room));
+        let (first, clients) = (figures[0].micros_per_client, f64::from(SEATS));
+        let further = (figures[1].micros_per_client * clients - first) / (clients - 1.0);
+        table
+            .row(&count(deer as usize), &[figures[1].bytes_per_second, first, further].map(number));
+    }
+}
+
 fn budget() {
     let table = Table::begin(
-        "64 hunters who all walk in sight of each other, on a budget",
+        "On a budget: a crowd of 64 that walks, a brawl of 64 bots, and that brawl in three rounds",
         &[
             "Budget, in bytes a second",
             "Mean",
             "Most in any second",
-            "÷ budget",
-            "Without the first",
+            "÷ budget, up to 1.25",
             "Longest wait, ms",
         ],
     );
     // Waits are timed by filtering the whole world in each tick, so this is only the map's middle.
     let middle = Config::default().with_scenery(400).with_metres(80);
-    let budgets = [NO_BUDGET, DEFAULT_BUDGET, 16 * 1024, 4 * 1024];
-    let figures = play(
-        BUDGET_SECONDS,
-        &mut budgets.map(|budget| {
-            Room::new(Scene::crowd(middle, SEATS), BUDGET_CLIENTS, budget).timing_waits()
-        }),
-    );
-    for (budget, row) in budgets.into_iter().zip(figures) {
-        let limit = Some(budget).filter(|&budget| budget != NO_BUDGET);
-        let share = |bytes: usize| number(limit.map(|limit| bytes as f64 / f64::from(limit)));
-        let cells = [
-            number(row.bytes_per_second),
-            count(row.most_bytes_in_a_second),
-            share(row.most_bytes_in_a_second),
-            share(row.most_bytes_in_a_later_second),
-            count(row.longest_wait_ticks * 1000 / TICKS_PER_SECOND),
-        ];
-        table.row(&limit.map_or("none".to_owned(), |limit| count(limit as usize)), &cells);
+    let scenes: [(&str, &dyn Fn() -> Scene); 3] = [
+        ("crowd", &|| Scene::crowd(middle, SEATS)),
+        ("brawl", &|| Scene::bots(middle)),
+        ("rounds", &|| Scene::bots(middle).with_rounds_of(ROUND_TICKS)),
+    ];
+    for (name, scene) in scenes {
+        for budget in [None, Some(16 * 1024), Some(4 * 1024)] {
+            let room = Room::new(scene(), BUDGET_CLIENTS, budget.unwrap_or(NO_BUDGET));
+            let row = play(BUDGET_SECONDS, &mut [room.timing_waits()]).remove(0);
+            let share = budget.map(|budget| row.most_bytes_in_a_second as f64 / f64::from(budget));
+            let cells = [
+                number(row.bytes_per_second),
+                count(row.most_bytes_in_a_second),
+                share.map_or(number(None), |share| judged(number(share), share <= MAX_BURST)),
+                count(row.longest_wait_ticks * 1000 / TICKS_PER_SECOND),
+            ];
+            let budget = budget.map_or("none".to_owned(), |budget| count(budget as usize));
+            table.row(&format!("{name}, {budget}"), &cells);
+        }
     }
 }
 

@@ -22,8 +22,6 @@ pub struct Figures {
     pub bytes_per_second: f64,
     /// Of any client, in any 60 ticks in a row.
     pub most_bytes_in_a_second: usize,
-    /// The same without the first second, in which a client spends what it starts with.
-    pub most_bytes_in_a_later_second: usize,
     /// What a tick spends on stepping, observing and all updates, in the median second.
     pub micros: [f64; 3],
     /// The last two, shared among the clients.
@@ -125,17 +123,10 @@ impl Room {
         });
         let clients = self.clients.len() as f64;
         let bytes: usize = self.clients.iter().flat_map(|client| &client.bytes).sum();
-        let most_from = |tick: usize| {
-            let seconds = self
-                .clients
-                .iter()
-                .flat_map(|client| client.bytes[tick..].windows(TICKS_PER_SECOND));
-            seconds.map(|second| second.iter().sum()).max().unwrap_or(0)
-        };
+        let seconds = self.clients.iter().flat_map(|client| client.bytes.windows(TICKS_PER_SECOND));
         Figures {
             bytes_per_second: bytes as f64 / clients / self.times.len() as f64,
-            most_bytes_in_a_second: most_from(0),
-            most_bytes_in_a_later_second: most_from(TICKS_PER_SECOND),
+            most_bytes_in_a_second: seconds.map(|second| second.iter().sum()).max().unwrap_or(0),
             micros,
             micros_per_client: (micros[1] + micros[2]) / clients,
             ordered_share: f64::from(self.ordered_updates) / f64::from(self.updates),

@@ -2,15 +2,19 @@
 
 use retick::prelude::*;
 use retick::{MAX_SEATS, Simulation, TickInputs};
-use retick_hunt::{Config, Controls, Hunt, Hunter, Position};
+use retick_hunt::{Config, Controls, Hunter, Position};
+
+use super::wood::Wood;
 
 pub const SEATS: u8 = MAX_SEATS;
 /// Long enough to walk to the middle from wherever a hunter enters.
 const GATHERING_TICKS: u32 = 2000;
 
 pub struct Scene {
-    pub simulation: Simulation<Hunt>,
+    pub simulation: Simulation<Wood>,
     script: Script,
+    setup: Setup<Config>,
+    round_ticks: Option<u64>,
 }
 
 enum Script {
@@ -22,13 +26,14 @@ enum Script {
 }
 
 impl Scene {
-    fn new(config: Config, script: Script) -> Self {
+    fn new(wood: Wood, config: Config, script: Script) -> Self {
         let setup = Setup::new(SEATS, 1, config.with_goal(*Config::GOAL.end()));
-        Self { simulation: Simulation::new(Hunt, setup).expect("the game is sound"), script }
+        let simulation = Simulation::new(wood, setup.clone()).expect("the game is sound");
+        Self { simulation, script, setup, round_ticks: None }
     }
 
     pub fn bots(config: Config) -> Self {
-        let mut scene = Self::new(config, Script::Bots(Rng::new(1)));
+        let mut scene = Self::new(Wood::default(), config, Script::Bots(Rng::new(1)));
         let enter = scene.inputs();
         scene.simulation.step(&enter);
         scene
@@ -36,7 +41,11 @@ impl Scene {
 
     /// Everyone within a square of 7 m.
     pub fn crowd(config: Config, walkers: u8) -> Self {
-        let mut scene = Self::new(config, Script::Crowd { walkers });
+        Self::crowd_in(Wood::default(), config, walkers)
+    }
+
+    pub fn crowd_in(wood: Wood, config: Config, walkers: u8) -> Self {
+        let mut scene = Self::new(wood, config, Script::Crowd { walkers });
         for _ in 0..GATHERING_TICKS {
             let world = scene.simulation.world();
             let gather = everyone(|seat| {
@@ -49,7 +58,22 @@ impl Scene {
         scene
     }
 
-    pub fn inputs(&mut self) -> TickInputs<Hunt> {
+    /// A new round replaces everything in every view in one tick.
+    pub fn with_rounds_of(self, ticks: u64) -> Self {
+        Self { round_ticks: Some(ticks), ..self }
+    }
+
+    pub fn inputs(&mut self) -> TickInputs<Wood> {
+        let (controls, tick) = (self.controls(), self.simulation.tick().next());
+        match self.round_ticks {
+            Some(ticks) if tick.0.is_multiple_of(ticks) => {
+                controls.with_new_round(self.setup.clone())
+            }
+            _ => controls,
+        }
+    }
+
+    fn controls(&mut self) -> TickInputs<Wood> {
         everyone(|seat| match &mut self.script {
             Script::Bots(rng) => self.simulation.bot_input(seat, rng),
             Script::Crowd { walkers } if seat.number() < *walkers => {
@@ -62,6 +86,6 @@ impl Scene {
     }
 }
 
-fn everyone(controls: impl FnMut(Seat) -> Controls) -> TickInputs<Hunt> {
+fn everyone(controls: impl FnMut(Seat) -> Controls) -> TickInputs<Wood> {
     TickInputs::new(Seat::all(SEATS).map(controls).map(Some).collect())
 }

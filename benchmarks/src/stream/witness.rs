@@ -6,11 +6,12 @@ use std::sync::Arc;
 use retick::Simulation;
 use retick::prelude::*;
 use retick::stream::{Replica, ViewContents, Viewer};
-use retick_hunt::Hunt;
+
+use super::wood::Wood;
 
 pub struct Witness {
     seat: Seat,
-    replica: Replica<Hunt>,
+    replica: Replica<Wood>,
     /// Since when the replica has lacked each entity, or had old values for it.
     waiting: Option<BTreeMap<Entity, Tick>>,
     longest_wait_ticks: u64,
@@ -18,7 +19,7 @@ pub struct Witness {
 
 impl Witness {
     pub fn new(seat: Seat, first: &[u8]) -> Self {
-        let replica = Replica::new(Simulation::builder(Arc::new(Hunt)), first);
+        let replica = Replica::new(Simulation::builder(Arc::new(Wood::default())), first);
         let replica = replica.expect("the first update is sound");
         Self { seat, replica, waiting: None, longest_wait_ticks: 0 }
     }
@@ -31,7 +32,7 @@ impl Witness {
         self.longest_wait_ticks
     }
 
-    pub fn check(&mut self, update: Option<&[u8]>, relay: &Simulation<Hunt>) {
+    pub fn check(&mut self, update: Option<&[u8]>, relay: &Simulation<Wood>) {
         if let Some(update) = update {
             self.replica.receive(update).expect("the update is sound");
             let applied = self.replica.apply_next().ok().flatten().expect("the update applies");
