@@ -14,7 +14,8 @@ pub(crate) struct Departures(Arc<Threads>);
 struct Threads(Mutex<Vec<JoinHandle<()>>>);
 
 impl Departures {
-    /// If the system gives no thread, `leaver` is dropped here instead.
+    /// If the system gives no thread, `leaver` is dropped here instead. A browser gives none, and
+    /// nothing blocks there.
     pub(crate) fn see_off(&self, leaver: impl Send + 'static) {
         let thread = thread::Builder::new().name("retick-leaving".to_owned());
         let started = thread.spawn(move || drop(leaver));

@@ -47,6 +47,16 @@ impl<G: Game> Plugin for BridgePlugin<G> {
             .init_resource::<LocalInput<G>>()
             .configure_sets(PreUpdate, order)
             .add_systems(PreUpdate, run_session::<G>.in_set(BridgeSystems::Mirror));
+        #[cfg(target_family = "wasm")]
+        app.add_systems(Last, serve_connection::<G>);
+    }
+}
+
+/// A page has one thread, so the inputs that fell due in this frame leave before it is drawn.
+#[cfg(target_family = "wasm")]
+fn serve_connection<G: Game>(session: If<Res<Session<G>>>) {
+    if let Some(connection) = session.driver().and_then(crate::RelayDriver::<G>::connection) {
+        connection.poll();
     }
 }
 

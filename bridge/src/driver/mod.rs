@@ -31,7 +31,7 @@ use crate::{Choice, ConnectionState, SessionError, SessionStatus};
 ///
 /// In each Bevy frame it is given the input and the choices, is asked for a [`frame`](Self::frame),
 /// and then for its notices, status and figures. None of these may block. Dropping it may, since
-/// that happens on another thread.
+/// that happens on another thread, except in a browser.
 pub trait Driver<G: Game>: Any + Send + Sync {
     /// Takes a reading of a local player's controls, to be latched until a tick uses it.
     fn submit(&mut self, player: usize, input: G::Input) {

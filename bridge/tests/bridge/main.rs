@@ -1,5 +1,6 @@
 //! The bridge in a Bevy app with no window. One binary, because linking Bevy is slow.
 
+mod alone;
 #[cfg(feature = "app-checksum")]
 mod app_checksum;
 #[cfg(feature = "app-checksum")]

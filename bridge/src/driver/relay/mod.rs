@@ -1,11 +1,11 @@
 //! A match through a relay.
 
+mod private_room;
 mod running;
 mod start;
 mod watch;
 
 use std::collections::VecDeque;
-#[cfg(feature = "host")]
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +13,9 @@ use retick::{Game, Tick};
 use retick_connection::{ClientOptions, ClientStats, Connection, ConnectionThread, DataDir};
 #[cfg(feature = "host")]
 use retick_relay::{Relay, RelayOptions};
+use retick_transport::memory::MemoryConnector;
 
+use self::private_room::PrivateRoom;
 use self::running::Running;
 use self::start::Plan;
 use crate::{
@@ -21,7 +23,8 @@ use crate::{
 };
 
 /// Plays or watches through a relay, which may be its own. The connection has its own thread and
-/// clock, so a slow frame or a hidden window makes no input late.
+/// clock, so a slow frame or a hidden window makes no input late. In a browser it runs between
+/// frames instead, on the page's timers.
 ///
 /// Whatever goes wrong, from a mistyped address on, arrives as a [`SessionError`].
 pub struct RelayDriver<G: Game> {
@@ -65,6 +68,20 @@ impl<G: Game> RelayDriver<G> {
     ) -> Self {
         let connect: start::Connect<G> = Box::new(|relay, _| connect(relay));
         Self::planned(Some(Plan::Host { game, relay: Box::new(relay), connect }))
+    }
+
+    /// Plays in a room for this client alone, with the lobby and the bots that it asks for, on the
+    /// connection that `connect` makes. It needs no relay, socket or thread, so it works in a
+    /// browser too. Nothing is recorded.
+    pub fn alone(
+        game: Arc<G>,
+        connect: impl FnOnce(MemoryConnector) -> Result<Connection<G>, SessionError>,
+    ) -> Self {
+        let mut driver = Self::planned(None);
+        driver.begin(PrivateRoom::open(game).and_then(|(mut room, connector)| {
+            Running::start(connect(connector)?.on_poll(move |_| room.poll()))
+        }));
+        driver
     }
 
     /// Starts a connection of your own making, which must not have been polled. The bridge takes

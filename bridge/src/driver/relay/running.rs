@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
 
+use bevy::platform::time::Instant;
 use retick::ecs::Touched;
 use retick::{Game, Input};
 use retick_connection::{ChoiceError, ClientStats, Connection, ConnectionThread, Status};

@@ -1,8 +1,9 @@
 //! What the connection's thread does for the app between frames.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use retick::{Game, Input, Tick};
 use retick_connection::{ClientEvent, Connection, SnapshotCause};
 
