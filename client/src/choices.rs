@@ -3,7 +3,7 @@
 use retick::Game;
 use retick_arena::{Arena, Config, Data, Id, Loadout, Rule};
 
-use crate::args::{Args, RuleName};
+use crate::platform::{Args, IS_PAGE};
 use crate::request::DEFAULT_HOSTED_SEATS;
 use crate::settings::Settings;
 
@@ -25,6 +25,14 @@ pub(crate) enum Dial {
     Fill,
     Peers,
     Spectators,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+pub(crate) enum RuleName {
+    /// The last fighter with a life left wins
+    Stock,
+    /// The best score wins when time is up
+    Timed,
 }
 
 /// What a dial shows.
@@ -63,10 +71,10 @@ impl Choices {
 
     pub(crate) fn with_flags(mut self, args: &Args) -> Result<Self, String> {
         let (data, loadout) = (self.arena.data(), &mut self.loadout);
-        obey_flag(data, "--character", args.character.as_deref(), &mut loadout.character)?;
-        obey_flag(data, "--style", args.style.as_deref(), &mut loadout.style)?;
-        obey_flag(data, "--equipment", args.equipment.as_deref(), &mut loadout.equipment)?;
-        obey_flag(data, "--stage", args.stage.as_deref(), &mut self.config.stage)?;
+        obey_flag(data, "character", args.character.as_deref(), &mut loadout.character)?;
+        obey_flag(data, "style", args.style.as_deref(), &mut loadout.style)?;
+        obey_flag(data, "equipment", args.equipment.as_deref(), &mut loadout.equipment)?;
+        obey_flag(data, "stage", args.stage.as_deref(), &mut self.config.stage)?;
         self.config.rule = match args.rule {
             Some(RuleName::Stock) => Rule::Stock,
             Some(RuleName::Timed) => Rule::Timed,
@@ -183,11 +191,18 @@ fn turn_among<T: Copy + Ord>(values: impl IntoIterator<Item = T>, value: &mut T,
     *value = values[turned(at, by, values.len())];
 }
 
+pub(crate) fn seconds(text: &str) -> Result<u16, String> {
+    let (fewest, most) = Config::SECONDS.into_inner();
+    let seconds = text.parse().ok().filter(|seconds| Config::SECONDS.contains(seconds));
+    seconds.ok_or(format!("write a whole number from {fewest} to {most}"))
+}
+
 fn obey_flag<I: Id>(data: &Data, flag: &str, text: Option<&str>, id: &mut I) -> Result<(), String> {
     let Some(text) = text else { return Ok(()) };
     *id = data.find(text).ok_or_else(|| {
         let known: Vec<_> = data.all::<I>().map(|(_, entry)| I::text(entry)).collect();
-        format!("{flag} must be one of {}, not {text:?}", known.join(", "))
+        let dashes = if IS_PAGE { "" } else { "--" };
+        format!("{dashes}{flag} must be one of {}, not {text:?}", known.join(", "))
     })?;
     Ok(())
 }

@@ -1,39 +1,45 @@
-//! Leaving: each session's summary, and the program's last picture and exit code.
+//! Leaving: each session's summary, and the program's exit code.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use bevy::diagnostic::FrameCount;
 use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
-use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::WindowCloseRequested;
 use retick::Tick;
 use retick::replay::PlayError;
 use retick_arena::Arena;
 use retick_bridge::{
-    ConfirmedTick, PeerDriver, RelayDriver, ReplayDriver, Session, SessionError, SessionStatus,
-    Timeline,
+    ConfirmedTick, RelayDriver, ReplayDriver, Session, SessionError, SessionStatus, Timeline,
 };
 use retick_connection::cli::{Exit, Summary};
 
-use crate::args::Args;
 use crate::menu::{self, Shortcuts};
-use crate::peers::{self, ReplayPath};
+use crate::platform::{self, Args, IS_PAGE};
 use crate::replay_bar;
 
-/// New meshes, materials and text take this long to reach the picture.
-const SETTLING_FRAMES: u32 = 3;
+/// In `Update`, while quitting: the session has been left, and the program has yet to end.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct LastWishes;
+
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page saves no picture"))]
+pub(crate) enum Picture {
+    Wanted,
+    Taking,
+    Done,
+    Failed,
+}
 
 #[derive(Resource)]
 pub(crate) struct Ending {
     /// The first frame in which it was quitting and no session ran.
-    quit_frame: Option<u32>,
+    pub(crate) quit_frame: Option<u32>,
     is_quitting: bool,
     is_unattended: bool,
     stop: Option<Tick>,
-    picture: Picture,
+    /// The last one, which is to be saved before the end.
+    pub(crate) picture: Picture,
     json: bool,
     /// That of the last session, unless one had a desync.
     exit: Exit,
@@ -41,14 +47,8 @@ pub(crate) struct Ending {
     error_exit: Exit,
     verdict: Arc<OnceLock<Exit>>,
     /// That of the last match between peers.
-    pub(crate) peer_replay: ReplayPath,
-}
-
-enum Picture {
-    Wanted(PathBuf),
-    Taking,
-    Done,
-    Failed,
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) peer_replay: platform::ReplayPath,
 }
 
 impl Ending {
@@ -58,12 +58,13 @@ impl Ending {
             is_quitting: false,
             is_unattended: args.is_unattended(),
             stop: args.ticks.map(Tick),
-            picture: args.screenshot.clone().map_or(Picture::Done, Picture::Wanted),
+            picture: Picture::Done,
             json: args.json,
             exit: Exit::Success,
             error_exit: Exit::Success,
             verdict,
-            peer_replay: ReplayPath::default(),
+            #[cfg(not(target_family = "wasm"))]
+            peer_replay: default(),
         }
     }
 
@@ -87,16 +88,17 @@ impl Ending {
                 let json = || serde_json::to_string(&summary).expect("a summary is plain data");
                 if self.json { json() } else { summary.to_string() }
             });
-        } else if let Some(peer) = session.driver().and_then(PeerDriver::<Arena>::participant) {
-            exit = if peer.stats().desyncs > 0 { Exit::Desync } else { exit };
-            summary = peers::summary(&peer, &self.peer_replay, self.json);
         } else if let Some((replay, reached)) = session.driver::<ReplayDriver<Arena>>().zip(reached)
         {
             summary = Some(self.replay_summary(*replay.ticks().start(), reached, exit));
         }
+        #[cfg(not(target_family = "wasm"))]
+        if let Some(peer) = session.driver().and_then(retick_bridge::PeerDriver::participant) {
+            exit = if peer.stats().desyncs > 0 { Exit::Desync } else { exit };
+            summary = platform::peer_summary(&peer, &self.peer_replay, self.json);
+        }
         if let Some(summary) = summary {
-            // A reader that has closed the pipe is no reason to panic.
-            let _ = writeln!(io::stdout(), "{summary}");
+            platform::report_summary(&summary);
         }
         if self.exit != Exit::Desync {
             self.exit = exit;
@@ -119,7 +121,8 @@ impl Ending {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let quitting = (leave, photograph, conclude).chain().run_if(|it: Res<Ending>| it.is_quitting);
+    let quitting = (leave.before(LastWishes), conclude.after(LastWishes));
+    let quitting = quitting.run_if(|it: Res<Ending>| it.is_quitting);
     app.add_message::<WindowCloseRequested>()
         .add_systems(Update, (complain, notice_close, notice_end).before(menu::Logic))
         .add_systems(Update, quitting.after(menu::Logic));
@@ -127,11 +130,12 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn complain(mut errors: MessageReader<SessionError>, mut ending: ResMut<Ending>) {
     for error in errors.read() {
-        eprintln!("error: {error}");
+        platform::report_error(&error.to_string());
         ending.error_exit = match error {
             SessionError::Playback(PlayError::Mismatch(_)) => Exit::Desync,
             SessionError::Connection(error) => error.into(),
-            SessionError::Peer(error) => peers::exit_of(error),
+            #[cfg(not(target_family = "wasm"))]
+            SessionError::Peer(error) => platform::exit_of_peer(error),
             SessionError::Choice(_) => continue,
             _ => Exit::Usage,
         };
@@ -145,7 +149,7 @@ fn notice_close(
     mut ending: ResMut<Ending>,
 ) {
     let quits = keys.read().filter(|key| shortcuts.is_one(key) && key.key_code == KeyCode::KeyQ);
-    if closed.read().count() + quits.count() > 0 {
+    if closed.read().count() + quits.count() > 0 && !IS_PAGE {
         ending.quit();
     }
 }
@@ -175,50 +179,19 @@ fn leave(
     }
 }
 
-fn photograph(
-    timeline: Option<Res<Timeline>>,
-    frame: Res<FrameCount>,
-    mut ending: ResMut<Ending>,
-    mut commands: Commands,
-) {
-    let (Picture::Wanted(path), Some(since)) = (&ending.picture, ending.quit_frame) else { return };
-    if ending.is_unattended && timeline.is_none() {
-        // There never was a match to show.
-        ending.picture = Picture::Done;
-    } else if frame.0.wrapping_sub(since) >= SETTLING_FRAMES {
-        let path = path.clone();
-        ending.picture = Picture::Taking;
-        let keep = move |captured: On<ScreenshotCaptured>, mut ending: ResMut<Ending>| {
-            ending.picture = match save(captured.image.clone(), &path) {
-                Ok(()) => Picture::Done,
-                Err(cause) => {
-                    eprintln!("error: cannot write the screenshot to {}: {cause}", path.display());
-                    Picture::Failed
-                }
-            };
-        };
-        commands.spawn(Screenshot::primary_window()).observe(keep);
-    }
-}
-
-fn save(image: Image, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
-    Ok(image.try_into_dynamic()?.to_rgb8().save(path)?)
-}
-
 fn conclude(
     session: Option<Res<Session<Arena>>>,
     reached: Option<Res<ConfirmedTick>>,
     mut ending: ResMut<Ending>,
     frames: Res<FrameCount>,
     time: Res<Time<Real>>,
-    mut exits: MessageWriter<AppExit>,
+    mut commands: Commands,
 ) {
     let is_ready = matches!(ending.picture, Picture::Done | Picture::Failed);
     if ending.quit_frame.is_none() || !is_ready || ending.verdict.get().is_some() {
         return;
     }
     tracing::debug!("drew {} frames in {:.1?}", frames.0, time.elapsed());
-    exits.write(AppExit::Success);
     if let Some(session) = session {
         ending.account(&session, reached.as_deref());
     }
@@ -227,4 +200,5 @@ fn conclude(
         (exit, _) => exit,
     };
     ending.verdict.get_or_init(|| exit);
+    commands.queue(move |world: &mut World| platform::finish(world, exit));
 }

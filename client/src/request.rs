@@ -1,14 +1,14 @@
-//! A match that the player has asked for, by flags or in the menu.
+//! A match that the player has asked for, by flags, by a link or in the menu.
 
-use retick::Game;
 use retick_arena::{Arena, Config, Loadout};
-use retick_connection::{Address, Name, Password, RoomRequest, Token};
+use retick_connection::{Address, Connection, Name, Password, RoomRequest, Token};
 
 use crate::Failure;
-use crate::args::Args;
 use crate::choices::Choices;
 
 pub(crate) const DEFAULT_HOSTED_SEATS: u8 = 4;
+/// Among bots, a guest needs no name that is unique.
+const LONE_NAME: &str = "Player";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Place {
@@ -41,6 +41,7 @@ pub(crate) struct Request {
     pub(crate) room: Name,
     pub(crate) entry: Entry,
     /// How many a match between peers waits for.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no peers"))]
     pub(crate) spectators: u8,
     // At a relay, the rest counts only if this player creates the room.
     pub(crate) config: Config,
@@ -72,34 +73,22 @@ impl Request {
         }
     }
 
-    pub(crate) fn of_flags(args: &Args, choices: &Choices) -> Result<Self, Failure> {
-        let network = args.network.clone();
-        if args.host && network.token.is_some() {
-            let text = "a token (--token or RETICK_TOKEN) is for another's relay, not for --host";
-            return Err(Failure::usage(text));
+    pub(crate) fn lone_name() -> Name {
+        Name::new(LONE_NAME).expect("it is short and printable")
+    }
+
+    /// Gives a new connection what its options cannot.
+    pub(crate) fn prepare(
+        &self,
+        mut connection: Connection<Arena>,
+        bot_seed: Option<u64>,
+    ) -> Result<Connection<Arena>, Failure> {
+        if !self.spectates {
+            // A seat that was kept would otherwise keep its loadout too.
+            connection.set_loadout(&self.loadout).map_err(Failure::usage)?;
+            connection.set_ready(self.is_ready);
         }
-        let place = match network.server {
-            Some(address) => Place::Relay(address),
-            None if args.host => Place::Hosted(args.bind.clone()),
-            None => args.peer_url().map_or(Place::Private, |url| Place::Peers(url.to_owned())),
-        };
-        let (seats, bots) = seats_and_bots(args, choices.arena())?;
-        // A host expects friends, so bots that nobody asked for give way to them.
-        let fills_with_bots = args.host && args.bots.is_none() && !network.spectate;
-        Ok(Self {
-            name: network.name,
-            spectates: network.spectate,
-            password: network.password,
-            token: network.token,
-            room: network.room,
-            spectators: args.spectators.unwrap_or(0),
-            seats,
-            bots: if fills_with_bots { 0 } else { bots },
-            fills_with_bots,
-            // A room that flags open to others starts when it is full, as scripts expect.
-            has_lobby: place == Place::Private && !args.is_unattended() && !network.spectate,
-            ..Self::new(place, choices)
-        })
+        Ok(bot_seed.into_iter().fold(connection, Connection::with_bot))
     }
 
     pub(crate) fn room_request(&self) -> RoomRequest {
@@ -115,30 +104,4 @@ impl Request {
             Entry::Create => room.create_only(),
         }
     }
-}
-
-fn seats_and_bots(args: &Args, game: &Arena) -> Result<(u8, u8), Failure> {
-    let (fewest, most) = game.seats().into_inner();
-    let own = u8::from(!args.network.spectate);
-    let hosts = args.network.server.is_none() && args.peer_url().is_none();
-    let seats = args.network.players.unwrap_or(match args.bots {
-        Some(bots) => bots.saturating_add(own).clamp(fewest, most),
-        None if hosts => DEFAULT_HOSTED_SEATS,
-        None => fewest,
-    });
-    if !(fewest..=most).contains(&seats) {
-        return Err(Failure::usage(format!("--players must be {fewest} to {most}, not {seats}")));
-    }
-    let others = seats.saturating_sub(own);
-    let bots = args.bots.unwrap_or(if hosts { others } else { 0 });
-    if bots > others {
-        let text = format!("--bots can be at most {others} in a room of {seats} seats, not {bots}");
-        return Err(Failure::usage(text));
-    }
-    if bots < others && hosts && !args.host {
-        let text =
-            "nobody could take the seats that --bots leaves empty: add --host to let others in";
-        return Err(Failure::usage(text));
-    }
-    Ok((seats, bots))
 }

@@ -1,11 +1,7 @@
 //! What the menu remembers from one run to the next.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
-
 use serde::{Deserialize, Serialize};
 
-const FILE_NAME: &str = "settings.toml";
 const VERSION: u32 = 1;
 
 /// An empty text means that nothing was chosen. The loadout is kept by its ids, which outlast a
@@ -26,55 +22,12 @@ struct Header {
     version: u32,
 }
 
-/// A file that was read, or is not there yet. There is no way to write one that could not be read.
-pub(crate) struct SettingsFile {
-    path: PathBuf,
-    saved: Settings,
+pub(crate) fn to_text(settings: &Settings) -> String {
+    let values = toml::to_string(settings).expect("the settings are plain text");
+    format!("version = {VERSION}\n{values}")
 }
 
-impl SettingsFile {
-    pub(crate) fn open(data_dir: &Path) -> Result<Self, String> {
-        let path = data_dir.join(FILE_NAME);
-        let saved = match fs::read_to_string(&path) {
-            Ok(text) => parse(&text),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
-            Err(error) => Err(error.to_string()),
-        };
-        match saved {
-            Ok(saved) => Ok(Self { path, saved }),
-            Err(cause) => Err(format!(
-                "cannot read the settings in {}: {cause}. The file is left as it is, and nothing \
-                 is remembered until you mend or delete it",
-                path.display()
-            )),
-        }
-    }
-
-    pub(crate) fn settings(&self) -> &Settings {
-        &self.saved
-    }
-
-    pub(crate) fn save(&mut self, settings: Settings) -> Result<(), String> {
-        if settings != self.saved {
-            let failed =
-                |error| format!("cannot save the settings in {}: {error}", self.path.display());
-            self.write(&settings).map_err(failed)?;
-            self.saved = settings;
-        }
-        Ok(())
-    }
-
-    /// By way of another file, so that a crash leaves the old settings whole.
-    fn write(&self, settings: &Settings) -> io::Result<()> {
-        let values = toml::to_string(settings).map_err(io::Error::other)?;
-        let draft = self.path.with_extension(format!("{}.tmp", std::process::id()));
-        self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(&draft, format!("version = {VERSION}\n{values}"))?;
-        fs::rename(&draft, &self.path)
-    }
-}
-
-fn parse(text: &str) -> Result<Settings, String> {
+pub(crate) fn parse(text: &str) -> Result<Settings, String> {
     let explain = |error: toml::de::Error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
@@ -82,42 +35,5 @@ fn parse(text: &str) -> Result<Settings, String> {
     match toml::from_str::<Header>(text).map_err(explain)?.version {
         VERSION => toml::from_str(text).map_err(explain),
         other => Err(format!("they have version {other}, and this build reads version {VERSION}")),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn what_is_saved_is_read_back() {
-        let folder = tempfile::tempdir().unwrap();
-        let data_dir = folder.path().join("not/yet/there");
-        let mut file = SettingsFile::open(&data_dir).unwrap();
-        assert_eq!(*file.settings(), Settings::default());
-        let (name, address) = ("Zoë \"Z\"".to_owned(), "[::1]:7".to_owned());
-        let settings = Settings { name, address, ..Settings::default() };
-        file.save(settings.clone()).unwrap();
-        assert_eq!(*SettingsFile::open(&data_dir).unwrap().settings(), settings);
-        assert_eq!(fs::read_dir(&data_dir).unwrap().count(), 1);
-    }
-
-    #[test]
-    fn a_damaged_or_newer_file_is_named_with_its_fault_and_kept() {
-        let cases: [(&[u8], &str); 5] = [
-            (b"version = 1\nname = \"ada", "line 2"),
-            (b"version = 1\n\nname = 7", "line 3"),
-            (b"name = \"ada\"", "version"),
-            (b"version = 2\nname = 7", "version 2"),
-            (b"\xff\xfe", "UTF-8"),
-        ];
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join(FILE_NAME);
-        for (bytes, fault) in cases {
-            fs::write(&path, bytes).unwrap();
-            let message = SettingsFile::open(folder.path()).err().unwrap();
-            assert!(message.contains(fault) && message.contains(FILE_NAME), "{message}");
-            assert_eq!(fs::read(&path).unwrap(), bytes);
-        }
     }
 }

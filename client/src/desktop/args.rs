@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use retick_arena::Config;
 use retick_connection::Address;
 
+use crate::choices::{RuleName, seconds};
+use crate::settings::Settings;
 use crate::view::Quality;
 
 /// Retick's arena brawler. With no flags it opens the menu.
@@ -82,18 +83,17 @@ pub(crate) struct Args {
     pub(crate) spectators: Option<u8>,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy)]
-pub(crate) enum RuleName {
-    /// The last fighter with a life left wins
-    Stock,
-    /// The best score wins when time is up
-    Timed,
-}
-
 impl Args {
     /// Whether nobody is there to answer a dialog, so that the program ends with its match.
     pub(crate) fn is_unattended(&self) -> bool {
         self.ticks.is_some() || self.json || self.autoplay
+    }
+
+    /// Puts what the flags say in place of what is remembered.
+    pub(crate) fn overrule(&self, settings: &mut Settings) {
+        if let Some(name) = &self.network.name {
+            settings.name = name.to_string();
+        }
     }
 
     pub(crate) fn skips_menu(&self) -> bool {
@@ -139,12 +139,6 @@ impl Args {
     pub(crate) fn worsens_link(&self) -> bool {
         [self.network.rtt, self.network.jitter, self.network.loss].iter().any(|value| *value > 0.0)
     }
-}
-
-fn seconds(text: &str) -> Result<u16, String> {
-    let (fewest, most) = Config::SECONDS.into_inner();
-    let seconds = text.parse().ok().filter(|seconds| Config::SECONDS.contains(seconds));
-    seconds.ok_or(format!("write a whole number from {fewest} to {most}"))
 }
 
 /// Unlike clap's own parser, it takes the empty value of a variable that is meant as unset.

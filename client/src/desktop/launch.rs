@@ -1,7 +1,7 @@
 //! From a request or a replay's file to a session.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bevy::diagnostic::FrameCount;
@@ -13,19 +13,16 @@ use retick_bridge::{
     MatchLobby, Relay, RelayDriver, RelayOptions, ReplayDriver, Session, SessionError,
 };
 use retick_connection::cli::Args as Network;
-use retick_connection::{ClientOptions, Connection, Connector, Name};
+use retick_connection::{Address, ClientOptions, Connection, Connector, Enquiry, Name};
 
-use crate::args::Args;
-use crate::peers::PeerPlan;
+use super::peers::PeerPlan;
+use super::{Args, replays};
+use crate::menu::NewKey;
 use crate::request::{Place, Request};
-use crate::{Failure, LoadedArena};
+use crate::{Failure, LoadedArena, WARM_UP_FRAMES};
 
-/// Among bots, a guest needs no name that is unique.
-const LONE_NAME: &str = "Player";
 /// A seek fires no events, so the last ticks before `--ticks` are run, for their sparks.
 const RUN_UP_TICKS: u64 = 6;
-/// The first frames compile shaders, which can take longer than a countdown.
-const WARM_UP_FRAMES: u32 = 5;
 
 #[derive(Resource, Clone)]
 pub(crate) struct Launcher {
@@ -156,6 +153,19 @@ impl Launcher {
         Ok(Plan::Replay(Box::new(driver), arena))
     }
 
+    pub(crate) fn plan_trusting(&self, key: &NewKey, request: &Request) -> Result<Plan, Failure> {
+        self.args.network.data_dir()?.trust(&key.address, key.presented)?;
+        self.plan(request)
+    }
+
+    pub(crate) fn replays(&self) -> Result<Vec<(String, PathBuf)>, String> {
+        self.args.network.data_dir().map_or(Ok(Vec::new()), |it| replays::list(&it.replays()))
+    }
+
+    pub(crate) fn enquire(&self, address: Address) -> Enquiry {
+        Enquiry::at(address, self.args.network.data_dir().ok().as_ref())
+    }
+
     /// It records for a person, who may want to watch the match again.
     fn private_relay(&self) -> RelayOptions {
         let mut options = RelayOptions::in_memory();
@@ -177,8 +187,7 @@ impl Launcher {
         let is_private = request.place == Place::Private;
         let adjust = |mut options: ClientOptions| {
             if is_private && request.name.is_none() {
-                let name = Name::new(LONE_NAME).expect("it is short and printable");
-                options = ClientOptions::new(name).spectate(request.spectates);
+                options = ClientOptions::new(Request::lone_name()).spectate(request.spectates);
                 if network.stream {
                     options = options.stream();
                 }
@@ -190,14 +199,9 @@ impl Launcher {
             let options = options.room(room).loadout::<Arena>(&request.loadout);
             self.args.ticks.map(Tick).into_iter().fold(options, ClientOptions::stop_at)
         };
-        let mut connection =
+        let connection =
             network.connection_with(Arc::new(self.arena.clone()), connector, adjust)?;
-        if !request.spectates {
-            // A seat that was kept would otherwise keep its loadout too.
-            connection.set_loadout(&request.loadout).map_err(Failure::usage)?;
-            connection.set_ready(request.is_ready);
-        }
-        Ok(Box::new(if self.args.autoplay { connection.with_bot(0) } else { connection }))
+        request.prepare(connection, self.args.autoplay.then_some(0)).map(Box::new)
     }
 }
 

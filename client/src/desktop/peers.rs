@@ -15,10 +15,10 @@ use retick_connection::{DataDir, SavedReport, guest};
 use retick_p2p::webrtc::{Settings, WebRtcNetwork};
 use retick_p2p::{Conditioned, Conditions, Error, Network, Options, Participant, Player};
 
-use crate::Failure;
+use super::Launcher;
 use crate::ending::Ending;
-use crate::launch::Launcher;
 use crate::request::Request;
+use crate::{Failure, Screen};
 
 /// A person can cancel, and friends can be slow.
 const ATTENDED_MEETING_TIMEOUT: Duration = Duration::from_secs(15 * 60);
@@ -109,7 +109,7 @@ impl Write for ReplayFile {
     }
 }
 
-pub(crate) fn exit_of(error: &Error) -> Exit {
+pub(crate) fn exit_of_peer(error: &Error) -> Exit {
     match error {
         Error::Desync { .. } | Error::ForeignDesync { .. } => Exit::Desync,
         Error::Options(_) | Error::Setup(_) => Exit::Usage,
@@ -118,7 +118,7 @@ pub(crate) fn exit_of(error: &Error) -> Exit {
 }
 
 /// As `retick-check play --p2p` prints it. `None` if the match never began.
-pub(crate) fn summary(
+pub(crate) fn peer_summary(
     peer: &Participant<Arena>,
     replay: &ReplayPath,
     json: bool,
@@ -138,4 +138,21 @@ pub(crate) fn summary(
     text.extend(replay.map(|path| format!("\nreplay         {path}")));
     text.extend(peer.reports().iter().map(|report| format!("\n\n{report}")));
     Some(text)
+}
+
+/// A title and a text for the menu.
+pub(crate) fn peer_trouble(
+    error: &Error,
+    session: &Session<Arena>,
+    screen: Screen,
+) -> (&'static str, String) {
+    let peer = session.driver().and_then(PeerDriver::<Arena>::participant);
+    let report = peer.and_then(|peer| peer.reports().first()?.path.clone());
+    let mut text = error.to_string();
+    text.extend(report.map(|path| format!(". The report is in {}", path.display())));
+    let title = match screen {
+        Screen::Menu | Screen::Lobby => "Could not start the match",
+        Screen::Match => "The match cannot go on",
+    };
+    (title, text)
 }

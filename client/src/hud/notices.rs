@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use retick_bridge::{ConnectionState, DesyncReported, Mode, NetworkStats, SessionStatus};
 
 use super::{Fight, Hud, Layer, Widget, across, chip, clock, line, results, row, show};
+use crate::platform::IS_PAGE;
 use crate::screen::Screen;
 use crate::sound::Muted;
 use crate::theme::{ACCENT, ALARM, BODY, FAINT_TEXT, PANEL, TEXT, TINY, label, panel};
@@ -73,13 +74,16 @@ fn watch(
         && now >= troubles.progress.at + STALL_TOLD_AFTER;
 
     // A report comes later than its desync, and only the first few desyncs get one.
-    let path = reports.read().last().and_then(|it| it.path.as_ref());
-    if path.is_some() || stats.desyncs > troubles.desyncs {
+    let report = reports.read().last().and_then(|it| match &it.path {
+        Some(path) => Some(format!("\nReport: {}", path.display())),
+        None => IS_PAGE.then(|| "\nF4 saves the report.".to_owned()),
+    });
+    if report.is_some() || stats.desyncs > troubles.desyncs {
         let mut detail = String::from(match status.is_peer_to_peer {
             true => "This game differs from another peer's.",
             false => "This game differed from the relay's, and goes on from there.",
         });
-        detail.extend(path.map(|path| format!("\nReport: {}", path.display())));
+        detail.extend(report);
         troubles.desync = Some((detail, now + DESYNC_SHOWN_FOR));
     }
     troubles.desyncs = stats.desyncs;

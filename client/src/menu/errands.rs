@@ -4,12 +4,11 @@ use bevy::prelude::*;
 use retick_arena::Arena;
 use retick_bridge::{ConfirmedTick, MatchLobby, Session};
 
-use super::model::{Layout, Menu, NewKey, Order, Stroke, Trouble};
+use super::MenuSound;
+use super::model::{Layout, Menu, Order, Stroke, Trouble};
 use super::rooms::Asking;
-use super::{MenuSound, replays};
 use crate::ending::Ending;
-use crate::launch::{Launcher, Plan};
-use crate::request::Request;
+use crate::platform::{Launcher, Plan};
 use crate::{Failure, LoadedArena};
 
 /// A stroke while a replay plays and no menu is open.
@@ -43,14 +42,16 @@ fn carry_out_all(world: &mut World) {
 
 fn carry_out(world: &mut World, order: Order) {
     let launcher = world.resource::<Launcher>();
-    let data_dir = launcher.args.network.data_dir().ok();
     match order {
         Order::Launch(request) => start(launcher.plan(&request), world),
-        Order::Trust(key, request) => start(trust(launcher, &key, &request), world),
+        Order::Trust(key, request) => start(launcher.plan_trusting(&key, &request), world),
         Order::Watch(path) => start(launcher.plan_replay(&path), world),
-        Order::ListRooms(address) => world.resource_mut::<Asking>().begin(address, data_dir),
+        Order::ListRooms(address) => {
+            let enquiry = launcher.enquire(address.clone());
+            world.insert_resource(Asking::new(address, enquiry));
+        }
         Order::ListReplays => {
-            let listed = data_dir.map_or(Ok(Vec::new()), |folder| replays::list(&folder.replays()));
+            let listed = launcher.replays();
             let mut menu = world.resource_mut::<Menu>();
             match listed {
                 Ok(replays) => menu.replays = replays,
@@ -72,11 +73,6 @@ fn carry_out(world: &mut World, order: Order) {
 
 fn lobby(world: &mut World) -> Mut<'_, MatchLobby<Arena>> {
     world.resource_mut()
-}
-
-fn trust(launcher: &Launcher, key: &NewKey, request: &Request) -> Result<Plan, Failure> {
-    launcher.args.network.data_dir()?.trust(&key.address, key.presented)?;
-    launcher.plan(request)
 }
 
 fn start(plan: Result<Plan, Failure>, world: &mut World) {

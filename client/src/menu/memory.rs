@@ -5,15 +5,15 @@ use retick_arena::Arena;
 
 use super::model::{Menu, Page};
 use crate::Failure;
-use crate::args::Args;
 use crate::choices::Choices;
 use crate::ending::Ending;
-use crate::settings::{Settings, SettingsFile};
+use crate::platform::{Args, IS_PAGE, SettingsStore};
+use crate::settings::Settings;
 
 #[derive(Resource)]
 pub(crate) struct Memory {
     /// `None` if nothing is to be saved.
-    file: Option<SettingsFile>,
+    file: Option<SettingsStore>,
     /// The menu's settings when last looked at. Flags alone change nothing in the file.
     seen: Settings,
     page: Page,
@@ -22,13 +22,13 @@ pub(crate) struct Memory {
 impl Memory {
     /// The menu as it was left, with the flags on top. An unattended run depends on flags alone.
     pub(crate) fn recall(args: &Args, arena: Arena) -> Result<(Self, Menu), Failure> {
-        let folder = args.network.data_dir().ok().filter(|_| !args.is_unattended());
-        let (file, fault) = match folder.map(|it| SettingsFile::open(it.path())).transpose() {
+        let opened = if args.is_unattended() { Ok(None) } else { SettingsStore::of(args) };
+        let (file, fault) = match opened {
             Ok(file) => (file, None),
             Err(fault) => (None, Some(fault)),
         };
-        let mut settings = file.as_ref().map(SettingsFile::settings).cloned().unwrap_or_default();
-        settings.name = args.network.name.as_ref().map_or(settings.name, ToString::to_string);
+        let mut settings = file.as_ref().map(SettingsStore::settings).cloned().unwrap_or_default();
+        args.overrule(&mut settings);
         let choices = Choices::new(arena, &settings).with_flags(args).map_err(Failure::usage)?;
         let mut menu = Menu::new(choices, &settings);
         if let Some(fault) = fault {
@@ -39,9 +39,10 @@ impl Memory {
     }
 }
 
-/// It writes when the page changes or the program ends, and not at each letter.
+/// It writes when the page changes or the program ends, and not at each letter. But a browser's tab
+/// ends without notice.
 pub(super) fn remember(mut memory: ResMut<Memory>, mut menu: ResMut<Menu>, ending: Res<Ending>) {
-    if memory.page == *menu.page() && !ending.is_last_session() {
+    if memory.page == *menu.page() && !ending.is_last_session() && !IS_PAGE {
         return;
     }
     let settings = menu.settings();

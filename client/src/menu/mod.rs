@@ -1,12 +1,11 @@
 //! The menus. `model` decides, `draw` shows, and the other files tie the model to the devices, the
-//! session and the disk.
+//! session and the platform.
 
 pub(crate) mod draw;
 mod errands;
 mod memory;
 mod model;
 mod news;
-mod replays;
 mod rooms;
 mod strokes;
 
@@ -14,7 +13,7 @@ use bevy::prelude::*;
 
 pub(crate) use self::errands::Steering;
 pub(crate) use self::memory::Memory;
-pub(crate) use self::model::{Menu, Page, Stroke};
+pub(crate) use self::model::{Menu, NewKey, Page, Stroke};
 pub(crate) use self::strokes::Shortcuts;
 
 /// In `Update`: the menu hears of the session, takes the strokes and has its orders carried out.
@@ -33,6 +32,5 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_message::<Stroke>()
         .add_message::<MenuSound>()
         .add_message::<Steering>()
-        .init_resource::<rooms::Asking>()
         .add_systems(Update, (listen, errands::run, memory::remember).chain().in_set(Logic));
 }

@@ -2,9 +2,7 @@
 
 use bevy::prelude::*;
 use retick_arena::Arena;
-use retick_bridge::{
-    ConnectionState, MatchLobby, PeerDriver, Session, SessionError, SessionStatus, Timeline,
-};
+use retick_bridge::{ConnectionState, MatchLobby, Session, SessionError, SessionStatus, Timeline};
 use retick_connection::RoomPhase;
 
 use super::errands::end_session;
@@ -25,7 +23,11 @@ pub(super) fn follow_session(
     let is_replay = replay_bar::is_replay(&session);
     let error = errors.read().filter(|it| !matches!(it, SessionError::Choice(_))).last();
     let trouble = match error {
-        Some(SessionError::Peer(error)) => Some(peer_trouble(error, &session, **screen)),
+        #[cfg(not(target_family = "wasm"))]
+        Some(SessionError::Peer(error)) => {
+            let (title, text) = crate::desktop::peer_trouble(error, &session, **screen);
+            Some(Trouble::Words { title, text })
+        }
         Some(error) => Some(trouble(error, is_replay, **screen)),
         None => (status.state == ConnectionState::Ended && !is_replay).then(|| Trouble::Words {
             title: "The match is over",
@@ -59,21 +61,10 @@ fn trouble(error: &SessionError, is_replay: bool, screen: Screen) -> Trouble {
     let title = match screen {
         _ if error.needs_password() => return Trouble::NeedsPassword,
         _ if is_replay => "The replay cannot go on",
+        #[cfg(not(target_family = "wasm"))]
         _ if matches!(error, SessionError::Host(_)) => "Could not start",
         Screen::Menu => "Could not connect",
         Screen::Lobby | Screen::Match => "The connection has ended",
     };
     Trouble::Words { title, text: error.to_string() }
-}
-
-fn peer_trouble(error: &retick_p2p::Error, session: &Session<Arena>, screen: Screen) -> Trouble {
-    let peer = session.driver().and_then(PeerDriver::<Arena>::participant);
-    let report = peer.and_then(|peer| peer.reports().first()?.path.clone());
-    let mut text = error.to_string();
-    text.extend(report.map(|path| format!(". The report is in {}", path.display())));
-    let title = match screen {
-        Screen::Menu | Screen::Lobby => "Could not start the match",
-        Screen::Match => "The match cannot go on",
-    };
-    Trouble::Words { title, text }
 }

@@ -1,48 +1,42 @@
-//! Asks a relay for its rooms, on a thread of its own.
+//! Asks a relay for its rooms.
 
-use std::thread::{self, JoinHandle};
+use std::task::{Poll, Waker};
 
+use bevy::platform::cell::SyncCell;
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use retick::Game;
 use retick_arena::Arena;
-use retick_connection::{Address, Answer, DataDir, Enquiry};
+use retick_connection::{Address, Answer, Enquiry};
 
 use super::model::{ListedRoom, Listing, Menu};
 
-/// One enquiry runs at a time, and only the newest wish waits for it.
-#[derive(Resource, Default)]
+/// The enquiry that runs. A newer one replaces it.
+#[derive(Resource)]
 pub(super) struct Asking {
-    running: Option<(Address, JoinHandle<Listing>)>,
-    next: Option<(Address, Option<DataDir>)>,
+    address: Address,
+    enquiry: SyncCell<Enquiry>,
+    since: Instant,
 }
 
 impl Asking {
-    pub(super) fn begin(&mut self, address: Address, data_dir: Option<DataDir>) {
-        let is_running = self.running.as_ref().is_some_and(|(asked, _)| *asked == address);
-        self.next = (!is_running).then_some((address, data_dir));
+    pub(super) fn new(address: Address, enquiry: Enquiry) -> Self {
+        Self { address, enquiry: SyncCell::new(enquiry), since: Instant::now() }
     }
 }
 
-pub(super) fn collect(mut asking: ResMut<Asking>, mut menu: ResMut<Menu>) {
-    if let Some((_, thread)) = asking.running.take_if(|(_, thread)| thread.is_finished())
-        && asking.next.is_none()
-    {
-        menu.listing =
-            thread.join().unwrap_or_else(|_| Listing::Failed("the enquiry broke".into()));
-    }
-    if asking.running.is_none()
-        && let Some((address, data_dir)) = asking.next.take()
-    {
-        let asked = address.clone();
-        let ask = move || match Enquiry::at(address.clone(), data_dir.as_ref()).wait() {
-            Ok(answer) => listing(&address, answer),
-            Err(error) => Listing::Failed(error.to_string()),
-        };
-        match thread::Builder::new().name("retick-enquiry".to_owned()).spawn(ask) {
-            Ok(thread) => asking.running = Some((asked, thread)),
-            Err(error) => menu.listing = Listing::Failed(format!("cannot ask: {error}")),
-        }
-    }
+pub(super) fn collect(
+    mut asking: If<ResMut<Asking>>,
+    mut menu: ResMut<Menu>,
+    mut commands: Commands,
+) {
+    let now = asking.since.elapsed();
+    menu.listing = match asking.enquiry.get().poll(now, Waker::noop()) {
+        Poll::Pending => return,
+        Poll::Ready(Ok(answer)) => listing(&asking.address, answer),
+        Poll::Ready(Err(error)) => Listing::Failed(error.to_string()),
+    };
+    commands.remove_resource::<Asking>();
 }
 
 fn listing(address: &Address, answer: Answer) -> Listing {

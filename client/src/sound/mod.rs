@@ -20,6 +20,7 @@ use self::mixer::Clip;
 use self::output::Speaker;
 use self::recipes::Sound;
 use crate::menu::MenuSound;
+use crate::platform;
 use crate::screen::Screen;
 
 const MUTE_KEY: KeyCode = KeyCode::KeyM;
@@ -46,7 +47,7 @@ impl Clips {
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Muted>().add_systems(Update, toggle_mute.run_if(in_state(Screen::Match)));
-    if output::may_have_device() {
+    if platform::may_have_sound() {
         app.add_plugins((listen, output::plugin));
     } else {
         tracing::debug!("no sound: this machine has neither a sound card nor a sound server");
@@ -70,7 +71,8 @@ fn toggle_mute(keys: Res<ButtonInput<KeyCode>>, mut muted: ResMut<Muted>) {
 }
 
 fn hush(mut resets: MessageReader<TimelineReset>, muted: Res<Muted>, speaker: Res<Speaker>) {
-    if resets.read().count() > 0 || (muted.0 && muted.is_changed()) {
+    // What piled up unheard must not all sound at once.
+    if resets.read().count() > 0 || (muted.0 && muted.is_changed()) || !platform::is_audible() {
         speaker.mixer().stop_all();
     }
 }

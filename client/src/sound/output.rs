@@ -1,9 +1,7 @@
 //! Hands the mix to Bevy as one endless source, so that no sound needs an entity.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use std::{env, fs};
 
 use bevy::audio::{AddAudioSource, AudioPlugin, ChannelCount, SampleRate, Source};
 use bevy::prelude::*;
@@ -40,23 +38,6 @@ pub(super) fn plugin(app: &mut App) {
         commands.spawn(AudioPlayer(mixes.add(Mix(speaker.clone()))));
     };
     app.add_plugins(AudioPlugin::default()).add_audio_source::<Mix>().add_systems(Startup, start);
-}
-
-/// Asked for a device where there is none, ALSA prints dozens of lines that we cannot catch. So it
-/// is asked only if there is a card, a sound server or a configuration of the user's own.
-pub(super) fn may_have_device() -> bool {
-    let is_set = |variable| env::var_os(variable).is_some();
-    let holds = |variable, file| {
-        env::var_os(variable).is_some_and(|folder| PathBuf::from(folder).join(file).exists())
-    };
-    let mut devices = fs::read_dir("/dev/snd").into_iter().flatten().flatten();
-    !cfg!(target_os = "linux")
-        || devices.any(|device| device.file_name().to_string_lossy().starts_with("pcm"))
-        || ["PULSE_SERVER", "PIPEWIRE_REMOTE", "ALSA_CONFIG_PATH"].into_iter().any(is_set)
-        || holds("XDG_RUNTIME_DIR", "pulse/native")
-        || holds("XDG_RUNTIME_DIR", "pipewire-0")
-        || holds("HOME", ".asoundrc")
-        || Path::new("/etc/asound.conf").exists()
 }
 
 impl Decodable for Mix {

@@ -19,10 +19,8 @@ use retick_connection::cli::Exit;
 use retick_p2p::Mesh;
 use tempfile::TempDir;
 
-use crate::Shell;
-use crate::args::Args;
+use crate::desktop::{Args, Shell, Switchboard};
 use crate::menu::Menu;
-use crate::peers::Switchboard;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 

@@ -6,6 +6,7 @@ use bevy::render::renderer::RenderAdapterInfo;
 
 use super::canvas::Canvas;
 use super::sculpt::Detail;
+use crate::platform::IS_PAGE;
 
 /// How much to draw. `Auto` is replaced before anything is built.
 #[derive(Resource, clap::ValueEnum, Clone, Copy, Default, PartialEq)]
@@ -38,7 +39,10 @@ fn choose(
         *quality = if is_software { Quality::Low } else { Quality::High };
     }
     if *quality == Quality::Low {
-        window.resolution.set(SMALL_WINDOW.x, SMALL_WINDOW.y);
+        // A page's size is the player's to choose.
+        if !IS_PAGE {
+            window.resolution.set(SMALL_WINDOW.x, SMALL_WINDOW.y);
+        }
     } else {
         canvas.detail = Detail::Fine;
     }

@@ -108,7 +108,8 @@ impl Texts {
         if url.is_empty() {
             return Err("type the address of a signalling server".into());
         }
-        retick_p2p::webrtc::Settings::new(url).map_err(|error| error.to_string())?;
+        #[cfg(not(target_family = "wasm"))]
+        crate::desktop::check_signalling_server(url)?;
         Ok(url.to_owned())
     }
 

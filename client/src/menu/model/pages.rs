@@ -8,6 +8,7 @@ use super::{
     sentence,
 };
 use crate::choices::{Dial, Reading};
+use crate::platform::IS_PAGE;
 use crate::request::Place;
 
 /// The main list. A new way to play is a line here, a [`Page`] and its rows.
@@ -21,6 +22,14 @@ const MAIN: [(&str, Page, &str); 8] = [
     ("Watch a replay", Page::Replays, "Matches that this machine has recorded."),
     ("Controls", Page::Controls, "Keyboard, mouse and gamepad."),
 ];
+/// A browser's page cannot listen, has no peers and keeps no files.
+const MAIN_OF_PAGE: [(&str, Page, &str); 5] = [
+    ("Play against bots", Page::Bots, "A match in this tab, at once."),
+    ("Join a room", Page::Join, "Meet your friends on a relay."),
+    ("Browse rooms", Page::Browse, "See who is playing on a relay, or open a room."),
+    ("Your fighter", Page::Fighter, "Name, character, style and equipment."),
+    ("Controls", Page::Controls, "Keyboard, mouse and gamepad."),
+];
 pub(super) const LOADOUT: [Dial; 3] = [Dial::Character, Dial::Style, Dial::Equipment];
 
 impl Menu {
@@ -28,8 +37,10 @@ impl Menu {
         let dialog = |title: &str, rows| View::new(Layout::Dialog, title, rows);
         match page {
             Page::Main => {
-                let rows = MAIN.map(|(label, page, hint)| Row::link(label, page).hint(hint));
-                let rows = rows.into_iter().chain([Row::button("Quit", Act::Quit)]);
+                let list = if IS_PAGE { MAIN_OF_PAGE.to_vec() } else { MAIN.to_vec() };
+                let rows =
+                    list.into_iter().map(|(label, to, hint)| Row::link(label, to).hint(hint));
+                let rows = rows.chain((!IS_PAGE).then(|| Row::button("Quit", Act::Quit)));
                 View::new(Layout::Front, "Retick Arena", rows.collect())
             }
             Page::Bots => {
@@ -53,14 +64,26 @@ impl Menu {
             Page::Join => {
                 let join = Act::Join { spectates: false };
                 let room = self.text(Field::Room, join.clone());
+                let (title, address_hint, room_hint) = match IS_PAGE {
+                    true => (
+                        "Join a room",
+                        "The relay's host and web port.",
+                        "The first to name a room opens it.",
+                    ),
+                    false => (
+                        "Join by address",
+                        "The host's lobby shows it.",
+                        "Leave it empty to join a friend who hosts.",
+                    ),
+                };
                 let rows = [
-                    self.text(Field::Address, join.clone()).hint("The host's lobby shows it."),
+                    self.text(Field::Address, join.clone()).hint(address_hint),
                     self.name(join.clone()),
-                    room.hint("Leave it empty to join a friend who hosts."),
+                    room.hint(room_hint),
                     Row::button("Join", join),
                     Row::button("Spectate", Act::Join { spectates: true }),
                 ];
-                self.panel("Join by address", rows)
+                self.panel(title, rows)
             }
             Page::Browse => self.browse(),
             Page::ListedRoom(room) => listed_room(room),

@@ -1,0 +1,109 @@
+//! From a request to a session.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bevy::prelude::{Resource, World};
+use retick::Tick;
+use retick_arena::Arena;
+use retick_bridge::{RelayDriver, Session, SessionError};
+use retick_connection::{Address, ClientOptions, Connection, DataDir, Enquiry, Name, guest};
+
+use super::{Args, loader};
+use crate::Failure;
+use crate::menu::NewKey;
+use crate::request::{Place, Request};
+
+/// A page's menu offers none of them.
+const DESKTOP_ONLY: &str = "hosting, peers, pinned keys and replays need the desktop program";
+
+#[derive(Resource)]
+pub(crate) struct Launcher {
+    pub(crate) args: Args,
+    pub(crate) arena: Arena,
+}
+
+/// A match that has sent nothing yet.
+pub(crate) struct Plan(Request);
+
+impl Plan {
+    pub(crate) fn start(self, world: &mut World) {
+        let driver = world.resource::<Launcher>().driver(&self.0);
+        match driver {
+            Ok(driver) => world.insert_resource(Session::new(driver)),
+            Err(failure) => loader::fail("The match cannot start", &failure.message),
+        }
+    }
+}
+
+impl Launcher {
+    pub(crate) fn plan(&self, request: &Request) -> Result<Plan, Failure> {
+        match request.place {
+            Place::Private | Place::Relay(_) => Ok(Plan(request.clone())),
+            Place::Hosted(_) | Place::Peers(_) => Err(Failure::usage(DESKTOP_ONLY)),
+        }
+    }
+
+    pub(crate) fn plan_replay(&self, _: &Path) -> Result<Plan, Failure> {
+        Err(Failure::usage(DESKTOP_ONLY))
+    }
+
+    pub(crate) fn plan_trusting(&self, _: &NewKey, _: &Request) -> Result<Plan, Failure> {
+        Err(Failure::usage(DESKTOP_ONLY))
+    }
+
+    pub(crate) fn replays(&self) -> Result<Vec<(String, PathBuf)>, String> {
+        Err(DESKTOP_ONLY.to_owned())
+    }
+
+    pub(crate) fn enquire(&self, address: Address) -> Enquiry {
+        match address == *self.args.link.address() {
+            true => Enquiry::new(&self.args.link.connector()),
+            false => Enquiry::at(address, None),
+        }
+    }
+
+    fn driver(&self, request: &Request) -> Result<RelayDriver<Arena>, Failure> {
+        let game = Arc::new(self.arena.clone());
+        let Place::Relay(address) = &request.place else {
+            return Ok(RelayDriver::alone(game.clone(), |connector| {
+                let name = request.name.clone().unwrap_or_else(Request::lone_name);
+                let connection =
+                    Connection::new(game, connector, guest()?.1, self.options(request, name))?;
+                let connection = request.prepare(connection, self.args.autoplay);
+                connection.map_err(|failure| SessionError::Other(failure.message))
+            }));
+        };
+        let mut link = self.args.link.clone();
+        link.name = request.name.clone();
+        let (name, key) = link.identity()?;
+        let options = self.options(request, name);
+        // The link's secrets and its way to connect are for the link's relay alone.
+        let is_linked = address == link.address();
+        let (connector, key, options) = if is_linked {
+            link.token = request.token.clone();
+            (link.connector(), key, link.credentials(options))
+        } else {
+            let store = DataDir::usual()?;
+            (store.connector(address.clone()), store.player_key_for(address)?, options)
+        };
+        let options = request.password.clone().into_iter().fold(options, ClientOptions::password);
+        let connection = Connection::new(game, connector, key, options)?;
+        loader::remember_match(
+            &if is_linked { String::new() } else { address.to_string() },
+            &request.room.to_string(),
+            &request.name.as_ref().map(Name::to_string).unwrap_or_default(),
+            request.spectates,
+        );
+        Ok(RelayDriver::new(request.prepare(connection, self.args.autoplay)?))
+    }
+
+    fn options(&self, request: &Request, name: Name) -> ClientOptions {
+        let (link, room) = (&self.args.link, request.room_request());
+        let room = if link.stream_only { room.stream_only() } else { room };
+        let options = ClientOptions::new(name).spectate(request.spectates).room(room);
+        let options = if link.stream { options.stream() } else { options };
+        let options = options.loadout::<Arena>(&request.loadout);
+        self.args.ticks.map(Tick).into_iter().fold(options, ClientOptions::stop_at)
+    }
+}
