@@ -29,7 +29,18 @@ impl Address {
         SocketAddr::from((Ipv6Addr::UNSPECIFIED, port)).into()
     }
 
-    /// The UDP port.
+    /// The same host with another port.
+    #[must_use]
+    pub fn with_port(&self, port: u16) -> Self {
+        let mut place = self.0.clone();
+        match &mut place {
+            Place::Socket(socket) => socket.set_port(port),
+            Place::Name { port: own, .. } => *own = port,
+        }
+        Self(place)
+    }
+
+    /// The port.
     pub fn port(&self) -> u16 {
         match &self.0 {
             Place::Socket(socket) => socket.port(),
@@ -153,6 +164,8 @@ pub enum PeerAddress {
     Socket(SocketAddr),
     /// In this process.
     InProcess,
+    /// Somewhere that has no IP address, or whose address this end is not told.
+    Unknown,
 }
 
 impl PeerAddress {
@@ -160,7 +173,7 @@ impl PeerAddress {
     pub fn ip(&self) -> Option<IpAddr> {
         match self {
             Self::Socket(socket) => Some(socket.ip()),
-            Self::InProcess => None,
+            Self::InProcess | Self::Unknown => None,
         }
     }
 }
@@ -176,6 +189,7 @@ impl fmt::Display for PeerAddress {
         match self {
             Self::Socket(socket) => socket.fmt(f),
             Self::InProcess => f.pad("in-process"),
+            Self::Unknown => f.pad("unknown"),
         }
     }
 }

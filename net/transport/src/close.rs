@@ -88,34 +88,50 @@ impl std::error::Error for Closed {}
 
 /// The code and text that a closing end hands to its peer.
 #[derive(Clone, Debug)]
-pub(crate) struct Farewell {
+pub struct Farewell {
     pub(crate) code: CloseCode,
     pub(crate) text: String,
 }
 
 impl Farewell {
-    pub(crate) fn new(code: CloseCode, text: &str) -> Self {
+    /// Cuts `text` to [`MAX_CLOSE_TEXT_BYTES`].
+    pub fn new(code: CloseCode, text: &str) -> Self {
         Self { code, text: text[..text.floor_char_boundary(MAX_CLOSE_TEXT_BYTES)].to_owned() }
     }
 
-    pub(crate) fn dropped() -> Self {
+    /// The reason, for programs.
+    pub fn code(&self) -> CloseCode {
+        self.code
+    }
+
+    /// The reason, for people.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// For a link that is dropped while open.
+    pub fn dropped() -> Self {
         Self::new(CloseCode::DROPPED, "the link was dropped")
     }
 
-    pub(crate) fn message_too_large(size: usize, limit: usize) -> Self {
+    /// For a peer that sends a message of `size` bytes, which is over `limit`.
+    pub fn message_too_large(size: usize, limit: usize) -> Self {
         let text = format!("a message of {size} bytes is over the limit of {limit}");
         Self::new(CloseCode::MESSAGE_TOO_LARGE, &text)
     }
 
-    pub(crate) fn not_reading() -> Self {
+    /// For a peer whose backlog is past its limit.
+    pub fn not_reading() -> Self {
         Self::new(CloseCode::NOT_READING, "messages piled up because they were not being read")
     }
 
-    pub(crate) fn said(&self) -> Closed {
+    /// How the link ends for the end that closes it.
+    pub fn said(&self) -> Closed {
         Closed::Locally { code: self.code, text: self.text.clone() }
     }
 
-    pub(crate) fn heard(&self) -> Closed {
+    /// How the link ends for the other end.
+    pub fn heard(&self) -> Closed {
         Closed::ByPeer { code: self.code, text: self.text.clone() }
     }
 }

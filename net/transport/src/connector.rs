@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-use crate::{Address, Fingerprint, Link};
+use crate::{Address, Fingerprint, Link, Transport};
 
 /// Knows how to reach one relay, as often as asked.
 pub trait Connector: fmt::Debug + Send + Sync {
@@ -91,6 +91,28 @@ pub enum ConnectError {
         /// The address as given.
         address: Address,
     },
+    /// As [`NoAnswer`](Self::NoAnswer), from a back end that has its own account of why.
+    #[error("cannot reach {target}: {cause}")]
+    Unreachable {
+        /// The address or URL that was tried.
+        target: String,
+        /// What happened, and what to do if that is known.
+        cause: String,
+    },
+    /// This machine, browser or page cannot use the transport at all.
+    #[error("{transport} is not available: {cause}")]
+    Unavailable {
+        /// The transport.
+        transport: Transport,
+        /// What is lacking.
+        cause: String,
+    },
+    /// None of a [`Fallback`](crate::Fallback)'s connectors was answered.
+    #[error("no transport reached the relay{}", list(attempts))]
+    NoTransport {
+        /// Each failure, in the order tried.
+        attempts: Vec<(Transport, ConnectError)>,
+    },
     /// The relay is overloaded or is not taking connections.
     #[error("the relay refused the connection: it is busy or has stopped")]
     Refused,
@@ -150,9 +172,20 @@ pub enum ConnectError {
 impl ConnectError {
     /// Whether trying again later could succeed with nobody changing anything on this machine.
     pub fn is_transient(&self) -> bool {
-        matches!(
-            self,
-            Self::Unresolved { .. } | Self::NoAnswer { .. } | Self::Refused | Self::Io { .. }
-        )
+        match self {
+            Self::NoTransport { attempts } => {
+                attempts.iter().any(|(_, error)| error.is_transient())
+            }
+            Self::Unresolved { .. }
+            | Self::NoAnswer { .. }
+            | Self::Unreachable { .. }
+            | Self::Refused
+            | Self::Io { .. } => true,
+            _ => false,
+        }
     }
+}
+
+fn list(attempts: &[(Transport, ConnectError)]) -> String {
+    attempts.iter().map(|(transport, error)| format!(". Over {transport}: {error}")).collect()
 }

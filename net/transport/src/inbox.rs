@@ -1,6 +1,7 @@
 //! What has arrived on a link and is not yet read.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::sync::{Mutex, MutexGuard};
 use std::task::Waker;
 
@@ -20,9 +21,13 @@ impl Arrival {
     }
 }
 
-/// Bounds its datagrams itself. Whoever pushes messages bounds those, by `message_bytes`.
+/// What has arrived on a link and is not yet read. Any thread may push to it, and it does the
+/// waking that [`Link`](crate::Link) promises.
+///
+/// It bounds its datagrams itself. Whoever pushes messages bounds those, by
+/// [`message_bytes`](Self::message_bytes).
 #[derive(Default)]
-pub(crate) struct Inbox(Mutex<State>);
+pub struct Inbox(Mutex<State>);
 
 #[derive(Default)]
 struct State {
@@ -42,7 +47,8 @@ impl State {
 }
 
 impl Inbox {
-    pub(crate) fn push_datagram(&self, datagram: Vec<u8>) {
+    /// Adds a datagram, in place of the oldest if [`MAX_UNREAD_DATAGRAMS`] are waiting.
+    pub fn push_datagram(&self, datagram: Vec<u8>) {
         let mut state = lock(&self.0);
         if state.closed.is_none() {
             if state.datagrams.len() == MAX_UNREAD_DATAGRAMS {
@@ -55,13 +61,25 @@ impl Inbox {
         }
     }
 
-    pub(crate) fn push_message(&self, message: Vec<u8>) {
+    /// Adds a message.
+    pub fn push_message(&self, message: Vec<u8>) {
         let mut state = lock(&self.0);
         if state.closed.is_none() {
             state.message_bytes += queued_bytes(&message);
             state.messages.push_back((message, Arrival::now()));
             unlock_and_wake(state);
         }
+    }
+
+    /// For [`Link::receive`](crate::Link::receive).
+    pub fn receive(&self) -> Result<Option<Received>, Closed> {
+        Ok(self.pop()?.map(|(received, _)| received))
+    }
+
+    /// For [`Link::receive_timed`](crate::Link::receive_timed).
+    #[cfg(not(target_family = "wasm"))]
+    pub fn receive_timed(&self) -> Result<Option<(Received, std::time::Instant)>, Closed> {
+        Ok(self.pop()?.map(|(received, arrival)| (received, arrival.0)))
     }
 
     pub(crate) fn pop(&self) -> Result<Option<(Received, Arrival)>, Closed> {
@@ -76,12 +94,13 @@ impl Inbox {
         state.closed.clone().map_or(Ok(None), Err)
     }
 
-    pub(crate) fn message_bytes(&self) -> usize {
+    /// What the unread messages count for, by [`queued_bytes`].
+    pub fn message_bytes(&self) -> usize {
         lock(&self.0).message_bytes
     }
 
     /// Ends the inbox after what it holds. Returns whether it was still open.
-    pub(crate) fn close(&self, closed: Closed) -> bool {
+    pub fn close(&self, closed: Closed) -> bool {
         let mut state = lock(&self.0);
         let was_open = state.closed.is_none();
         if was_open {
@@ -91,18 +110,21 @@ impl Inbox {
         was_open
     }
 
-    pub(crate) fn discard_unread(&self) {
+    /// Forgets all that is unread, as [`Link::close`](crate::Link::close) must.
+    pub fn discard_unread(&self) {
         let mut state = lock(&self.0);
         state.datagrams.clear();
         state.messages.clear();
         state.message_bytes = 0;
     }
 
-    pub(crate) fn check_open(&self) -> Result<(), Closed> {
+    /// Fails once it is closed, even with something still unread.
+    pub fn check_open(&self) -> Result<(), Closed> {
         lock(&self.0).closed.clone().map_or(Ok(()), Err)
     }
 
-    pub(crate) fn set_waker(&self, waker: Waker) {
+    /// For [`Link::set_waker`](crate::Link::set_waker).
+    pub fn set_waker(&self, waker: Waker) {
         let mut state = lock(&self.0);
         state.waker = Some(waker);
         if state.closed.is_some() || !state.messages.is_empty() || state.has_waking_datagrams() {
@@ -110,7 +132,8 @@ impl Inbox {
         }
     }
 
-    pub(crate) fn set_wake_on_datagrams(&self, wake: bool) {
+    /// For [`Link::set_wake_on_datagrams`](crate::Link::set_wake_on_datagrams).
+    pub fn set_wake_on_datagrams(&self, wake: bool) {
         let mut state = lock(&self.0);
         let was_silent = std::mem::replace(&mut state.silent_datagrams, !wake);
         if was_silent && state.has_waking_datagrams() {
@@ -118,9 +141,15 @@ impl Inbox {
         }
     }
 
-    #[cfg(feature = "quic")]
-    pub(crate) fn wake(&self) {
+    /// Wakes the reader, as is due when the link finishes.
+    pub fn wake(&self) {
         unlock_and_wake(lock(&self.0));
+    }
+}
+
+impl fmt::Debug for Inbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inbox").finish_non_exhaustive()
     }
 }
 

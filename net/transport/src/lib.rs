@@ -33,8 +33,10 @@
 //! ```
 
 mod address;
+pub mod backend;
 mod close;
 mod connector;
+mod fallback;
 mod fingerprint;
 mod inbox;
 mod limits;
@@ -42,24 +44,29 @@ mod link;
 mod listener;
 mod lobby;
 pub mod memory;
+mod origins;
 #[cfg(not(target_family = "wasm"))]
 mod parker;
-#[cfg(feature = "quic")]
+#[cfg(all(feature = "quic", not(target_family = "wasm")))]
 pub mod quic;
 mod stats;
+mod transport;
 
 pub use address::{Address, AddressError, DEFAULT_PORT, PeerAddress};
 pub use close::{CloseCode, Closed};
 pub use connector::{ConnectError, Connecting, Connector};
+pub use fallback::Fallback;
 pub use fingerprint::{Fingerprint, FingerprintError};
 pub use limits::{
     Limits, MAX_CLOSE_TEXT_BYTES, MAX_DATAGRAM_BYTES, MAX_UNACCEPTED_LINKS, MAX_UNREAD_DATAGRAMS,
 };
 pub use link::{Link, Received, SendError};
 pub use listener::Listener;
+pub use origins::{OriginError, Origins};
 #[cfg(not(target_family = "wasm"))]
 pub use parker::Parker;
 pub use stats::LinkStats;
+pub use transport::{Transport, TransportError};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

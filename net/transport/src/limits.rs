@@ -108,16 +108,39 @@ impl Limits {
         Self { idle_timeout: timeout.clamp(MIN_IDLE_TIMEOUT, MAX_IDLE_TIMEOUT), ..self }
     }
 
-    pub(crate) fn check_outgoing_message(&self, message: &[u8]) -> Result<(), SendError> {
+    /// The largest message to take.
+    pub fn incoming_message_bytes(&self) -> usize {
+        self.incoming_message_bytes
+    }
+
+    /// How fast messages may leave.
+    pub fn message_bytes_per_second(&self) -> usize {
+        self.message_bytes_per_second
+    }
+
+    /// How fast datagrams may leave.
+    pub fn datagram_bytes_per_second(&self) -> usize {
+        self.datagram_bytes_per_second
+    }
+
+    /// How long the peer may be silent.
+    pub fn idle_timeout(&self) -> Duration {
+        self.idle_timeout
+    }
+
+    /// Fails if the message is too large to send.
+    pub fn check_outgoing_message(&self, message: &[u8]) -> Result<(), SendError> {
         check_size(message, self.outgoing_message_bytes)
     }
 
-    pub(crate) fn allows_backlog(&self, bytes: usize) -> bool {
+    /// Whether another message may be sent while `bytes` are waiting for the peer.
+    pub fn allows_backlog(&self, bytes: usize) -> bool {
         bytes <= self.backlog_bytes
     }
 }
 
-pub(crate) fn check_datagram(datagram: &[u8]) -> Result<(), SendError> {
+/// Fails if the datagram is too large to send.
+pub fn check_datagram(datagram: &[u8]) -> Result<(), SendError> {
     check_size(datagram, MAX_DATAGRAM_BYTES)
 }
 
@@ -128,7 +151,7 @@ fn check_size(payload: &[u8], limit: usize) -> Result<(), SendError> {
     Ok(())
 }
 
-/// What a message counts for in a queue.
-pub(crate) fn queued_bytes(message: &[u8]) -> usize {
+/// What a message counts for in a queue: a little over its length, so that empty ones count too.
+pub fn queued_bytes(message: &[u8]) -> usize {
     message.len() + MESSAGE_OVERHEAD_BYTES
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::task::Waker;
 
-use crate::{CloseCode, Closed, Fingerprint, LinkStats, PeerAddress};
+use crate::{CloseCode, Closed, Fingerprint, LinkStats, PeerAddress, Transport};
 
 /// One end of a connection between a client and a relay.
 ///
@@ -62,6 +62,11 @@ pub trait Link: fmt::Debug + Send {
 
     /// The key that the relay proved to have. Both ends see the same one.
     fn relay_fingerprint(&self) -> Fingerprint;
+
+    /// What carries it. A link that wraps another gives that one's.
+    fn transport(&self) -> Transport {
+        Transport::Other
+    }
 
     /// Figures up to now, or up to the link's end.
     fn stats(&self) -> LinkStats;

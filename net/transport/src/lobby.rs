@@ -1,20 +1,23 @@
 //! Where new links wait to be accepted.
 
 use std::collections::VecDeque;
-use std::mem;
 use std::sync::{Mutex, MutexGuard, Weak};
 use std::task::Waker;
+use std::{fmt, mem};
 
 use crate::close::Farewell;
 use crate::{Link, MAX_UNACCEPTED_LINKS, lock};
 
 /// The part of a link through which its listener can close it.
-pub(crate) trait Closable: Send + Sync {
+pub trait Closable: Send + Sync {
+    /// Closes the link from this end, if it is open.
     fn close(&self, farewell: Farewell);
 }
 
+/// Where new links wait to be accepted. It does the bounding, waking and closing that
+/// [`Listener`](crate::Listener) promises.
 #[derive(Default)]
-pub(crate) struct Lobby(Mutex<State>);
+pub struct Lobby(Mutex<State>);
 
 #[derive(Default)]
 struct State {
@@ -33,8 +36,8 @@ impl State {
 }
 
 impl Lobby {
-    /// Returns false, having dropped the link, if there is no room for it.
-    pub(crate) fn offer(&self, link: Box<dyn Link>, closable: Weak<dyn Closable>) -> bool {
+    /// Adds a new link. Returns false, having dropped the link, if there is no room for it.
+    pub fn offer(&self, link: Box<dyn Link>, closable: Weak<dyn Closable>) -> bool {
         let mut state = lock(&self.0);
         if state.vacancies() == 0 {
             return false;
@@ -46,17 +49,18 @@ impl Lobby {
         true
     }
 
-    #[cfg(feature = "quic")]
-    pub(crate) fn vacancies(&self) -> usize {
+    /// How many more links may wait: at most [`MAX_UNACCEPTED_LINKS`], and none once stopped.
+    pub fn vacancies(&self) -> usize {
         lock(&self.0).vacancies()
     }
 
-    pub(crate) fn accept(&self) -> Option<Box<dyn Link>> {
+    /// For [`Listener::accept`](crate::Listener::accept).
+    pub fn accept(&self) -> Option<Box<dyn Link>> {
         lock(&self.0).waiting.pop_front()
     }
 
     /// Takes no more links, and drops those that wait. With a farewell, first closes all links.
-    pub(crate) fn stop(&self, farewell: Option<Farewell>) {
+    pub fn stop(&self, farewell: Option<Farewell>) {
         let (waiting, links) = {
             let mut state = lock(&self.0);
             state.stopped = true;
@@ -68,22 +72,31 @@ impl Lobby {
         drop(waiting);
     }
 
-    pub(crate) fn finish(&self) {
+    /// Says that the last link has finished and the port is free.
+    pub fn finish(&self) {
         let mut state = lock(&self.0);
         state.finished = true;
         unlock_and_wake(state);
     }
 
-    pub(crate) fn is_finished(&self) -> bool {
+    /// For [`Listener::is_finished`](crate::Listener::is_finished).
+    pub fn is_finished(&self) -> bool {
         lock(&self.0).finished
     }
 
-    pub(crate) fn set_waker(&self, waker: Waker) {
+    /// For [`Listener::set_waker`](crate::Listener::set_waker).
+    pub fn set_waker(&self, waker: Waker) {
         let mut state = lock(&self.0);
         state.waker = Some(waker);
         if state.finished || !state.waiting.is_empty() {
             unlock_and_wake(state);
         }
+    }
+}
+
+impl fmt::Debug for Lobby {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Lobby").finish_non_exhaustive()
     }
 }
 

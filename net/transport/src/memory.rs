@@ -10,7 +10,7 @@ use crate::limits::check_datagram;
 use crate::lobby::{Closable, Lobby};
 use crate::{
     CloseCode, Closed, ConnectError, Connecting, Connector, Fingerprint, Limits, Link, LinkStats,
-    Listener, PeerAddress, Received, SendError,
+    Listener, PeerAddress, Received, SendError, Transport,
 };
 
 /// Makes a listener with the relay's `limits`, and a connector that reaches it.
@@ -209,6 +209,10 @@ impl Link for MemoryLink {
 
     fn relay_fingerprint(&self) -> Fingerprint {
         self.fingerprint
+    }
+
+    fn transport(&self) -> Transport {
+        Transport::Memory
     }
 
     fn stats(&self) -> LinkStats {

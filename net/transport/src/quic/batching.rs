@@ -18,25 +18,25 @@ thread_local! {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Batching {
+pub(crate) struct Batching {
     links: Arc<AtomicUsize>,
 }
 
 /// Counts as one of a thread's links until dropped.
-pub(super) struct CountedLink(Batching);
+pub(crate) struct CountedLink(Batching);
 
 impl Batching {
-    pub(super) fn count_link(&self) -> CountedLink {
+    pub(crate) fn count_link(&self) -> CountedLink {
         self.links.fetch_add(1, Ordering::Relaxed);
         CountedLink(self.clone())
     }
 
-    pub(super) fn begin_round() {
+    pub(crate) fn begin_round() {
         ROUND_BEGAN.set(Some(Instant::now()));
     }
 
     /// For when the thread has nothing left to do.
-    pub(super) fn rest(&self) {
+    pub(crate) fn rest(&self) {
         if let Some(began) = ROUND_BEGAN.get() {
             std::thread::sleep(self.rest_after(began.elapsed()));
         }

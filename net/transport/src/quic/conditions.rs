@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 const MAX_RTT_MS: f64 = 3000.0;
 const MAX_JITTER_MS: f64 = 1000.0;
 /// In each direction. Past it packets are lost, as at a router.
-pub(super) const MAX_DELAYED_PACKETS: usize = 4096;
+pub(crate) const MAX_DELAYED_PACKETS: usize = 4096;
 
 /// Delay and loss that a client adds to its own UDP packets, below QUIC. The default adds none.
 ///
@@ -16,7 +16,7 @@ pub(super) const MAX_DELAYED_PACKETS: usize = 4096;
 /// half the round trip, or starts at zero if it would reach below that.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Conditions {
-    rtt: Duration,
+    pub(crate) rtt: Duration,
     jitter: Duration,
     loss: f64,
     seed: u64,
@@ -60,7 +60,7 @@ impl Conditions {
 
     /// The two directions of a connector's `attempt`-th connection. Attempts differ, or one that an
     /// unlucky seed defeats would be defeated again.
-    pub(super) fn delay_lines<P>(&self, attempt: u64) -> [DelayLine<P>; 2] {
+    pub(crate) fn delay_lines<P>(&self, attempt: u64) -> [DelayLine<P>; 2] {
         let mut seeds = fastrand::Rng::with_seed(self.seed ^ attempt.rotate_left(32));
         [(); 2].map(|()| DelayLine {
             conditions: *self,
@@ -83,7 +83,7 @@ pub struct ConditionsError {
 
 /// The packets on their way in one direction.
 #[derive(Debug)]
-pub(super) struct DelayLine<P> {
+pub(crate) struct DelayLine<P> {
     conditions: Conditions,
     random: fastrand::Rng,
     /// By time of arrival, then by order of sending.
@@ -92,7 +92,7 @@ pub(super) struct DelayLine<P> {
 }
 
 impl<P> DelayLine<P> {
-    pub(super) fn push(&mut self, now: Instant, packet: P) {
+    pub(crate) fn push(&mut self, now: Instant, packet: P) {
         let Conditions { rtt, jitter, loss, .. } = self.conditions;
         let lost = self.random.f64() < loss;
         let delay = rtt.saturating_sub(jitter) / 2 + jitter.mul_f64(self.random.f64());
@@ -102,11 +102,11 @@ impl<P> DelayLine<P> {
         }
     }
 
-    pub(super) fn next_due(&self) -> Option<Instant> {
+    pub(crate) fn next_due(&self) -> Option<Instant> {
         self.packets.first_key_value().map(|(&(due, _), _)| due)
     }
 
-    pub(super) fn pop_due(&mut self, now: Instant) -> Option<P> {
+    pub(crate) fn pop_due(&mut self, now: Instant) -> Option<P> {
         self.packets.first_entry().filter(|first| first.key().0 <= now).map(|first| first.remove())
     }
 }

@@ -12,14 +12,15 @@ use quinn::{
     ClientConfig, Connection, ConnectionError, Endpoint, Runtime, TokioRuntime, TransportErrorCode,
 };
 use tokio::sync::oneshot;
-use tokio::task::{JoinSet, spawn_blocking};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
 use super::conditioned_socket::ConditionedSocket;
 use super::io_thread::IoThread;
 use super::link::QuicLink;
 use super::tls::{self, KeyVerifier};
-use super::{Conditions, PinStore, driver, resolve, socket, tuning};
+use super::trust::off_thread;
+use super::{Conditions, Trust, driver, resolve, socket, tuning};
 use crate::{Address, ConnectError, Connecting, Connector, Fingerprint, Limits, Link};
 
 /// For the name and the handshake together, so that a user hears within 5 seconds.
@@ -30,18 +31,6 @@ const STAGGER: Duration = Duration::from_millis(200);
 const KNOCK_INTERVAL: Duration = Duration::from_millis(500);
 /// How long the socket stays open after its link, to repeat a close that was lost.
 const MAX_DRAIN: Duration = Duration::from_secs(1);
-
-/// Which key a client accepts from the relay. In every case the relay must prove that it has the key.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Trust {
-    /// The key that the address had when first met.
-    FirstUse(PinStore),
-    /// This key. Pins are neither read nor written.
-    Only(Fingerprint),
-    /// Any key, which lets anyone on the path pose as the relay. For probes and tests.
-    AnyKey,
-}
 
 /// Connects to one address over QUIC. An attempt succeeds or fails within 5 seconds.
 ///
@@ -137,35 +126,17 @@ impl Attempt {
         if address.port() == 0 {
             return Err(ConnectError::PortZero { address: address.clone() });
         }
-        let required = match trust.clone() {
-            Trust::FirstUse(pins) => self.off_thread(move |address| pins.get(address)).await?,
-            Trust::Only(fingerprint) => Some(fingerprint),
-            Trust::AnyKey => None,
-        };
-        let candidates = timeout_at(deadline, self.off_thread(resolve::destinations))
+        let required = trust.required(address).await?;
+        let candidates = timeout_at(deadline, off_thread(address, resolve::destinations))
             .await
             .unwrap_or_else(|_| Err(io::Error::other("the name server did not answer")))
             .map_err(|cause| ConnectError::Unresolved { address: address.clone(), cause })?;
 
         let established = self.race(candidates, required, deadline).await?;
-        if let (Trust::FirstUse(pins), None) = (trust.clone(), required) {
-            let presented = established.fingerprint;
-            // Another process may have pinned a key meanwhile.
-            let pinned = self.off_thread(move |address| pins.pin(address, presented)).await?;
-            if pinned != presented {
-                return Err(self.wrong_key(pinned, presented));
-            }
+        if required.is_none() {
+            trust.pin_first(address, established.fingerprint).await?;
         }
         Ok(established)
-    }
-
-    /// Runs blocking work elsewhere, since other clients' links share this thread.
-    async fn off_thread<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Address) -> T + Send + 'static,
-    ) -> T {
-        let address = self.connector.address.clone();
-        spawn_blocking(move || work(&address)).await.expect("the work does not panic")
     }
 
     async fn race(
@@ -255,7 +226,7 @@ impl Attempt {
         if let Some((required, presented)) = required.zip(verifier.proven())
             && required != presented
         {
-            return Err(self.wrong_key(required, presented));
+            return Err(connector.trust.wrong_key(&connector.address, required, presented));
         }
         let address = connector.address.clone();
         match outcome {
@@ -284,14 +255,6 @@ impl Attempt {
             socket = Arc::new(ConditionedSocket::new(socket, conditions.delay_lines(self.number)));
         }
         Endpoint::new_with_abstract_socket(tuning::client_endpoint(), None, socket, runtime)
-    }
-
-    fn wrong_key(&self, required: Fingerprint, presented: Fingerprint) -> ConnectError {
-        let address = self.connector.address.clone();
-        match self.connector.trust {
-            Trust::FirstUse(_) => ConnectError::KeyChanged { address, pinned: required, presented },
-            _ => ConnectError::UnexpectedKey { address, expected: required, presented },
-        }
     }
 }
 

@@ -28,7 +28,7 @@ impl PortCounters {
         *lock(&self.0)
     }
 
-    pub(super) fn update(&self, change: impl FnOnce(&mut PortStats)) {
+    pub(crate) fn update(&self, change: impl FnOnce(&mut PortStats)) {
         change(&mut lock(&self.0));
     }
 }

@@ -10,8 +10,8 @@ use super::batching::{Batching, CountedLink};
 use crate::lock;
 
 /// A thread with a tokio runtime. It ends when this is dropped, so a task that must complete holds it.
-pub(super) struct IoThread {
-    pub(super) runtime: Handle,
+pub(crate) struct IoThread {
+    pub(crate) runtime: Handle,
     batching: Batching,
     _stop_on_drop: oneshot::Sender<()>,
 }
@@ -19,7 +19,7 @@ pub(super) struct IoThread {
 impl IoThread {
     /// More than one of `threads` makes it a pool, whose threads share the links between them.
     /// `on_exit` runs once every task has been dropped, and with them their sockets.
-    pub(super) fn start(
+    pub(crate) fn start(
         name: &str,
         threads: usize,
         on_exit: impl FnOnce() + Send + 'static,
@@ -45,12 +45,12 @@ impl IoThread {
         Ok(Self { runtime: handle, batching, _stop_on_drop: stop })
     }
 
-    pub(super) fn count_link(&self) -> CountedLink {
+    pub(crate) fn count_link(&self) -> CountedLink {
         self.batching.count_link()
     }
 
     /// The thread of all this process's clients, so that hundreds of them cost one socket each.
-    pub(super) fn for_clients() -> io::Result<Arc<Self>> {
+    pub(crate) fn for_clients() -> io::Result<Arc<Self>> {
         static RUNNING: Mutex<Weak<IoThread>> = Mutex::new(Weak::new());
         let mut running = lock(&RUNNING);
         if let Some(thread) = running.upgrade() {

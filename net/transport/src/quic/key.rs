@@ -87,7 +87,7 @@ impl fmt::Debug for RelayKey {
 }
 
 /// P-256 is the one kind of key that browsers also take in a certificate pinned by hash.
-fn generate() -> KeyPair {
+pub(super) fn generate() -> KeyPair {
     KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).expect("the system gives random numbers")
 }
 

@@ -15,7 +15,8 @@ use crate::inbox::{Arrival, Inbox};
 use crate::limits::{check_datagram, queued_bytes};
 use crate::lobby::Closable;
 use crate::{
-    CloseCode, Closed, Fingerprint, Limits, Link, LinkStats, PeerAddress, Received, SendError, lock,
+    CloseCode, Closed, Fingerprint, Limits, Link, LinkStats, PeerAddress, Received, SendError,
+    Transport, lock,
 };
 
 /// What a datagram costs beyond its payload, in IP, UDP and QUIC headers.
@@ -186,6 +187,10 @@ impl Link for QuicLink {
 
     fn relay_fingerprint(&self) -> Fingerprint {
         self.fingerprint
+    }
+
+    fn transport(&self) -> Transport {
+        Transport::Quic
     }
 
     fn stats(&self) -> LinkStats {

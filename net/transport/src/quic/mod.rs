@@ -31,36 +31,40 @@
 
 #[cfg(feature = "bare")]
 mod bare;
-mod batching;
+pub(crate) mod batching;
+mod certificates;
 mod conditioned_socket;
-mod conditions;
+pub(crate) mod conditions;
 mod congestion;
 mod connector;
 mod counters;
 mod driver;
 mod files;
 mod ids;
-mod io_thread;
+pub(crate) mod io_thread;
 mod key;
 mod link;
 mod listener;
 mod pins;
 mod port;
-mod rate;
-mod resolve;
-mod screen;
+pub(crate) mod rate;
+pub(crate) mod resolve;
+pub(crate) mod screen;
 mod settings;
-mod socket;
-mod tls;
+pub(crate) mod socket;
+pub(crate) mod tls;
+pub(crate) mod trust;
 mod tuning;
 
 #[cfg(feature = "bare")]
 #[doc(hidden)]
 pub use bare::bare_endpoint;
+pub use certificates::{CertificateError, Certificates};
 pub use conditions::{Conditions, ConditionsError};
-pub use connector::{QuicConnector, Trust};
+pub use connector::QuicConnector;
 pub use counters::{PortCounters, PortStats};
 pub use key::{KeyError, RelayKey};
 pub use listener::{BindError, QuicListener};
 pub use pins::{PinError, PinStore};
 pub use settings::PortSettings;
+pub use trust::Trust;

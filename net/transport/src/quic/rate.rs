@@ -5,23 +5,23 @@ use std::time::{Duration, Instant};
 /// A sender may run this far ahead of its rate.
 const BURST: Duration = Duration::from_millis(100);
 
-pub(super) struct RateCap {
+pub(crate) struct RateCap {
     bytes_per_second: usize,
     /// When all that was sent so far will have been paid for.
     paid_at: Instant,
 }
 
 impl RateCap {
-    pub(super) fn new(bytes_per_second: usize, now: Instant) -> Self {
+    pub(crate) fn new(bytes_per_second: usize, now: Instant) -> Self {
         Self { bytes_per_second, paid_at: now }
     }
 
     /// How long until more may be sent.
-    pub(super) fn wait(&self, now: Instant) -> Duration {
+    pub(crate) fn wait(&self, now: Instant) -> Duration {
         self.paid_at.saturating_duration_since(now + BURST)
     }
 
-    pub(super) fn spend(&mut self, bytes: usize, now: Instant) {
+    pub(crate) fn spend(&mut self, bytes: usize, now: Instant) {
         let cost = Duration::from_secs_f64(bytes as f64 / self.bytes_per_second as f64);
         self.paid_at = self.paid_at.max(now) + cost;
     }

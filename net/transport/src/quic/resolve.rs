@@ -9,7 +9,7 @@ use crate::address::Place;
 const MAX_CANDIDATES: usize = 8;
 
 /// Gives at least one address. Blocks while the system looks a name up.
-pub(super) fn resolve(address: &Address) -> io::Result<Vec<SocketAddr>> {
+pub(crate) fn resolve(address: &Address) -> io::Result<Vec<SocketAddr>> {
     let found = match &address.0 {
         Place::Socket(socket) => vec![*socket],
         // Many hosts files list only one of the two.
@@ -25,7 +25,7 @@ pub(super) fn resolve(address: &Address) -> io::Result<Vec<SocketAddr>> {
 }
 
 /// As [`resolve`], but "all interfaces", as pasted from a relay's first line, means this machine.
-pub(super) fn destinations(address: &Address) -> io::Result<Vec<SocketAddr>> {
+pub(crate) fn destinations(address: &Address) -> io::Result<Vec<SocketAddr>> {
     match &address.0 {
         Place::Socket(socket) if socket.ip().is_unspecified() => Ok(both_loopbacks(socket.port())),
         _ => resolve(address),

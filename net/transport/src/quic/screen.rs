@@ -16,7 +16,7 @@ const MIN_HOLD: Duration = Duration::from_secs(1);
 const SOURCES_PER_SITE: usize = 4;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     /// The handshake that is `displaced` has lost its place, and must be broken off.
     Begin {
         ticket: Ticket,
@@ -28,7 +28,7 @@ pub(super) enum Verdict {
 
 /// A handshake's place, to be given back with [`Screen::end`]. Older ones are lower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Ticket(u64);
+pub(crate) struct Ticket(u64);
 
 /// An IPv4 address is both a source and a site.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,7 +37,7 @@ enum Share {
     Site(IpAddr),
 }
 
-pub(super) struct Screen {
+pub(crate) struct Screen {
     settings: PortSettings,
     next_ticket: u64,
     under_way: HashMap<Ticket, (IpAddr, Instant)>,
@@ -49,16 +49,16 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub(super) fn new(settings: PortSettings) -> Self {
+    pub(crate) fn new(settings: PortSettings) -> Self {
         let (under_way, by_site, counts, held) = Default::default();
         Self { settings, next_ticket: 0, under_way, by_site, counts, held }
     }
 
-    pub(super) fn under_way(&self) -> usize {
+    pub(crate) fn under_way(&self) -> usize {
         self.under_way.len()
     }
 
-    pub(super) fn judge(&mut self, now: Instant, ip: IpAddr, is_proven: bool) -> Verdict {
+    pub(crate) fn judge(&mut self, now: Instant, ip: IpAddr, is_proven: bool) -> Verdict {
         while let Some((_, ip)) = self.held.pop_front_if(|(until, _)| *until <= now) {
             self.release(ip);
         }
@@ -87,7 +87,7 @@ impl Screen {
     }
 
     /// Does nothing for a handshake that was displaced.
-    pub(super) fn end(&mut self, ticket: Ticket) {
+    pub(crate) fn end(&mut self, ticket: Ticket) {
         let Some((ip, begun)) = self.under_way.remove(&ticket) else { return };
         let tickets = self.by_site.get_mut(&site(ip)).expect("a ticket was counted");
         tickets.remove(&ticket);

@@ -13,9 +13,9 @@ const CORES_PER_THREAD: usize = 4;
 /// must first prove that they receive at their address, so forged packets cannot use it up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PortSettings {
-    pub(super) handshakes: usize,
-    pub(super) handshakes_per_address: usize,
-    pub(super) loopback_limited: bool,
+    pub(crate) handshakes: usize,
+    pub(crate) handshakes_per_address: usize,
+    pub(crate) loopback_limited: bool,
     threads: usize,
 }
 
@@ -54,7 +54,7 @@ impl PortSettings {
         Self { threads: count, ..self }
     }
 
-    pub(super) fn threads(&self) -> usize {
+    pub(crate) fn threads(&self) -> usize {
         let cores = || available_parallelism().map_or(1, NonZero::get);
         let wanted = if self.threads == 0 { cores() / CORES_PER_THREAD } else { self.threads };
         wanted.clamp(1, MAX_THREADS)

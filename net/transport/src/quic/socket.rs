@@ -27,7 +27,7 @@ pub(super) fn bind_listening(candidates: &[SocketAddr]) -> io::Result<UdpSocket>
     Ok(socket)
 }
 
-fn bind_first<S>(
+pub(crate) fn bind_first<S>(
     candidates: &[SocketAddr],
     mut bind: impl FnMut(SocketAddr) -> io::Result<S>,
 ) -> io::Result<S> {

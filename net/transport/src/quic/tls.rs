@@ -8,60 +8,77 @@ use rustls::client::Resumption;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
+use rustls::server::{ParsedCertificate, ResolvesServerCert};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{CertificateError, DigitallySignedStruct, Error, PeerIncompatible, SignatureScheme};
 
 use crate::Fingerprint;
 
 /// Names the framing in `driver`, and sets it apart from other protocols on the same port.
-const ALPN: &[u8] = b"retick/1";
+pub(crate) const ALPN: &[u8] = b"retick/1";
+/// Offered beside a web protocol, and never chosen: it asks for the relay's own key.
+pub(crate) const PIN_ALPN: &[u8] = b"retick/pin";
 /// TLS wants a name. It is neither sent nor checked.
-pub(super) const SERVER_NAME: &str = "retick-relay";
+pub(crate) const SERVER_NAME: &str = "retick-relay";
 
 const RING_SUITS_QUIC: &str = "ring has TLS 1.3 and QUIC's initial cipher";
 
 /// Always passed explicitly: the process-wide default belongs to the application.
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds everywhere")]
-pub(super) fn provider() -> Arc<CryptoProvider> {
+pub(crate) fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
-pub(super) fn fingerprint(certificate: &CertificateDer<'_>) -> Result<Fingerprint, Error> {
+pub(crate) fn fingerprint(certificate: &CertificateDer<'_>) -> Result<Fingerprint, Error> {
     let public_key = ParsedCertificate::try_from(certificate)?.subject_public_key_info();
     let hash = ring::digest::digest(&ring::digest::SHA256, &public_key);
     Ok(<[u8; 32]>::try_from(hash.as_ref()).expect("SHA-256 gives 32 bytes").into())
 }
 
-pub(super) fn server(key: Arc<CertifiedKey>) -> Arc<QuicServerConfig> {
+pub(crate) fn server(key: Arc<CertifiedKey>) -> Arc<QuicServerConfig> {
+    let config = server_config(Arc::new(SingleCertAndKey::from(key)), &[ALPN]);
+    Arc::new(config.try_into().expect(RING_SUITS_QUIC))
+}
+
+pub(crate) fn client(verifier: Arc<KeyVerifier>) -> Arc<QuicClientConfig> {
+    Arc::new(client_config(verifier, &[ALPN]).try_into().expect(RING_SUITS_QUIC))
+}
+
+pub(crate) fn server_config(
+    resolver: Arc<dyn ResolvesServerCert>,
+    protocols: &[&[u8]],
+) -> rustls::ServerConfig {
     let mut config = rustls::ServerConfig::builder_with_provider(provider())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .expect(RING_SUITS_QUIC)
         .with_no_client_auth()
-        .with_cert_resolver(Arc::new(SingleCertAndKey::from(key)));
-    config.alpn_protocols = vec![ALPN.to_vec()];
+        .with_cert_resolver(resolver);
+    config.alpn_protocols = protocols.iter().map(|name| name.to_vec()).collect();
     config.send_tls13_tickets = 0;
-    Arc::new(config.try_into().expect(RING_SUITS_QUIC))
+    config
 }
 
-pub(super) fn client(verifier: Arc<KeyVerifier>) -> Arc<QuicClientConfig> {
+pub(crate) fn client_config(
+    verifier: Arc<KeyVerifier>,
+    protocols: &[&[u8]],
+) -> rustls::ClientConfig {
     let mut config = rustls::ClientConfig::builder_with_provider(provider())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .expect(RING_SUITS_QUIC)
         .dangerous()
         .with_custom_certificate_verifier(verifier)
         .with_no_client_auth();
-    config.alpn_protocols = vec![ALPN.to_vec()];
+    config.alpn_protocols = protocols.iter().map(|name| name.to_vec()).collect();
     config.enable_sni = false;
     // A resumed session would skip the verifier.
     config.resumption = Resumption::disabled();
-    Arc::new(config.try_into().expect(RING_SUITS_QUIC))
+    config
 }
 
 /// Checks, for one handshake, that the relay holds the key in its certificate, and that it is the
 /// required key if there is one.
 #[derive(Debug)]
-pub(super) struct KeyVerifier {
+pub(crate) struct KeyVerifier {
     required: Option<Fingerprint>,
     proven: OnceLock<Fingerprint>,
     /// Shared by rival handshakes with one relay. Only the first to be answered goes on, so that the
@@ -71,13 +88,13 @@ pub(super) struct KeyVerifier {
 }
 
 impl KeyVerifier {
-    pub(super) fn new(required: Option<Fingerprint>, answered: Arc<AtomicBool>) -> Arc<Self> {
+    pub(crate) fn new(required: Option<Fingerprint>, answered: Arc<AtomicBool>) -> Arc<Self> {
         let algorithms = provider().signature_verification_algorithms;
         Arc::new(Self { required, proven: OnceLock::new(), answered, algorithms })
     }
 
     /// The key that the relay signed the handshake with, whether or not it was the required one.
-    pub(super) fn proven(&self) -> Option<Fingerprint> {
+    pub(crate) fn proven(&self) -> Option<Fingerprint> {
         self.proven.get().copied()
     }
 }
