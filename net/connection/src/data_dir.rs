@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
+use retick_protocol::PlayerKey;
 use retick_protocol::admission::TokenSigner;
-use retick_protocol::{Name, PlayerKey};
 use retick_transport::quic::{PinStore, QuicConnector, Trust};
 use retick_transport::{Address, ConnectError, Fingerprint};
 
 use crate::Error;
-use crate::key_file::{KeyFile, hex, random};
+use crate::key_file::KeyFile;
 
 const PLAYER_KEY: KeyFile =
     KeyFile { name: "player.key", magic: "retick-player-key", what: "a player's key" };
@@ -49,6 +49,12 @@ impl DataDir {
         PLAYER_KEY.load_or_create(&self.0).map(PlayerKey::from_secret)
     }
 
+    /// The key to use at the relay at `address`: [`player_key`](Self::player_key), except in a web
+    /// page, which has another key for each address.
+    pub fn player_key_for(&self, _address: &Address) -> Result<PlayerKey, Error> {
+        self.player_key()
+    }
+
     /// The key that signs connect tokens, which is made on first use. The relay that runs in this
     /// folder trusts it. A damaged file is an error, and is never replaced.
     pub fn token_signer(&self) -> Result<TokenSigner, Error> {
@@ -69,12 +75,4 @@ impl DataDir {
             }
         }
     }
-}
-
-/// A name and a key that nobody else has and no file keeps. They last through lost links, but not
-/// through a restart.
-pub fn guest() -> Result<(Name, PlayerKey), Error> {
-    let key = PlayerKey::from_secret(random()?);
-    let name = format!("player-{}", hex(&key.public().to_bytes()[..4]));
-    Ok((Name::new(&name).expect("it is short and printable"), key))
 }

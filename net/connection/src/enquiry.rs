@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use retick_protocol::admission::{Enquirer, EnquiryStep, RelayInfo};
 use retick_protocol::{CloseKind, CloseReason};
+#[cfg(not(target_family = "wasm"))]
 use retick_transport::quic::{PinStore, QuicConnector, Trust};
-use retick_transport::{
-    Address, CloseCode, ConnectError, Connecting, Connector, Fingerprint, Link, Received,
-};
+use retick_transport::{Address, CloseCode, Connecting, Connector, Fingerprint, Link, Received};
 
 use crate::wire::{MAX_READS_PER_POLL, reason_for};
 use crate::{DataDir, Error};
@@ -67,14 +66,21 @@ impl Enquiry {
 
     /// Starts asking the relay at `address`, whatever its key. It pins nothing, and reads the pin
     /// in `data_dir` for [`Answer::key_changed`].
+    #[cfg(not(target_family = "wasm"))]
     pub fn at(address: Address, data_dir: Option<&DataDir>) -> Self {
         match data_dir.map_or(Ok(None), |folder| PinStore::new(folder.path()).get(&address)) {
             Ok(pinned) => Self { pinned, ..Self::new(&QuicConnector::new(address, Trust::AnyKey)) },
             Err(error) => {
-                let failure = Connecting::new(std::future::ready(Err(ConnectError::from(error))));
+                let failure = Connecting::new(std::future::ready(Err(error.into())));
                 Self { stage: Stage::Dialling(failure), pinned: None }
             }
         }
+    }
+
+    /// Starts asking the relay whose web port is at `address`. A page pins no keys.
+    #[cfg(target_family = "wasm")]
+    pub fn at(address: Address, _data_dir: Option<&DataDir>) -> Self {
+        Self::new(&retick_transport::browser::BrowserConnector::new(address))
     }
 
     /// The outcome, if there is one yet. If not, ask again when `waker` is woken and by

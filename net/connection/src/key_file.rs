@@ -8,11 +8,10 @@ use std::sync::Arc;
 use retick_protocol::PlayerKey;
 
 use crate::Error;
+use crate::secret::{Secret, hex, random, unhex};
 
 const FORMAT_VERSION: &str = "1";
 const MAX_KEY_FILE_BYTES: u64 = 4096;
-
-type Secret = [u8; 32];
 
 pub(crate) struct KeyFile {
     pub(crate) name: &'static str,
@@ -82,21 +81,4 @@ impl KeyFile {
 
 fn public_half(secret: Secret) -> [u8; 32] {
     PlayerKey::from_secret(secret).public().to_bytes()
-}
-
-pub(crate) fn random() -> Result<[u8; 32], Error> {
-    let mut secret = [0; 32];
-    getrandom::fill(&mut secret)
-        .map_err(|cause| Error::System(format!("the system gave no randomness: {cause}")))?;
-    Ok(secret)
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn unhex(text: &str) -> Option<[u8; 32]> {
-    let digits: Vec<u32> = text.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
-    (digits.len() == 64)
-        .then(|| std::array::from_fn(|i| (digits[2 * i] << 4 | digits[2 * i + 1]) as u8))
 }

@@ -32,33 +32,41 @@
 //! # }
 //! ```
 //!
-//! An [`Enquiry`] lists a relay's rooms without joining one.
+//! An [`Enquiry`] lists a relay's rooms without joining one. For a web page, see [`browser`].
 //!
 //! Any [`Connector`] will do, such as an embedded relay's in-memory one. The `cli` feature adds
 //! the flags, the JSON summary and the exit codes that all networked clients share. The crate logs
 //! through [`tracing`].
 
 mod bandwidth;
+pub mod browser;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod connection;
 mod controls;
+#[cfg(not(target_family = "wasm"))]
 mod data_dir;
 mod enquiry;
 mod error;
+#[cfg(not(target_family = "wasm"))]
 mod files;
+#[cfg(not(target_family = "wasm"))]
 mod key_file;
 mod reports;
 mod retry;
+mod secret;
 mod status;
-#[cfg(not(target_family = "wasm"))]
 mod thread;
 mod wire;
 
+#[cfg(target_family = "wasm")]
+pub use browser::storage::DataDir;
 pub use connection::Connection;
-pub use data_dir::{DataDir, guest};
+#[cfg(not(target_family = "wasm"))]
+pub use data_dir::DataDir;
 pub use enquiry::{Answer, Enquiry};
 pub use error::{Error, KeyChange};
+#[cfg(not(target_family = "wasm"))]
 pub use files::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
 pub use reports::SavedReport;
 pub use retick_protocol::admission::{
@@ -70,8 +78,8 @@ pub use retick_protocol::{
     Desync, InputDelay, Lobby, LobbySeat, Machine, Member, Mode, Name, PlayerKey, RoomRequest,
     Roster, RoundResult, SnapshotCause,
 };
-pub use retick_transport::{Address, Connector, Fingerprint};
+pub use retick_transport::{Address, Connector, Fingerprint, Transport};
 pub use retry::DEFAULT_RECONNECT_WINDOW;
+pub use secret::guest;
 pub use status::Status;
-#[cfg(not(target_family = "wasm"))]
 pub use thread::{ConnectionGuard, ConnectionThread};

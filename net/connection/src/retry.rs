@@ -11,6 +11,8 @@ pub const DEFAULT_RECONNECT_WINDOW: Duration = Duration::from_secs(45);
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const MAX_PAUSE: Duration = Duration::from_secs(1);
+/// No pause or attempt takes this long, so a client that was not polled for it was not running.
+const MIN_SLEEP: Duration = Duration::from_secs(20);
 
 /// The time from a lost link to the next admission.
 pub(crate) struct Outage {
@@ -24,6 +26,14 @@ pub(crate) struct Outage {
 impl Outage {
     pub(crate) fn new(now: Duration, cause: CloseReason, window: Duration) -> Self {
         Self { cause, gives_up: now.saturating_add(window), pause: FIRST_PAUSE, last_start: now }
+    }
+
+    /// Takes the time since the last poll. That which a frozen tab slept through does not count
+    /// against the window, since no attempt was made in it.
+    pub(crate) fn excuse(&mut self, gap: Duration) {
+        if gap >= MIN_SLEEP {
+            self.gives_up = self.gives_up.saturating_add(gap);
+        }
     }
 
     /// When the next attempt starts, unless that would be too late. One that waited long for an
@@ -71,6 +81,16 @@ mod tests {
         let mut outage = outage(DEFAULT_RECONNECT_WINDOW);
         let failed_at = outage.next_attempt(Duration::ZERO).unwrap() + Duration::from_secs(4);
         assert_eq!(outage.next_attempt(failed_at), Some(failed_at));
+    }
+
+    #[test]
+    fn a_long_sleep_does_not_use_up_the_window_but_slow_attempts_do() {
+        let woken_at = 2 * DEFAULT_RECONNECT_WINDOW;
+        let [mut slept, mut tried] = [(); 2].map(|()| outage(DEFAULT_RECONNECT_WINDOW));
+        slept.excuse(woken_at);
+        assert_eq!(slept.next_attempt(woken_at), Some(woken_at));
+        (0..9).for_each(|_| tried.excuse(woken_at / 9));
+        assert_eq!(tried.next_attempt(woken_at), None);
     }
 
     #[test]

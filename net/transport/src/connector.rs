@@ -113,6 +113,10 @@ pub enum ConnectError {
         /// Each failure, in the order tried.
         attempts: Vec<(Transport, ConnectError)>,
     },
+    /// A web page could not reach the relay.
+    #[cfg(target_family = "wasm")]
+    #[error(transparent)]
+    Browser(crate::browser::BrowserError),
     /// The relay is overloaded or is not taking connections.
     #[error("the relay refused the connection: it is busy or has stopped")]
     Refused,
@@ -181,6 +185,8 @@ impl ConnectError {
             | Self::Unreachable { .. }
             | Self::Refused
             | Self::Io { .. } => true,
+            #[cfg(target_family = "wasm")]
+            Self::Browser(error) => error.is_transient(),
             _ => false,
         }
     }

@@ -34,6 +34,11 @@
 
 mod address;
 pub mod backend;
+#[cfg(target_family = "wasm")]
+pub mod browser;
+#[cfg(all(test, not(target_family = "wasm")))]
+#[path = "browser/frames.rs"]
+mod browser_frames;
 mod close;
 mod connector;
 mod fallback;

@@ -16,11 +16,14 @@
 //! # }
 //! ```
 
+#[cfg(not(target_family = "wasm"))]
 mod args;
 mod exit;
+#[cfg(not(target_family = "wasm"))]
 mod flags;
 mod summary;
 
+#[cfg(not(target_family = "wasm"))]
 pub use args::Args;
 pub use exit::Exit;
 pub use summary::{ReportSummary, Summary};

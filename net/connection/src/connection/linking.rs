@@ -27,6 +27,10 @@ impl<G: Game> Connection<G> {
     /// Does what is due: connects, receives, corrects, runs ticks, checks CRCs and sends. `now` is
     /// the time since any origin, and must not go backwards.
     pub fn poll(&mut self, now: Duration) {
+        let gap = now.saturating_sub(std::mem::replace(&mut self.last_poll, now));
+        if let Some(outage) = &mut self.outage {
+            outage.excuse(gap);
+        }
         if matches!(self.stage, Stage::Pausing { until } if until <= now) {
             self.stage = Stage::Dialling(self.connector.connect());
         }
@@ -37,6 +41,7 @@ impl<G: Game> Connection<G> {
                     link.set_waker(self.waker.clone());
                     self.predictor.handle_connected(now, *link.relay_fingerprint().as_bytes());
                     self.bandwidth = Bandwidth::new(now, link.stats());
+                    self.transport = Some(link.transport());
                     self.stage = Stage::Linked(link);
                 }
                 Poll::Ready(Err(error)) => {

@@ -15,7 +15,7 @@ use retick::{Game, Seat, Simulation, Tick};
 use retick_protocol::{
     ClientEvent, ClientOptions, ClientStats, InputDelay, Name, PlayerKey, Predictor, Roster,
 };
-use retick_transport::Connector;
+use retick_transport::{Connector, Transport};
 
 use self::linking::Stage;
 use crate::bandwidth::Bandwidth;
@@ -44,6 +44,8 @@ pub struct Connection<G: Game> {
     bandwidth: Bandwidth,
     waker: Waker,
     stage: Stage,
+    transport: Option<Transport>,
+    last_poll: Duration,
     status: Status,
     reconnect_window: Duration,
     outage: Option<Outage>,
@@ -76,6 +78,8 @@ impl<G: Game> Connection<G> {
             bandwidth: Bandwidth::default(),
             waker: Waker::noop().clone(),
             stage: Stage::Pausing { until: Duration::ZERO },
+            transport: None,
+            last_poll: Duration::ZERO,
             status: Status::Connecting,
             reconnect_window: DEFAULT_RECONNECT_WINDOW,
             outage: None,
@@ -102,7 +106,8 @@ impl<G: Game> Connection<G> {
         self
     }
 
-    /// Saves each desync report in this folder. Without one, reports are not saved.
+    /// Saves each desync report in this folder. Without one, reports are not saved. Nor are they in
+    /// a web page, where `SavedReport::download` does that.
     #[must_use]
     pub fn with_data_dir(mut self, data_dir: DataDir) -> Self {
         self.reports.data_dir = Some(data_dir);
@@ -187,6 +192,11 @@ impl<G: Game> Connection<G> {
     /// Where it stands.
     pub fn status(&self) -> &Status {
         &self.status
+    }
+
+    /// What carries the link, or carried the last one. `None` until there has been a link.
+    pub fn transport(&self) -> Option<Transport> {
+        self.transport
     }
 
     /// The figures so far. They add up across reconnections.

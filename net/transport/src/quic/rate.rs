@@ -1,6 +1,11 @@
 //! A cap on the rate of sending.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+#[cfg(not(target_family = "wasm"))]
+use std::time::Instant;
+
+#[cfg(target_family = "wasm")]
+use web_time::Instant;
 
 /// A sender may run this far ahead of its rate.
 const BURST: Duration = Duration::from_millis(100);

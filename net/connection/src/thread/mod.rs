@@ -1,63 +1,66 @@
-//! A connection on a thread of its own.
+//! A connection that polls itself.
 
-use std::any::Any;
+#[cfg(not(target_family = "wasm"))]
+mod native;
+#[cfg(target_family = "wasm")]
+mod page;
+
 use std::fmt;
 use std::ops::Deref;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::task::Waker;
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+#[cfg(not(target_family = "wasm"))]
+use std::time::Instant;
 
 use retick::ecs::Touched;
 use retick::{Game, Tick};
 use retick_protocol::{ChoiceError, ClientEvent, ClientStats, InputDelay, Lobby};
-use retick_transport::Parker;
+#[cfg(target_family = "wasm")]
+use web_time::Instant;
 
+#[cfg(not(target_family = "wasm"))]
+use self::native::Runner;
+#[cfg(target_family = "wasm")]
+use self::page::Runner;
 use crate::{Connection, Error, Status};
 
 /// A [`Connection`] that polls itself on its own thread, so that a slow frame makes no input late.
 ///
 /// Dropping it leaves the match, and blocks until the relay has heard. That takes a round trip or
 /// two, and 3 seconds at most.
+///
+/// A web page has one thread. There it runs from the page's timers and the link's events, between
+/// frames, and dropping it does not block.
 #[must_use = "dropping it leaves the match"]
 pub struct ConnectionThread<G: Game> {
     shared: Arc<Shared<G>>,
-    waker: Waker,
-    thread: Option<JoinHandle<()>>,
+    runner: Runner,
 }
 
 struct Shared<G: Game> {
     connection: Mutex<Connection<G>>,
     /// Waits here for the next poll.
     drawn: Mutex<Option<(Tick, f32)>>,
-    ended: Condvar,
     origin: Instant,
 }
 
 impl<G: Game> Connection<G> {
     /// Moves it to a thread of its own, with a clock of its own: do not poll it first.
-    pub fn spawn(mut self) -> Result<ConnectionThread<G>, Error> {
-        let parker = Parker::new();
-        let waker = parker.waker();
-        self.set_waker(waker.clone());
-        let (connection, drawn, ended) = (Mutex::new(self), Mutex::default(), Condvar::new());
-        let shared = Arc::new(Shared { connection, drawn, ended, origin: Instant::now() });
-        let run = {
-            let shared = shared.clone();
-            move || shared.run(&parker)
-        };
-        match thread::Builder::new().name("retick-connection".to_owned()).spawn(run) {
-            Ok(thread) => Ok(ConnectionThread { shared, waker, thread: Some(thread) }),
-            Err(cause) => Err(Error::System(format!("cannot start a thread: {cause}"))),
-        }
+    pub fn spawn(self) -> Result<ConnectionThread<G>, Error> {
+        let (connection, drawn) = (Mutex::new(self), Mutex::default());
+        let shared = Arc::new(Shared { connection, drawn, origin: Instant::now() });
+        Ok(ConnectionThread { runner: Runner::start(&shared)?, shared })
     }
 }
 
 impl<G: Game> ConnectionThread<G> {
     /// Holds the connection still, at a whole and corrected tick. No input is sent meanwhile, so
     /// copy what you need and let go before drawing. The other methods here take the same lock.
+    ///
+    /// In a web page it first polls if that is due, since a frame holds the timers up.
     pub fn lock(&self) -> ConnectionGuard<'_, G> {
+        #[cfg(target_family = "wasm")]
+        self.poll();
         ConnectionGuard { connection: self.shared.lock(), origin: self.shared.origin }
     }
 
@@ -117,26 +120,17 @@ impl<G: Game> ConnectionThread<G> {
         self.shared.lock().start_now();
     }
 
-    /// Blocks until the status is over or `timeout` has passed, and returns the status.
-    pub fn wait_until_over(&self, timeout: Duration) -> Status {
-        let is_running = |connection: &mut Connection<G>| !connection.status().is_over();
-        let waited = self.shared.ended.wait_timeout_while(self.shared.lock(), timeout, is_running);
-        waited.unwrap_or_else(PoisonError::into_inner).0.status().clone()
-    }
-
     /// Gives up the seat without waiting for the relay. The last state and the figures can still be
     /// read.
     pub fn leave(&self) {
         self.shared.lock().leave();
-        self.waker.wake_by_ref();
+        self.runner.wake();
     }
 }
 
 impl<G: Game> Drop for ConnectionThread<G> {
     fn drop(&mut self) {
         self.leave();
-        // The panic hook has already reported any panic.
-        let _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
@@ -156,35 +150,12 @@ impl<G: Game> Shared<G> {
         self.drawn.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn run(&self, parker: &Parker) {
-        loop {
-            let mut connection = self.lock();
-            if let Some((tick, fraction)) = self.drawn().take() {
-                connection.set_drawn(tick, fraction);
-            }
-            let now = self.origin.elapsed();
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| connection.poll(now))) {
-                connection.end(Status::Failed(Error::Panicked(message_of(&*panic))));
-            }
-            if connection.status().is_over() {
-                self.ended.notify_all();
-            }
-            if connection.is_closed() {
-                return;
-            }
-            let deadline = connection.next_deadline();
-            drop(connection);
-            match deadline {
-                Some(deadline) => drop(parker.park_until(self.origin + deadline)),
-                None => parker.park(),
-            }
+    fn poll(&self, connection: &mut Connection<G>, now: Duration) {
+        if let Some((tick, fraction)) = self.drawn().take() {
+            connection.set_drawn(tick, fraction);
         }
+        connection.poll(now);
     }
-}
-
-fn message_of(panic: &(dyn Any + Send)) -> String {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
 }
 
 /// Brief access to a [`ConnectionThread`]'s connection. It dereferences to the [`Connection`].
