@@ -56,6 +56,8 @@ mod parker;
 pub mod quic;
 mod stats;
 mod transport;
+#[cfg(all(feature = "websocket", not(target_family = "wasm")))]
+pub mod websocket;
 
 pub use address::{Address, AddressError, DEFAULT_PORT, PeerAddress};
 pub use close::{CloseCode, Closed};

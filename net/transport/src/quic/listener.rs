@@ -147,6 +147,16 @@ pub enum BindError {
         /// The address as given.
         address: Address,
     },
+    /// Another socket has the TCP port.
+    #[error(
+        "cannot listen on {address}: TCP port {} is already in use. Stop that program, or choose \
+         another port with `--web`",
+        address.port()
+    )]
+    TcpPortInUse {
+        /// The address as given.
+        address: Address,
+    },
     /// No interface has the address.
     #[error(
         "cannot listen on {address}: it is not an address of this machine. Behind a router, listen \

@@ -14,3 +14,5 @@ mod network;
 mod restart;
 #[cfg(feature = "quic")]
 mod strangers;
+#[cfg(feature = "websocket")]
+mod websocket;

@@ -1,0 +1,68 @@
+//! A bounded number of places for connections, shared out fairly among addresses.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use tokio::sync::oneshot;
+
+use crate::lock;
+use crate::quic::PortSettings;
+use crate::quic::screen::{Screen, Ticket, Verdict};
+
+#[derive(Clone)]
+pub(super) struct Places(Arc<Mutex<State>>);
+
+struct State {
+    screen: Screen,
+    /// Dropping one tells its holder that it has been displaced.
+    holders: HashMap<Ticket, oneshot::Sender<()>>,
+}
+
+/// Dropping it frees the place.
+pub(super) struct Place {
+    places: Places,
+    ticket: Ticket,
+    displaced: oneshot::Receiver<()>,
+}
+
+impl Places {
+    /// As many as `settings` allows handshakes.
+    pub(super) fn new(settings: PortSettings) -> Self {
+        Self(Arc::new(Mutex::new(State { screen: Screen::new(settings), holders: HashMap::new() })))
+    }
+
+    pub(super) fn take(&self, ip: IpAddr) -> Option<Place> {
+        let mut state = lock(&self.0);
+        // TCP's own handshake has proved the address.
+        let Verdict::Begin { ticket, displaced } = state.screen.judge(Instant::now(), ip, true)
+        else {
+            return None;
+        };
+        if let Some(displaced) = displaced {
+            state.holders.remove(&displaced);
+        }
+        let (holder, displaced) = oneshot::channel();
+        state.holders.insert(ticket, holder);
+        Some(Place { places: self.clone(), ticket, displaced })
+    }
+}
+
+impl Place {
+    /// Does `work`, unless the place is lost first.
+    pub(super) async fn hold<T>(mut self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            done = work => Some(done),
+            _ = &mut self.displaced => None,
+        }
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let mut state = lock(&self.places.0);
+        state.screen.end(self.ticket);
+        state.holders.remove(&self.ticket);
+    }
+}
