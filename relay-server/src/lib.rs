@@ -39,9 +39,11 @@ mod cli;
 pub mod limits;
 mod metrics;
 mod options;
+mod ports;
 mod relay;
 mod service;
 mod storage;
+mod web;
 
 pub use cli::{Program, run};
 pub use limits::RelayLimits;

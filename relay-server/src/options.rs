@@ -1,14 +1,19 @@
 //! What a relay is started with.
 
+use std::error::Error;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use retick::{Game, MAX_SEATS};
 use retick_protocol::admission::{Password, TokenVerifier};
 use retick_protocol::limits::DEFAULT_STREAM_AFTER_DESYNCS;
-use retick_transport::{Address, DEFAULT_PORT};
+use retick_transport::quic::{PortSettings, RelayKey};
+use retick_transport::{Address, DEFAULT_PORT, Limits, Listener, Origins};
 
 use crate::admission::Policy;
 use crate::limits::{MAX_STREAM_AFTER_DESYNCS, check_range};
+use crate::ports::Opener;
+use crate::web::WebOptions;
 use crate::{RelayLimits, StartError};
 
 /// The settings of a [`Relay`](crate::Relay).
@@ -16,6 +21,8 @@ use crate::{RelayLimits, StartError};
 #[must_use]
 pub struct RelayOptions {
     pub(crate) bind: Option<Address>,
+    pub(crate) web: WebOptions,
+    pub(crate) listeners: Vec<Opener>,
     pub(crate) data_dir: Option<PathBuf>,
     pub(crate) keeps_files: bool,
     pub(crate) max_players: u8,
@@ -36,6 +43,8 @@ impl RelayOptions {
     pub fn new() -> Self {
         Self {
             bind: Some(Address::all_interfaces(DEFAULT_PORT)),
+            web: WebOptions::default(),
+            listeners: Vec::new(),
             data_dir: None,
             keeps_files: true,
             max_players: MAX_SEATS,
@@ -60,6 +69,54 @@ impl RelayOptions {
     /// Listens on this address. Port 0 picks a free port.
     pub fn bind(self, address: impl Into<Address>) -> Self {
         Self { bind: Some(address.into()), ..self }
+    }
+
+    /// Also listens on this TCP address, for WebSocket clients and for browsers that load the game.
+    pub fn web(mut self, address: impl Into<Address>) -> Self {
+        self.web.bind = Some(address.into());
+        self
+    }
+
+    /// Serves this folder at the [`web`](Self::web) address, but for hidden files and links. The
+    /// relay does not start if it holds the data folder or a key.
+    pub fn web_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.web.folder = Some(folder.into());
+        self
+    }
+
+    /// Whether to take the address of each client of the [`web`](Self::web) port from
+    /// `X-Forwarded-For`. Then only the proxy must reach that port.
+    pub fn web_behind_proxy(mut self, is_behind_proxy: bool) -> Self {
+        self.web.is_behind_proxy = is_behind_proxy;
+        self
+    }
+
+    /// Shows browsers the certificate in these PEM files, which are read again when they change. By
+    /// default the relay makes short-lived ones. Native clients always get the relay's own key.
+    pub fn certificate(mut self, chain: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
+        self.web.certificate = Some((chain.into(), key.into()));
+        self
+    }
+
+    /// The pages that may connect, besides the relay's own. By default any may.
+    pub fn origins(mut self, origins: Origins) -> Self {
+        self.web.origins = origins;
+        self
+    }
+
+    /// Also takes clients from a back end of your own, under the same limits and admission.
+    ///
+    /// `open` is called at start. Its links must report the fingerprint of the key, and keep to the
+    /// limits, that it is given.
+    pub fn listener<L: Listener + 'static, E: Into<Box<dyn Error + Send + Sync>>>(
+        mut self,
+        open: impl Fn(&RelayKey, Limits) -> Result<L, E> + Send + Sync + 'static,
+    ) -> Self {
+        self.listeners.push(Opener(Arc::new(move |key, limits| match open(key, limits) {
+            Ok(listener) => Ok(Box::new(listener)),
+            Err(error) => Err(error.into()),
+        })));
+        self
     }
 
     /// Keeps the relay's key, replays and reports in this folder, which is created if it is missing.
@@ -133,6 +190,17 @@ impl RelayOptions {
     /// game can be streamed. The default is 3, and `None` is never.
     pub fn stream_after_desyncs(self, desyncs: Option<u32>) -> Self {
         Self { stream_after_desyncs: desyncs, ..self }
+    }
+
+    pub(crate) fn port_settings(&self) -> PortSettings {
+        self.limits.for_port().with_threads(self.network_threads)
+    }
+
+    /// Reads the folder to serve and the certificate, and writes nothing.
+    pub(crate) fn check_web_files(&self) -> Result<(), StartError> {
+        let data_dir = crate::relay::data_dir(self).ok().flatten();
+        self.web.pages(data_dir.as_ref().map(|folder| folder.path()))?;
+        self.web.certificates(&RelayKey::ephemeral(), None).map(drop)
     }
 
     /// Names the first option under which `game` could not be served.

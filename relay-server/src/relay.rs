@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 use std::{fmt, io, thread};
@@ -9,11 +10,12 @@ use std::{fmt, io, thread};
 use retick::{Game, Identity, SetupError};
 use retick_connection::DataDir;
 use retick_transport::memory::{self, MemoryConnector};
-use retick_transport::quic::{BindError, KeyError, PortCounters, QuicListener, RelayKey};
-use retick_transport::{Address, Fingerprint, Listener};
+use retick_transport::quic::{BindError, CertificateError, Certificates, KeyError, RelayKey};
+use retick_transport::{Address, Fingerprint};
 
 use crate::admission::Gate;
 use crate::limits::MAX_THREADS;
+use crate::ports::{self, Ports};
 use crate::service::{Parts, Threads};
 use crate::storage::{Storage, Writer, WriterThread};
 use crate::{RelayHandle, RelayOptions, RelayStatus, addresses};
@@ -28,7 +30,7 @@ const KEY_FILE: &str = "relay.key";
 /// written whole.
 #[must_use = "dropping it stops the relay"]
 pub struct Relay {
-    local_address: Option<SocketAddr>,
+    ports: Ports,
     public_address: Option<Address>,
     fingerprint: Fingerprint,
     connector: MemoryConnector,
@@ -49,18 +51,13 @@ impl Relay {
         options.check(&*game)?;
         let thread_count = thread_count(options.threads)?;
         let data_dir = data_dir(&options)?;
+        let data_path = data_dir.as_ref().map(DataDir::path);
+        let pages = options.web.pages(data_path)?;
         let key = load_key(data_dir.as_ref())?;
         let fingerprint = key.fingerprint();
+        let (ports, mut listeners) = ports::open(G::NAME, &options, &key, data_path, pages)?;
         let (in_memory, connector) = memory::listen(fingerprint, options.limits.for_links());
-        let mut listeners: Vec<Box<dyn Listener>> = vec![Box::new(in_memory)];
-        let (mut local_address, mut port) = (None, PortCounters::default());
-        if let Some(address) = &options.bind {
-            let (links, settings) = (options.limits.for_links(), options.limits.for_port());
-            let settings = settings.with_threads(options.network_threads);
-            let listener = QuicListener::bind_with(address, &key, links, settings)?;
-            (local_address, port) = (Some(listener.local_address()), listener.counters());
-            listeners.push(Box::new(listener));
-        }
+        listeners.insert(0, Box::new(in_memory));
 
         let gate = Gate::for_folder(options.admission.clone(), fingerprint, data_dir.as_ref());
         let mut gate = gate.map_err(|error| StartError::Tokens(error.to_string()))?;
@@ -71,9 +68,10 @@ impl Relay {
         }
         let writer = writer.map(Writer::spawn).transpose().map_err(StartError::Thread)?;
         let public_address = options.public_address.clone();
-        let parts = Parts { game, identity, options, listeners, port, gate, storage };
+        let counters = ports.counters.clone();
+        let parts = Parts { game, identity, options, listeners, counters, gate, storage };
         let threads = Threads::start(parts, thread_count).map_err(StartError::Thread)?;
-        Ok(Self { local_address, public_address, fingerprint, connector, threads, _writer: writer })
+        Ok(Self { ports, public_address, fingerprint, connector, threads, _writer: writer })
     }
 
     /// What [`RelayOptions::public_address`] was given.
@@ -83,13 +81,24 @@ impl Relay {
 
     /// The address that it bound, with the real port. `None` for [`RelayOptions::in_memory`].
     pub fn local_address(&self) -> Option<SocketAddr> {
-        self.local_address
+        self.ports.quic
+    }
+
+    /// The TCP address that it bound for [`RelayOptions::web`], with the real port.
+    pub fn web_address(&self) -> Option<SocketAddr> {
+        self.ports.web
+    }
+
+    /// What a page that cannot ask the web port needs in its link, to trust the relay's short-lived
+    /// certificates. They last 12 days at least. Empty with [`RelayOptions::certificate`].
+    pub fn certificate_hashes(&self) -> Vec<String> {
+        self.ports.certificates.as_ref().map(Certificates::hashes).unwrap_or_default()
     }
 
     /// The addresses to give to friends, likeliest first: this machine's own, if the relay listens
     /// on all interfaces. A router's public address cannot be known here.
     pub fn join_addresses(&self) -> Vec<SocketAddr> {
-        self.local_address.map_or_else(Vec::new, addresses::to_share)
+        self.ports.quic.map_or_else(Vec::new, addresses::to_share)
     }
 
     /// The fingerprint of its key, which clients pin.
@@ -131,7 +140,7 @@ impl Relay {
 impl fmt::Debug for Relay {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Relay")
-            .field("local_address", &self.local_address)
+            .field("local_address", &self.ports.quic)
             .field("fingerprint", &self.fingerprint)
             .finish_non_exhaustive()
     }
@@ -156,7 +165,7 @@ fn keep_spent_tokens(gate: Gate, storage: &Storage) -> Result<Gate, String> {
 }
 
 /// `None` if the relay is to touch no file.
-fn data_dir(options: &RelayOptions) -> Result<Option<DataDir>, StartError> {
+pub(crate) fn data_dir(options: &RelayOptions) -> Result<Option<DataDir>, StartError> {
     match &options.data_dir {
         _ if !options.keeps_files => Ok(None),
         Some(folder) => Ok(Some(DataDir::new(folder))),
@@ -182,6 +191,20 @@ pub enum StartError {
     /// The key's file is damaged or out of reach.
     #[error(transparent)]
     Key(#[from] KeyError),
+    /// The certificate for browsers is damaged or out of reach.
+    #[error(transparent)]
+    Certificate(#[from] CertificateError),
+    /// The folder to serve is out of reach, or holds a secret.
+    #[error("cannot serve the folder {}: {problem}", path.display())]
+    WebDir {
+        /// The folder as given.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A listener of [`RelayOptions::listener`] did not open.
+    #[error("cannot open a listener: {0}")]
+    Listener(Box<dyn std::error::Error + Send + Sync>),
     /// No data folder was given, and the platform names none.
     #[error("this user has no home folder to keep the relay's key in: name one with `--data-dir`")]
     NoDataDir,

@@ -34,7 +34,7 @@ pub(super) enum Task {
 
 /// Exits the process for `--help`, `--version` and bad usage.
 pub(super) fn parse(games: &str) -> (Arguments, ArgMatches) {
-    let about = format!("Hosts matches of {games} over UDP, with no window");
+    let about = format!("Hosts matches of {games}, with no window");
     let mut command = settings::flags::add_to(Arguments::command().about(about).long_about(None));
     let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| {
         if may_quote_a_password(&error) {

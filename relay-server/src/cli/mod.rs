@@ -142,6 +142,7 @@ impl<G: Game> Served<G> {
         if matches!(arguments.task, None | Some(Task::Settings)) {
             settings.settle_password().map_err(Failure::usage)?;
             settings.signal_limits.check().map_err(Failure::usage)?;
+            settings.warnings.extend(settings.web.settle().map_err(Failure::usage)?);
             self.take_assets(&settings).map_err(Failure::usage)?;
         }
         for warning in &settings.warnings {
@@ -159,7 +160,9 @@ impl<G: Game> Served<G> {
                     .map_err(Failure::usage)
             }
             Some(Task::Settings) => {
-                settings.options().check(&*self.game).map_err(Failure::usage)?;
+                let options = settings.options();
+                options.check(&*self.game).map_err(Failure::usage)?;
+                options.check_web_files().map_err(Failure::usage)?;
                 write!(io::stdout(), "{settings}").map_err(Failure::usage)
             }
             Some(Task::Health) => block_on(check_health(&settings)),
@@ -194,7 +197,7 @@ impl<G: Game> Served<G> {
             None => None,
         };
         let signal_port = match &settings.signal {
-            Some(address) => Some(signalling::Port::bind(address).await.map_err(Failure::usage)?),
+            Some(address) => Some(signalling::Port::bind(address).map_err(Failure::usage)?),
             None => None,
         };
         let relay = self.start(settings)?;
@@ -210,13 +213,14 @@ impl<G: Game> Served<G> {
         if let Some(origin) = settings.password_origin() {
             info!("the relay's password comes from {origin}");
         }
-        let invitation = Invitation::new(self.client_command, relay.fingerprint(), settings);
+        let invitation = Invitation::new(self.client_command, &relay, settings);
         match &public {
             Some(address) => invitation.log(address),
             // A pod's own addresses reach no player. The sidecar knows one that does.
             None if settings.agones => {}
             None => relay.join_addresses().into_iter().for_each(|own| invitation.log(&own.into())),
         }
+        invitation::log_for_browsers(&relay, public.as_ref(), settings);
         let agones = sidecar.map(|sidecar| Agones::start(sidecar, &relay, settings, invitation));
 
         let served = lifecycle::run(relay, signalling.as_deref(), signals, settings.grace_period);
@@ -235,6 +239,9 @@ impl<G: Game> Served<G> {
         if let Some(address) = relay.local_address() {
             // A closed stdout is no reason to stop serving.
             let _ = writeln!(io::stdout(), "listening on {address}");
+        }
+        if let Some(address) = relay.web_address() {
+            let _ = writeln!(io::stdout(), "web on {address}");
         }
         info!("key fingerprint: {}", relay.fingerprint());
         let (rules, protocol, rate) = (G::RULES_VERSION, PROTOCOL_VERSION, self.game.tick_rate());

@@ -19,9 +19,11 @@ use crate::Relay;
 const LAST_TICK: Tick = Tick(30);
 const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Leaves a live relay its port, and a dead one its matches.
+/// Leaves a live relay its ports, and a dead one its matches.
 pub(super) fn settings(mut settings: Settings) -> Settings {
-    settings.bind.get_or_insert(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into());
+    let free_port = || SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into();
+    settings.bind.get_or_insert_with(free_port);
+    settings.web.bind = settings.web.bind.map(|_| free_port());
     (settings.resume, settings.require_token) = (false, false);
     settings
 }

@@ -12,10 +12,11 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
-use retick_transport::quic::PortStats;
+use retick_transport::Transport;
 
 pub(crate) use self::process::thread_time;
 use crate::RelayStatus;
+use crate::ports::Counters;
 use crate::storage::StorageStats;
 
 /// The edges of both histograms. Each also has one at the tick's period.
@@ -39,7 +40,8 @@ pub(crate) struct Metrics {
     pub(crate) players: Gauge,
     pub(crate) spectators: Gauge,
     pub(crate) streamed_clients: Gauge,
-    pub(crate) connections: Gauge,
+    connections: Gauge,
+    by_transport: Family<[(&'static str, &'static str); 1], Gauge>,
     pub(crate) backlog_bytes: Gauge,
     pub(crate) ticks: Counter,
     pub(crate) overdue_ticks: Counter,
@@ -79,6 +81,7 @@ impl Metrics {
             spectators: add(r, "spectators", "Connected spectators"),
             streamed_clients: add(r, "streamed_clients", "Players and spectators who get a view"),
             connections: add(r, "connections", "Open connections, in a room or not"),
+            by_transport: add(r, "transport_connections", "Open connections, by transport"),
             backlog_bytes: add(r, "backlog_bytes", "Messages that clients have yet to take"),
             ticks: add(r, "ticks", "Ticks closed"),
             overdue_ticks: add(r, "ticks_overdue", "Ticks closed more than a period late"),
@@ -106,13 +109,19 @@ impl Metrics {
         }
     }
 
+    pub(crate) fn count_connections(&self, transport: Transport, change: i64) {
+        self.connections.inc_by(change);
+        self.by_transport.get_or_create(&[("transport", transport.name())]).inc_by(change);
+    }
+
     /// OpenMetrics text.
     pub(crate) fn encode(
         &self,
         status: RelayStatus,
-        port: PortStats,
+        ports: &Counters,
         disk: StorageStats,
     ) -> String {
+        let (port, web) = (ports.quic.read(), ports.web.read());
         let mut sampled = Registry::default();
         process::sample(&mut sampled);
         let relay = sampled.sub_registry_with_prefix("retick");
@@ -120,6 +129,11 @@ impl Metrics {
             ("healthy", "Whether every thread is alive and moving", status.is_healthy.into()),
             ("draining", "Whether new rooms are refused", status.is_draining.into()),
             ("handshakes", "QUIC handshakes under way", port.handshakes_under_way as u64),
+            (
+                "web_handshakes",
+                "TCP connections yet to be answered",
+                web.handshakes_under_way as u64,
+            ),
             ("replay_bytes", "The folder of replays", disk.replay_bytes),
             ("report_bytes", "The folder of reports", disk.report_bytes),
             ("unwritten_bytes", "Waiting for the disk", disk.unwritten_bytes),
@@ -131,6 +145,12 @@ impl Metrics {
             ("handshakes_retried", "Senders asked to prove their address", port.retried_handshakes),
             ("handshakes_refused", "QUIC handshakes past a limit", port.refused_handshakes),
             ("handshakes_failed", "QUIC handshakes that broke off", port.failed_handshakes),
+            (
+                "web_handshakes_refused",
+                "Past a limit, or of a wrong origin",
+                web.refused_handshakes,
+            ),
+            ("web_handshakes_failed", "TCP connections that broke off", web.failed_handshakes),
             ("recording_failures", "Replays cut short or never begun", failures),
             ("reports_refused", "Desync reports that were not saved", disk.reports_refused),
             ("replays_deleted", "Old replays deleted to make room", disk.replays_deleted),

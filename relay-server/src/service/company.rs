@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use retick::Game;
 use retick_protocol::{Applicant, ConnectionId, Name, PublicKey, Room, Transmit};
-use retick_transport::{PeerAddress, Received};
+use retick_transport::{PeerAddress, Received, Transport};
 
 use super::bell::Bell;
 use super::guest::Guest;
@@ -32,6 +32,10 @@ struct Member {
 impl Company {
     pub(super) fn address(&self, id: ConnectionId) -> Option<PeerAddress> {
         self.addresses.get(&id).copied()
+    }
+
+    pub(super) fn transport(&self, id: ConnectionId) -> Option<Transport> {
+        self.members.get(&id).map(|member| member.guest.transport)
     }
 
     /// The connection that the applicant would displace.

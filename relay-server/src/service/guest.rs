@@ -6,7 +6,7 @@ use std::task::Waker;
 use std::time::{Duration, Instant};
 
 use retick_protocol::{Applicant, CloseKind, CloseReason, ConnectionId};
-use retick_transport::{CloseCode, Closed, Link, PeerAddress, Received, SendError};
+use retick_transport::{CloseCode, Closed, Link, PeerAddress, Received, SendError, Transport};
 
 use super::census::{Slot, Source};
 use super::parting::Parting;
@@ -16,6 +16,7 @@ pub(super) struct Guest {
     pub(super) id: ConnectionId,
     /// Without one it is past a limit, and gets in only by displacing its own older connection.
     pub(super) slot: Result<Slot, Parting>,
+    pub(super) transport: Transport,
     link: Box<dyn Link>,
     /// Its part in the relay's total.
     backlog_bytes: usize,
@@ -24,9 +25,10 @@ pub(super) struct Guest {
 
 impl Guest {
     pub(super) fn new(shared: Arc<Shared>, id: ConnectionId, link: Box<dyn Link>) -> Self {
-        shared.metrics.connections.inc();
+        let transport = link.transport();
+        shared.metrics.count_connections(transport, 1);
         let slot = shared.census.enter(shared.census.source(link.peer_address()));
-        Self { id, slot, link, backlog_bytes: 0, shared }
+        Self { id, slot, transport, link, backlog_bytes: 0, shared }
     }
 
     pub(super) fn address(&self) -> PeerAddress {
@@ -98,7 +100,7 @@ impl Guest {
     /// Turns away a client that is in no room.
     pub(super) fn refuse(self, now: Duration, applicant: Option<&Applicant>, parting: &Parting) {
         self.shared.metrics.refusals.count(parting.label());
-        self.shared.log.refused(now, self.address(), applicant, &parting.reason);
+        self.shared.log.refused(now, (self.address(), self.transport), applicant, &parting.reason);
         self.close(&parting.reason);
     }
 
@@ -112,7 +114,7 @@ impl Guest {
 impl Drop for Guest {
     fn drop(&mut self) {
         self.set_backlog(0);
-        self.shared.metrics.connections.dec();
+        self.shared.metrics.count_connections(self.transport, -1);
     }
 }
 

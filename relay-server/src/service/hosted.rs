@@ -221,7 +221,8 @@ impl<G: Game> HostedRoom<G> {
         if matches!(event, RoomEvent::Ended { .. }) {
             self.report(now);
         }
-        self.shared.log.event(now, &self.name, &event, |id| self.company.address(id));
+        let source = |id| (self.company.address(id), self.company.transport(id));
+        self.shared.log.event(now, &self.name, &event, source);
         match (event, &self.files) {
             (RoomEvent::Started, _) => {
                 self.shared.gate.note_started(SystemTime::now(), &mut self.lock);

@@ -9,7 +9,7 @@ use retick::Game;
 use retick_protocol::{
     Applicant, CloseKind, CloseReason, ConnectionId, Name, PeerStats, Room, RoomEvent,
 };
-use retick_transport::PeerAddress;
+use retick_transport::{PeerAddress, Transport};
 use tracing::field::display;
 use tracing::{debug, error, info, warn};
 
@@ -66,14 +66,14 @@ impl Log {
     pub(super) fn refused(
         &self,
         now: Duration,
-        from: PeerAddress,
+        (from, transport): (PeerAddress, Transport),
         applicant: Option<&Applicant>,
         reason: &CloseReason,
     ) {
         if self.allows(now, Topic::Refusals) {
             let room = applicant.map(|applicant| applicant.room().as_str());
             let player = applicant.map(|applicant| applicant.name().as_str());
-            warn!(room, player, %from, reason = reason.text(), "not admitted");
+            warn!(room, player, %from, reason = reason.text(), %transport, "not admitted");
         }
     }
 
@@ -119,7 +119,7 @@ impl Log {
         now: Duration,
         room: &Name,
         event: &RoomEvent<O>,
-        address: impl Fn(ConnectionId) -> Option<PeerAddress>,
+        source: impl Fn(ConnectionId) -> (Option<PeerAddress>, Option<Transport>),
     ) {
         let topic = match event {
             RoomEvent::Disconnected { reason, .. } if !is_orderly(reason.kind()) => {
@@ -134,7 +134,7 @@ impl Log {
             _ => Topic::Routine,
         };
         if self.allows(now, topic) {
-            write_event(room, event, address);
+            write_event(room, event, source);
         }
     }
 
@@ -170,15 +170,16 @@ impl Log {
 fn write_event<O: Display>(
     room: &Name,
     event: &RoomEvent<O>,
-    address: impl Fn(ConnectionId) -> Option<PeerAddress>,
+    source: impl Fn(ConnectionId) -> (Option<PeerAddress>, Option<Transport>),
 ) {
     let room = room.as_str();
     match event {
         RoomEvent::Connected { peer, returning, .. } => {
             let (player, seat) = (peer.name.as_str(), seat(peer));
-            let from = address(peer.connection).map(display);
+            let (from, transport) = source(peer.connection);
+            let (from, transport) = (from.map(display), transport.map(display));
             let what = if *returning { "reconnected" } else { "connected" };
-            info!(room, player, %seat, from, mode = %peer.mode, "{what}");
+            info!(room, player, %seat, from, mode = %peer.mode, transport, "{what}");
         }
         RoomEvent::Disconnected { peer, reason, .. } => {
             let (player, kind, reason) = (peer.name.as_str(), reason.kind(), reason.text());

@@ -36,7 +36,6 @@ use std::time::Duration;
 use retick::{Game, Identity};
 use retick_protocol::{CloseKind, CloseReason, Name};
 use retick_transport::Listener;
-use retick_transport::quic::PortCounters;
 
 use self::founder::Founder;
 pub use self::handle::{RelayHandle, RelayStatus};
@@ -48,6 +47,7 @@ pub(crate) use self::throttle::Throttle;
 use self::worker::Worker;
 use crate::RelayOptions;
 use crate::admission::Gate;
+use crate::ports::Counters;
 use crate::storage::Storage;
 
 /// The time since the relay started. It is read anew for each room, as the ones before took time.
@@ -59,7 +59,7 @@ pub(crate) struct Parts<G> {
     pub(crate) identity: Identity,
     pub(crate) options: RelayOptions,
     pub(crate) listeners: Vec<Box<dyn Listener>>,
-    pub(crate) port: PortCounters,
+    pub(crate) counters: Counters,
     pub(crate) gate: Gate,
     pub(crate) storage: Option<Storage>,
 }
@@ -70,11 +70,11 @@ fn assemble<G: Game>(
     reception: Waker,
     workers: Vec<Waker>,
 ) -> (Reception<G>, Vec<Worker<G>>) {
-    let Parts { game, identity, options, listeners, port, gate, storage } = parts;
+    let Parts { game, identity, options, listeners, counters, gate, storage } = parts;
     let notices = Arc::new(Mailbox::new(reception.clone()));
     let (limits, disk) = (options.limits.clone(), storage.as_ref().map(Storage::meter));
     let shared =
-        Shared::new(limits, identity.tick_rate(), gate, (port, disk), (reception, workers));
+        Shared::new(limits, identity.tick_rate(), gate, (counters, disk), (reception, workers));
     let shared = Arc::new(shared);
     let worker = |pulse: &Arc<_>| Worker::new(shared.clone(), Arc::clone(pulse), notices.clone());
     let workers: Vec<_> = shared.workers.iter().map(worker).collect();

@@ -5,13 +5,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::task::Waker;
 use std::time::Duration;
 
-use retick_transport::quic::PortCounters;
-
 use super::census::Census;
 use super::log::Log;
 use super::pulse::Pulse;
 use crate::admission::Gate;
 use crate::metrics::Metrics;
+use crate::ports::Counters;
 use crate::storage::StorageMeter;
 use crate::{RelayLimits, RelayStatus};
 
@@ -26,7 +25,7 @@ pub(super) struct Shared {
     pub(super) backlogged: AtomicUsize,
     pub(super) door: Arc<Pulse>,
     pub(super) workers: Vec<Arc<Pulse>>,
-    port: PortCounters,
+    ports: Counters,
     disk: Option<StorageMeter>,
     is_draining: AtomicBool,
 }
@@ -36,7 +35,7 @@ impl Shared {
         limits: RelayLimits,
         tick_rate: u32,
         gate: Gate,
-        (port, disk): (PortCounters, Option<StorageMeter>),
+        (ports, disk): (Counters, Option<StorageMeter>),
         (door, workers): (Waker, Vec<Waker>),
     ) -> Self {
         let period = Duration::from_secs(1) / tick_rate;
@@ -52,7 +51,7 @@ impl Shared {
             period,
             gate,
             metrics,
-            port,
+            ports,
             disk,
         }
     }
@@ -83,6 +82,6 @@ impl Shared {
 
     pub(super) fn metrics_text(&self, now: Duration) -> String {
         let disk = self.disk.as_ref().map(StorageMeter::read).unwrap_or_default();
-        self.metrics.encode(self.status(now), self.port.read(), disk)
+        self.metrics.encode(self.status(now), &self.ports, disk)
     }
 }

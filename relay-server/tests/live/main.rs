@@ -18,3 +18,4 @@ mod sidecar;
 mod signalling;
 #[cfg(feature = "hunt")]
 mod streams;
+mod web;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use retick::MAX_SEATS;
 use retick_protocol::admission::{Password, TokenVerifier};
-use retick_transport::Address;
+use retick_transport::{Address, Origins};
 use toml::Value;
 
 use super::PublicAddress;
@@ -25,6 +25,7 @@ pub(super) enum Field<'a> {
     File(&'a mut Option<PathBuf>),
     Secret(&'a mut Option<Password>),
     Keys(&'a mut Vec<TokenVerifier>),
+    Origins(&'a mut Vec<String>),
     Switch(&'a mut bool),
     Seats(&'a mut u8),
     /// From 0.
@@ -48,6 +49,7 @@ impl Field<'_> {
             Self::Folder(field) | Self::File(field) => *field = Some(path(text)?),
             Self::Secret(field) => *field = Some(password(text)?),
             Self::Keys(field) => *field = keys(word)?,
+            Self::Origins(field) => *field = origins(word)?,
             Self::Switch(field) => *field = switch(word)?,
             Self::Seats(field) => *field = number(word, 1, MAX_SEATS)?,
             Self::Count(field) => *field = number(word, 0, u32::MAX as usize)?,
@@ -71,6 +73,8 @@ impl Field<'_> {
             Self::Secret(_) => return None,
             Self::Keys(field) if field.is_empty() => return None,
             Self::Keys(field) => Value::Array(field.iter().map(|key| text(key)).collect()),
+            Self::Origins(field) if field.is_empty() => return None,
+            Self::Origins(field) => Value::Array(field.iter().map(|site| text(site)).collect()),
             Self::Switch(field) => Value::Boolean(**field),
             Self::Seats(field) => Value::Integer((**field).into()),
             Self::Count(field) | Self::Limit(field) => Value::Integer(**field as i64),
@@ -89,6 +93,7 @@ impl Field<'_> {
             Self::File(_) => "FILE",
             Self::Secret(_) => "TEXT",
             Self::Keys(_) => "HEX",
+            Self::Origins(_) => "URL",
             Self::Switch(_) => "BOOL",
             Self::Seats(_) | Self::Count(_) | Self::Limit(_) | Self::Rate(_) => "N",
             Self::MemorySize(_) | Self::DiskSize(_) => "SIZE",
@@ -137,12 +142,20 @@ pub(super) fn password(text: &str) -> Result<Password, String> {
     Ok(Password::new(text))
 }
 
+fn words(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ' ', '\n', '\r']).filter(|word| !word.is_empty())
+}
+
+fn origins(text: &str) -> Result<Vec<String>, String> {
+    Origins::only(words(text)).map_err(|error| error.to_string())?;
+    Ok(words(text).map(str::to_owned).collect())
+}
+
 fn keys(text: &str) -> Result<Vec<TokenVerifier>, String> {
-    let words = text.split([',', ' ', '\n', '\r']).filter(|word| !word.is_empty());
     let parse = |(index, word): (usize, &str)| {
         word.parse().map_err(|error| format!("key {}: {error}", index + 1))
     };
-    words.enumerate().map(parse).collect()
+    words(text).enumerate().map(parse).collect()
 }
 
 fn switch(text: &str) -> Result<bool, String> {

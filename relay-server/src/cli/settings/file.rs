@@ -24,6 +24,7 @@ pub(super) fn apply(path: &Path, settings: &mut Settings) -> Result<(), String> 
     }
     if settings.password.is_some() {
         settings.warnings.extend(exposure(path));
+        settings.secret_files.push(path.to_owned());
     }
     Ok(())
 }
@@ -99,12 +100,14 @@ fn spelt(name: &str) -> Option<&'static Setting> {
 fn as_text(field: &Field<'_>, value: &Value) -> Result<String, String> {
     match (field, value) {
         (_, Value::String(text)) => Ok(text.clone()),
-        (Field::Keys(_), Value::Array(keys)) => {
+        (Field::Keys(_) | Field::Origins(_), Value::Array(keys)) => {
             let keys: Result<Vec<_>, _> = keys.iter().map(|key| as_text(field, key)).collect();
             Ok(keys?.join(","))
         }
         (Field::Public(_) | Field::Folder(_) | Field::File(_), _)
-        | (Field::Secret(_) | Field::Keys(_), _) => Err("it must be text in quotes".to_owned()),
+        | (Field::Secret(_) | Field::Keys(_) | Field::Origins(_), _) => {
+            Err("it must be text in quotes".to_owned())
+        }
         (_, Value::Array(_) | Value::Table(_)) => Err("it takes a single value".to_owned()),
         _ => Ok(value.to_string()),
     }

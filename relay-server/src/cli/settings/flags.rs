@@ -48,7 +48,7 @@ fn argument(setting: &Setting) -> Arg {
         Field::Switch(_) => {
             argument.num_args(0..=1).require_equals(true).default_missing_value("1")
         }
-        Field::Keys(_) => argument.action(ArgAction::Append),
+        Field::Keys(_) | Field::Origins(_) => argument.action(ArgAction::Append),
         Field::Secret(_) => argument.allow_hyphen_values(true),
         _ => argument,
     }

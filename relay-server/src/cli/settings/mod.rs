@@ -8,6 +8,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod variables;
+mod web;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -23,6 +24,7 @@ use retick_transport::{Address, DEFAULT_PORT};
 
 pub(super) use self::public::PublicAddress;
 use self::table::Setting;
+use self::web::WebSettings;
 use super::signalling::SignalLimits;
 use crate::{RelayLimits, RelayOptions};
 
@@ -53,9 +55,12 @@ pub(super) struct Settings {
     pub(super) stream_only: bool,
     /// 0 is never.
     stream_after_desyncs: usize,
+    pub(super) web: WebSettings,
     pub(super) signal: Option<Address>,
     pub(super) signal_behind_proxy: bool,
     pub(super) signal_limits: SignalLimits,
+    /// Those that hold a password.
+    secret_files: Vec<PathBuf>,
     /// By key, for those that are not at their default.
     sources: BTreeMap<&'static str, Source>,
     /// What the operator should hear, though the relay can start.
@@ -93,9 +98,11 @@ impl Default for Settings {
             limits: RelayLimits::default(),
             stream_only: false,
             stream_after_desyncs: DEFAULT_STREAM_AFTER_DESYNCS as usize,
+            web: WebSettings::default(),
             signal: None,
             signal_behind_proxy: false,
             signal_limits: SignalLimits::default(),
+            secret_files: Vec::new(),
             sources: BTreeMap::new(),
             warnings: Vec::new(),
         }
@@ -141,6 +148,7 @@ impl Settings {
         self.password = Some(password.map_err(named)?);
         self.sources.remove("password");
         self.warnings.extend(file::exposure(&path));
+        self.secret_files.push(path);
         Ok(())
     }
 
@@ -178,6 +186,7 @@ impl Settings {
             .stream_only(self.stream_only)
             .stream_after_desyncs(self.stream_after_desyncs.try_into().ok().filter(|&it| it > 0))
             .require_token(self.require_token);
+        options.web = self.web.options(self.secret_files.clone());
         if let Some(address) = self.bind.clone() {
             options = options.bind(address);
         }

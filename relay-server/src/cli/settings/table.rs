@@ -42,11 +42,12 @@ macro_rules! settings {
     };
 }
 
-pub(super) const SECTIONS: [(&str, &[Setting]); 5] = [
+pub(super) const SECTIONS: [(&str, &[Setting]); 6] = [
     ("Service", SERVICE),
     ("Admission", ADMISSION),
     ("Limits", LIMITS),
     ("Streaming", STREAMING),
+    ("Browsers and WebSocket", WEB),
     ("Signalling", SIGNALLING),
 ];
 
@@ -144,6 +145,21 @@ const STREAMING: &[Setting] = settings! {
         "How far back an input can ask a game to look for its hit test"
     stream_after_desyncs: Count(stream_after_desyncs)
         "Move a simulating client to streaming after this many desyncs in a minute; 0 is never"
+};
+
+const WEB: &[Setting] = settings! {
+    web: Listen(web.bind)
+        "A TCP address for the WebSocket and the game's page, over HTTP and HTTPS"
+    web_dir: Folder(web.folder)
+        "The folder to serve there [default: web, if it has an index.html]"
+    web_behind_proxy: Switch(web.is_behind_proxy)
+        "Take each client's address from X-Forwarded-For. Only the proxy must reach --web"
+    certificate: File(web.certificate)
+        "A PEM chain to show to browsers, read again when it changes [default: short-lived ones of the relay's own]"
+    certificate_key: File(web.certificate_key)
+        "Its private key, as PEM [default: in the same file]"
+    allowed_origin: Origins(web.origins)
+        "A site whose pages may connect, such as https://example.com; there can be several [default: any]"
 };
 
 const SIGNALLING: &[Setting] = settings! {

@@ -29,7 +29,8 @@ fn file(bytes: impl AsRef<[u8]>) -> Result<Settings, String> {
 
 /// Every value, without where it came from.
 fn values(settings: &Settings) -> String {
-    format!("{:?}", Settings { sources: BTreeMap::new(), warnings: Vec::new(), ..settings.clone() })
+    let (sources, warnings, secret_files) = Default::default();
+    format!("{:?}", Settings { sources, warnings, secret_files, ..settings.clone() })
 }
 
 #[test]
@@ -44,6 +45,7 @@ fn each_setting_has_a_field_of_its_own_that_a_flag_a_variable_and_a_key_set_alik
             Field::Listen(_) | Field::Public(_) => "example.com:7",
             Field::Folder(_) | Field::File(_) => path.to_str().unwrap(),
             Field::Keys(_) => &key,
+            Field::Origins(_) => "https://example.com",
             Field::Switch(true) => "false",
             Field::Switch(false) => "true",
             _ => "7",

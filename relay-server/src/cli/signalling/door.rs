@@ -123,10 +123,7 @@ fn room_of(path: &str) -> Result<Name, String> {
     }
 }
 
-/// The last entry is the proxy's own word. Those before it came from the client.
 fn forwarded_for(request: &Request<Incoming>) -> Option<IpAddr> {
     let header = request.headers().get_all("x-forwarded-for").iter().next_back()?;
-    let last = header.as_bytes().rsplit(|&byte| byte == b',').next()?;
-    let last = str::from_utf8(last).ok()?.trim();
-    last.parse().or_else(|_| last.parse().map(|socket: SocketAddr| socket.ip())).ok()
+    retick_transport::websocket::forwarded_for(header.as_bytes())
 }

@@ -15,8 +15,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use retick_transport::Address;
-use socket2::SockRef;
-use tokio::net::{TcpListener, TcpSocket, lookup_host};
+use retick_transport::websocket::listen_tcp;
+use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::time::timeout;
 use tracing::info;
@@ -25,9 +25,7 @@ pub(super) use self::limits::SignalLimits;
 use self::metrics::Metrics;
 use self::rooms::Rooms;
 use super::settings::Settings;
-use crate::addresses;
 
-const ACCEPT_BACKLOG: u32 = 1024;
 /// Peers that have said nothing for this long are connected, and need the server no more.
 const SETTLE_TIME: Duration = Duration::from_secs(2);
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -50,35 +48,23 @@ pub(super) struct Signalling {
 }
 
 impl Port {
-    pub(super) async fn bind(address: &Address) -> Result<Self, String> {
-        let bound = Self::try_bind(address).await;
+    pub(super) fn bind(address: &Address) -> Result<Self, String> {
+        let bound = Self::try_bind(address);
         bound.map_err(|error| format!("cannot serve --signal on TCP {address}: {error}"))
     }
 
-    async fn try_bind(address: &Address) -> io::Result<Self> {
-        // Of a name's addresses, IPv4 is the one that every client tries.
-        let found = lookup_host(address.to_string()).await?.min_by_key(SocketAddr::is_ipv6);
-        let wanted = found.ok_or(io::ErrorKind::AddrNotAvailable)?;
-        let socket = if wanted.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
-        if wanted.is_ipv6() {
-            // Systems differ in their default.
-            SockRef::from(&socket).set_only_v6(!wanted.ip().is_unspecified())?;
-        }
-        // A restart must not wait for old connections. On Windows this would share the port instead.
-        socket.set_reuseaddr(cfg!(unix))?;
-        socket.bind(wanted)?;
-        Ok(Self { local: socket.local_addr()?, listener: socket.listen(ACCEPT_BACKLOG)? })
+    fn try_bind(address: &Address) -> io::Result<Self> {
+        let listener = TcpListener::from_std(listen_tcp(address)?)?;
+        Ok(Self { local: listener.local_addr()?, listener })
     }
 
     /// Serves on the current runtime, and logs the command that friends type.
     pub(super) fn serve(self, settings: &Settings, client_command: &str) -> Arc<Signalling> {
         let Self { listener, local } = self;
         info!("signalling at ws://{local}/");
-        let public = settings.public_addr.as_ref().and_then(|public| public.at_port(local.port()));
-        let own = || addresses::to_share(local).into_iter().map(Address::from).collect();
         // Only the operator knows the proxy's URL.
         if !settings.signal_behind_proxy {
-            for address in public.map_or_else(own, |public| vec![public]) {
+            for address in super::invitation::reachable(local, settings) {
                 super::invitation::log_for_peers(client_command, &address);
             }
         }

@@ -103,7 +103,7 @@ impl Bench {
             gate: Gate::new(options.admission.clone(), FINGERPRINT.into()),
             options: options.max_players(MAX_PLAYERS),
             listeners: vec![listener],
-            port: Default::default(),
+            counters: Default::default(),
             game,
             storage,
         };
