@@ -55,6 +55,8 @@ mod parker;
 #[cfg(all(feature = "quic", not(target_family = "wasm")))]
 pub mod quic;
 mod stats;
+#[cfg(all(feature = "suite", not(target_family = "wasm")))]
+pub mod suite;
 mod transport;
 #[cfg(all(feature = "websocket", not(target_family = "wasm")))]
 pub mod websocket;

@@ -1,36 +1,17 @@
 //! Reaching a relay by address.
 
-use std::future::pending;
 use std::io;
-use std::net::SocketAddr;
-use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use quinn::{
-    ClientConfig, Connection, ConnectionError, Endpoint, Runtime, TokioRuntime, TransportErrorCode,
-};
+use quinn::{ClientConfig, ConnectionError, TransportErrorCode};
 use tokio::sync::oneshot;
-use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
-use super::conditioned_socket::ConditionedSocket;
+use super::attempt::Attempt;
 use super::io_thread::IoThread;
-use super::link::QuicLink;
-use super::tls::{self, KeyVerifier};
-use super::trust::off_thread;
-use super::{Conditions, Trust, driver, resolve, socket, tuning};
-use crate::{Address, ConnectError, Connecting, Connector, Fingerprint, Limits, Link};
-
-/// For the name and the handshake together, so that a user hears within 5 seconds.
-const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
-/// The head start that each of a host's addresses has over the next.
-const STAGGER: Duration = Duration::from_millis(200);
-/// How often a silent address gets a new handshake, which sends its first packet twice in this time.
-const KNOCK_INTERVAL: Duration = Duration::from_millis(500);
-/// How long the socket stays open after its link, to repeat a close that was lost.
-const MAX_DRAIN: Duration = Duration::from_secs(1);
+use super::tls::KeyVerifier;
+use super::{Conditions, Trust, tuning};
+use crate::{Address, ConnectError, Connecting, Connector, Limits};
 
 /// Connects to one address over QUIC. An attempt succeeds or fails within 5 seconds.
 ///
@@ -38,18 +19,28 @@ const MAX_DRAIN: Duration = Duration::from_secs(1);
 /// to answer is used. A relay that comes up during an attempt is reached within about 300 ms.
 #[derive(Clone, Debug)]
 pub struct QuicConnector {
-    address: Address,
-    trust: Trust,
-    limits: Limits,
-    conditions: Conditions,
+    pub(super) address: Address,
+    pub(super) trust: Trust,
+    pub(super) limits: Limits,
+    pub(super) conditions: Conditions,
     attempts: Arc<AtomicU64>,
+    #[cfg(feature = "webtransport")]
+    pub(super) in_session: bool,
 }
 
 impl QuicConnector {
     /// A connector with [`Limits::client`] and no added delay or loss.
     pub fn new(address: Address, trust: Trust) -> Self {
         let (limits, conditions) = (Limits::client(), Conditions::default());
-        Self { address, trust, limits, conditions, attempts: Arc::default() }
+        Self {
+            address,
+            trust,
+            limits,
+            conditions,
+            attempts: Arc::default(),
+            #[cfg(feature = "webtransport")]
+            in_session: false,
+        }
     }
 
     /// Uses these limits in place of [`Limits::client`].
@@ -64,7 +55,59 @@ impl QuicConnector {
         Self { conditions, ..self }
     }
 
-    fn io_error(&self, cause: io::Error) -> ConnectError {
+    #[cfg(feature = "webtransport")]
+    pub(super) fn in_session(self) -> Self {
+        Self { in_session: true, ..self }
+    }
+
+    pub(super) fn config(&self, verifier: Arc<KeyVerifier>) -> ClientConfig {
+        #[cfg(feature = "webtransport")]
+        if self.in_session {
+            return super::web::client_config(verifier, &self.limits);
+        }
+        tuning::client(verifier, &self.limits)
+    }
+
+    pub(super) fn handshake_error(&self, error: &ConnectionError) -> ConnectError {
+        let address = self.address.clone();
+        match error {
+            ConnectionError::TimedOut | ConnectionError::Reset => {
+                ConnectError::NoAnswer { address }
+            }
+            ConnectionError::ConnectionClosed(close) if is_refusal(close.error_code) => {
+                ConnectError::Refused
+            }
+            #[cfg(feature = "webtransport")]
+            ConnectionError::ConnectionClosed(close)
+                if self.in_session && close.error_code == no_common_protocol() =>
+            {
+                let cause = format!("the relay at {address} does not offer it");
+                ConnectError::Unavailable { transport: crate::Transport::WebTransport, cause }
+            }
+            error => self.misspoke(error),
+        }
+    }
+
+    #[cfg(feature = "webtransport")]
+    pub(super) fn session_error(
+        &self,
+        connection: &quinn::Connection,
+        cause: impl ToString,
+    ) -> ConnectError {
+        match connection.close_reason() {
+            // The relay stopped, or gave this handshake's place to another.
+            Some(ConnectionError::ApplicationClosed(_)) => ConnectError::Refused,
+            Some(error) => self.handshake_error(&error),
+            None => self.misspoke(cause),
+        }
+    }
+
+    fn misspoke(&self, cause: impl ToString) -> ConnectError {
+        let cause = cause.to_string().replace(char::is_control, " ");
+        ConnectError::Handshake { address: self.address.clone(), cause }
+    }
+
+    pub(super) fn io_error(&self, cause: io::Error) -> ConnectError {
         ConnectError::Io { address: self.address.clone(), cause }
     }
 }
@@ -85,177 +128,9 @@ impl Connector for QuicConnector {
     }
 }
 
-#[derive(Clone)]
-struct Attempt {
-    connector: QuicConnector,
-    number: u64,
-}
-
-struct Established {
-    endpoint: Endpoint,
-    connection: Connection,
-    fingerprint: Fingerprint,
-}
-
-impl Attempt {
-    /// Connects, reports the outcome, and drives the link to its end.
-    async fn run(
-        self,
-        mut report: oneshot::Sender<Result<Box<dyn Link>, ConnectError>>,
-        thread: &IoThread,
-    ) {
-        let outcome = tokio::select! {
-            outcome = self.establish() => outcome,
-            () = report.closed() => return,
-        };
-        let Established { endpoint, connection, fingerprint } = match outcome {
-            Ok(established) => established,
-            Err(error) => return drop(report.send(Err(error))),
-        };
-        let link = QuicLink::new(connection.clone(), fingerprint, self.connector.limits);
-        let shared = link.shared.clone();
-        // If nobody wants the link any more, dropping it closes it.
-        drop(report.send(Ok(Box::new(link))));
-        driver::drive(shared, connection, thread.count_link()).await;
-        let _ = timeout(MAX_DRAIN, endpoint.wait_idle()).await;
-    }
-
-    async fn establish(&self) -> Result<Established, ConnectError> {
-        let deadline = Instant::now() + CONNECT_TIMEOUT;
-        let QuicConnector { address, trust, .. } = &self.connector;
-        if address.port() == 0 {
-            return Err(ConnectError::PortZero { address: address.clone() });
-        }
-        let required = trust.required(address).await?;
-        let candidates = timeout_at(deadline, off_thread(address, resolve::destinations))
-            .await
-            .unwrap_or_else(|_| Err(io::Error::other("the name server did not answer")))
-            .map_err(|cause| ConnectError::Unresolved { address: address.clone(), cause })?;
-
-        let established = self.race(candidates, required, deadline).await?;
-        if required.is_none() {
-            trust.pin_first(address, established.fingerprint).await?;
-        }
-        Ok(established)
-    }
-
-    async fn race(
-        &self,
-        candidates: Vec<SocketAddr>,
-        required: Option<Fingerprint>,
-        deadline: Instant,
-    ) -> Result<Established, ConnectError> {
-        let mut candidates = candidates.into_iter();
-        let mut handshakes = JoinSet::new();
-        let no_answer = || ConnectError::NoAnswer { address: self.connector.address.clone() };
-        // What a relay said tells the user more than silence, and silence more than a missing family.
-        let mut failure = None;
-        loop {
-            if let Some(remote) = candidates.next() {
-                handshakes.spawn(self.clone().knock(remote, required));
-            }
-            let ended = tokio::select! {
-                ended = handshakes.join_next() => ended,
-                () = sleep(STAGGER), if candidates.len() > 0 => continue,
-                () = sleep_until(deadline) => {
-                    let said = failure.filter(|error| !matches!(error, ConnectError::Io { .. }));
-                    return Err(said.unwrap_or_else(no_answer));
-                }
-            };
-            let Some(ended) = ended else { return Err(failure.unwrap_or_else(no_answer)) };
-            match ended.expect("a handshake does not panic") {
-                Err(error @ (ConnectError::Io { .. } | ConnectError::NoAnswer { .. })) => {
-                    failure.get_or_insert(error);
-                }
-                Err(error @ (ConnectError::Refused | ConnectError::Handshake { .. })) => {
-                    failure = Some(error);
-                }
-                connected_or_wrong_key => return connected_or_wrong_key,
-            }
-        }
-    }
-
-    /// QUIC doubles its wait after each unanswered packet, and would miss a restarted relay by
-    /// seconds. So beside one patient handshake, for slow paths, runs a series of short ones.
-    async fn knock(
-        self,
-        remote: SocketAddr,
-        required: Option<Fingerprint>,
-    ) -> Result<Established, ConnectError> {
-        let answered = Arc::new(AtomicBool::new(false));
-        let is_answered = || answered.load(Ordering::SeqCst);
-        let patient = async {
-            let verifier = KeyVerifier::new(required, answered.clone());
-            let outcome = self.handshake(remote, required, &verifier).await;
-            if is_answered() && verifier.proven().is_none() { pending().await } else { outcome }
-        };
-        let short = async {
-            sleep(KNOCK_INTERVAL).await;
-            while !is_answered() {
-                let next = Instant::now() + KNOCK_INTERVAL;
-                let verifier = KeyVerifier::new(required, answered.clone());
-                let mut handshake = pin!(self.handshake(remote, required, &verifier));
-                match (timeout_at(next, &mut handshake).await, verifier.proven()) {
-                    (Ok(outcome), Some(_)) => return outcome,
-                    (Err(_), Some(_)) => return handshake.await,
-                    (_, None) => sleep_until(next).await,
-                }
-            }
-            pending().await
-        };
-        tokio::select! {
-            outcome = patient => outcome,
-            outcome = short => outcome,
-        }
-    }
-
-    async fn handshake(
-        &self,
-        remote: SocketAddr,
-        required: Option<Fingerprint>,
-        verifier: &Arc<KeyVerifier>,
-    ) -> Result<Established, ConnectError> {
-        let connector = &self.connector;
-        let endpoint = self.open_endpoint(remote).map_err(|cause| connector.io_error(cause))?;
-        let mut config = ClientConfig::new(tls::client(verifier.clone()));
-        config.transport_config(tuning::transport(&connector.limits));
-        let connecting = (endpoint.connect_with(config, remote, tls::SERVER_NAME))
-            .map_err(|cause| connector.io_error(io::Error::other(cause)))?;
-        let outcome = connecting.await;
-
-        if let Some((required, presented)) = required.zip(verifier.proven())
-            && required != presented
-        {
-            return Err(connector.trust.wrong_key(&connector.address, required, presented));
-        }
-        let address = connector.address.clone();
-        match outcome {
-            Ok(connection) => {
-                let fingerprint = verifier.proven().expect("no handshake skips the verifier");
-                Ok(Established { endpoint, connection, fingerprint })
-            }
-            Err(ConnectionError::TimedOut | ConnectionError::Reset) => {
-                Err(ConnectError::NoAnswer { address })
-            }
-            Err(ConnectionError::ConnectionClosed(close)) if is_refusal(close.error_code) => {
-                Err(ConnectError::Refused)
-            }
-            Err(error) => {
-                let cause = error.to_string().replace(char::is_control, " ");
-                Err(ConnectError::Handshake { address, cause })
-            }
-        }
-    }
-
-    fn open_endpoint(&self, remote: SocketAddr) -> io::Result<Endpoint> {
-        let runtime = Arc::new(TokioRuntime);
-        let mut socket = runtime.wrap_udp_socket(socket::bind_toward(remote)?)?;
-        let conditions = &self.connector.conditions;
-        if !conditions.is_perfect() {
-            socket = Arc::new(ConditionedSocket::new(socket, conditions.delay_lines(self.number)));
-        }
-        Endpoint::new_with_abstract_socket(tuning::client_endpoint(), None, socket, runtime)
-    }
+#[cfg(feature = "webtransport")]
+fn no_common_protocol() -> TransportErrorCode {
+    TransportErrorCode::crypto(rustls::AlertDescription::NoApplicationProtocol.into())
 }
 
 /// A relay that shuts down in mid-handshake shows as an application error.

@@ -16,10 +16,11 @@ use std::sync::Arc;
 use std::task::{Context, Waker};
 use std::time::{Duration, Instant};
 
-use quinn::{Connection, ConnectionError, ReadError, RecvStream, SendStream, VarInt};
+use quinn::{Connection, ConnectionError, ReadError, RecvStream, SendStream};
 use tokio::time::{sleep, timeout};
 
 use super::batching::CountedLink;
+use super::carrier::Carrier;
 use super::link::Shared;
 use super::rate::RateCap;
 use crate::close::Farewell;
@@ -38,24 +39,24 @@ const MAX_UNREAD_MESSAGE_BYTES: usize = 256 * 1024;
 const WRITE_CHUNK_BYTES: usize = 16 * 1024;
 
 /// Runs until the link has finished.
-pub(super) async fn drive(shared: Arc<Shared>, connection: Connection, _counted: CountedLink) {
+pub(super) async fn drive(shared: Arc<Shared>, carrier: Carrier, _counted: CountedLink) {
+    let (connection, prefix) = (&carrier.connection, carrier.datagram_prefix());
     // A task of its own, so that a datagram does not cost a poll of everything below.
     let datagrams = tokio::spawn({
         let (shared, connection) = (shared.clone(), connection.clone());
-        async move { read_datagrams(&shared, &connection).await }
+        async move { read_datagrams(&shared, &connection, prefix).await }
     });
     tokio::select! {
         biased;
-        closed = read_messages(&shared, &connection) => {
+        closed = read_messages(&shared, &carrier) => {
             // Datagrams that arrived before the close are still delivered.
-            let _ = pin!(read_datagrams(&shared, &connection)).poll(&mut Context::from_waker(Waker::noop()));
+            let _ = pin!(read_datagrams(&shared, connection, prefix)).poll(&mut Context::from_waker(Waker::noop()));
             shared.inbox.close(closed);
         }
-        Some(()) = write_messages(&shared, &connection) => {}
+        Some(()) = write_messages(&shared, &carrier) => {}
         () = linger(&shared) => {}
     }
-    let farewell = shared.farewell.get().cloned().unwrap_or_else(Farewell::dropped);
-    connection.close(wire_code(farewell.code), farewell.text.as_bytes());
+    carrier.close(&shared.farewell.get().cloned().unwrap_or_else(Farewell::dropped)).await;
     let _ = datagrams.await;
     sleep(connection.rtt().clamp(MIN_LAST_PACKET_WAIT, MAX_LAST_PACKET_WAIT)).await;
     shared.finish();
@@ -69,32 +70,36 @@ async fn linger(shared: &Shared) {
 }
 
 /// Ends with the connection. It is for `read_messages` to say why.
-async fn read_datagrams(shared: &Shared, connection: &Connection) {
+async fn read_datagrams(shared: &Shared, connection: &Connection, prefix: &[u8]) {
     while let Ok(datagram) = connection.read_datagram().await {
-        if datagram.len() <= MAX_DATAGRAM_BYTES {
+        if let Some(datagram) = datagram.strip_prefix(prefix)
+            && datagram.len() <= MAX_DATAGRAM_BYTES
+        {
             shared.inbox.push_datagram(datagram.to_vec());
         }
     }
 }
 
 enum ReadEnd {
-    Closed(Closed),
+    Farewell(Farewell),
+    Lost(ConnectionError),
+    /// The stream ended with no farewell.
+    Broken,
     /// The peer broke a rule, and is told which.
     Fault(Farewell),
 }
 
-impl ReadEnd {
-    fn malformed(what: &str) -> Self {
-        Self::Fault(Farewell::new(CloseCode::MALFORMED, what))
-    }
+fn malformed(what: &str) -> Farewell {
+    Farewell::new(CloseCode::MALFORMED, what)
 }
 
-async fn read_messages(shared: &Shared, connection: &Connection) -> Closed {
-    let mut stream = match connection.accept_uni().await {
+async fn read_messages(shared: &Shared, carrier: &Carrier) -> Closed {
+    let connection = &carrier.connection;
+    let mut stream = match carrier.accept_stream().await {
         Ok(stream) => stream,
-        Err(error) => return closed_by(error),
+        Err(error) => return carrier.closed_by(error),
     };
-    loop {
+    let fault = loop {
         while shared.inbox.message_bytes() >= MAX_UNREAD_MESSAGE_BYTES
             && shared.inbox.check_open().is_ok()
         {
@@ -106,15 +111,19 @@ async fn read_messages(shared: &Shared, connection: &Connection) -> Closed {
         }
         match read_frame(&mut stream, shared.limits.incoming_message_bytes).await {
             Ok(message) => shared.inbox.push_message(message),
-            Err(ReadEnd::Closed(closed)) => return closed,
-            Err(ReadEnd::Fault(farewell)) => {
-                shared.close(farewell);
-                return closed_by(connection.closed().await);
-            }
+            Err(ReadEnd::Farewell(farewell)) => return farewell.heard(),
+            Err(ReadEnd::Lost(error)) => return carrier.closed_by(error),
+            Err(ReadEnd::Broken) => match carrier.end_behind_broken_stream().await {
+                Some(error) => return carrier.closed_by(error),
+                None => break malformed("the message stream was cut short"),
+            },
+            Err(ReadEnd::Fault(farewell)) => break farewell,
         }
         // Reading what quinn has buffered never yields, and other links share this thread.
         tokio::task::consume_budget().await;
-    }
+    };
+    shared.close(fault);
+    carrier.closed_by(connection.closed().await)
 }
 
 async fn read_frame(stream: &mut RecvStream, limit: usize) -> Result<Vec<u8>, ReadEnd> {
@@ -123,10 +132,10 @@ async fn read_frame(stream: &mut RecvStream, limit: usize) -> Result<Vec<u8>, Re
         let code = CloseCode(read_u32(stream).await?);
         let length = read_u32(stream).await? as usize;
         if length > MAX_CLOSE_TEXT_BYTES {
-            return Err(ReadEnd::malformed("the text of a close is too long"));
+            return Err(ReadEnd::Fault(malformed("the text of a close is too long")));
         }
         let text = read_bytes(stream, length).await?;
-        return Err(ReadEnd::Closed(Farewell::new(code, &String::from_utf8_lossy(&text)).heard()));
+        return Err(ReadEnd::Farewell(Farewell::new(code, &String::from_utf8_lossy(&text))));
     }
     let length = head as usize;
     if length > limit {
@@ -146,28 +155,30 @@ async fn read_bytes(stream: &mut RecvStream, length: usize) -> Result<Vec<u8>, R
     while bytes.len() < length {
         match stream.read_chunk(length - bytes.len(), true).await {
             Ok(Some(chunk)) => bytes.extend_from_slice(&chunk.bytes),
-            Err(ReadError::ConnectionLost(error)) => return Err(ReadEnd::Closed(closed_by(error))),
-            Ok(None) | Err(_) => {
-                return Err(ReadEnd::malformed("the message stream was cut short"));
-            }
+            Err(ReadError::ConnectionLost(error)) => return Err(ReadEnd::Lost(error)),
+            Ok(None) | Err(_) => return Err(ReadEnd::Broken),
         }
     }
     Ok(bytes)
 }
 
-/// Gives `Some` once the peer has acknowledged the farewell, and `None` if the connection is ending.
-async fn write_messages(shared: &Shared, connection: &Connection) -> Option<()> {
+/// Gives `Some` once the farewell is safe with the peer, and `None` if it is for the peer to end the
+/// connection, or that is ending.
+async fn write_messages(shared: &Shared, carrier: &Carrier) -> Option<()> {
     let mut writer = Writer {
-        stream: connection.open_uni().await.ok()?,
+        stream: carrier.open_stream().await?,
         rate: RateCap::new(shared.limits.message_bytes_per_second, Instant::now()),
         stall_timeout: 2 * shared.limits.idle_timeout,
     };
-    let Err(fault) = writer.write_until_closed(shared).await else { return Some(()) };
-    if connection.close_reason().is_none() {
+    let Err(fault) = writer.write_until_closed(shared).await else {
+        // A browser discards what its page has not read when a session closes.
+        return (!carrier.is_web()).then_some(());
+    };
+    if carrier.end_behind_broken_stream().await.is_none() {
         shared.close(fault);
     }
     // Dropping the stream would end it in mid-frame, which the peer would take for our fault.
-    connection.closed().await;
+    carrier.connection.closed().await;
     None
 }
 
@@ -223,25 +234,6 @@ impl Writer {
     }
 }
 
-/// Shifted by one, because quinn closes a connection that is dropped with 0.
-fn wire_code(code: CloseCode) -> VarInt {
-    VarInt::from_u64(u64::from(code.0) + 1).expect("33 bits fit")
-}
-
-fn closed_by(error: ConnectionError) -> Closed {
-    match error {
-        ConnectionError::ApplicationClosed(close) => {
-            let code = close.error_code.into_inner().checked_sub(1);
-            let code = code.and_then(|code| code.try_into().ok());
-            let text = String::from_utf8_lossy(&close.reason);
-            Farewell::new(code.map_or(CloseCode::DROPPED, CloseCode), &text).heard()
-        }
-        ConnectionError::TimedOut => Closed::TimedOut,
-        ConnectionError::Reset => Closed::Reset,
-        error => Closed::Failed(error.to_string()),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -261,8 +253,8 @@ mod tests {
         let mut stream = connection.open_uni().await.unwrap();
         stream.write_all(bytes).await.unwrap();
         stream.finish().unwrap();
-        let answer =
-            closed_by(timeout(Duration::from_secs(20), connection.closed()).await.unwrap());
+        let error = timeout(Duration::from_secs(20), connection.closed()).await.unwrap();
+        let answer = Carrier::quic(connection).closed_by(error);
         assert_eq!(listener.accept().unwrap().receive().unwrap_err().code(), answer.code());
         answer
     }

@@ -8,6 +8,9 @@ use std::time::Duration;
 
 use quinn_proto::{ConnectionId, ConnectionIdGenerator, InvalidCid, RandomConnectionIdGenerator};
 
+use super::tls;
+
+const FIRST_ID_RANDOM_BYTES: usize = 12;
 const RANDOM_BYTES: usize = 4;
 
 pub(super) struct CheckedIds;
@@ -36,6 +39,18 @@ impl ConnectionIdGenerator for CheckedIds {
     fn cid_lifetime(&self) -> Option<Duration> {
         None
     }
+}
+
+/// A plain QUIC client's first ID starts with the name of its protocol. A port must grant streams
+/// before it has read the ALPN, and so knows not to grant this client those of HTTP/3.
+pub(super) fn marked_plain() -> ConnectionId {
+    let random = RandomConnectionIdGenerator::new(FIRST_ID_RANDOM_BYTES).generate_cid();
+    ConnectionId::new(&[tls::ALPN, &random].concat())
+}
+
+#[cfg(feature = "webtransport")]
+pub(super) fn is_marked_plain(first: &ConnectionId) -> bool {
+    first.starts_with(tls::ALPN)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The user's end of a QUIC link, and the state that it shares with the driver.
+//! The user's end of a QUIC or WebTransport link, and the state that it shares with the driver.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -9,6 +9,7 @@ use std::time::Instant;
 use quinn::Connection;
 use tokio::sync::Notify;
 
+use super::carrier::Carrier;
 use super::rate::RateCap;
 use crate::close::Farewell;
 use crate::inbox::{Arrival, Inbox};
@@ -94,25 +95,35 @@ impl Closable for Shared {
 pub(super) struct QuicLink {
     pub(super) shared: Arc<Shared>,
     fingerprint: Fingerprint,
+    transport: Transport,
+    datagram_prefix: &'static [u8],
     datagram_rate: RateCap,
     throttled_datagrams: u64,
 }
 
 impl QuicLink {
     /// The link does nothing until `driver::drive` runs on its `shared`.
-    pub(super) fn new(connection: Connection, fingerprint: Fingerprint, limits: Limits) -> Self {
+    pub(super) fn new(carrier: &Carrier, fingerprint: Fingerprint, limits: Limits) -> Self {
         let shared = Arc::new(Shared {
             limits,
             inbox: Inbox::default(),
             outbox: Mutex::default(),
             farewell: OnceLock::new(),
-            wire: Mutex::new(Wire::Live(connection)),
+            wire: Mutex::new(Wire::Live(carrier.connection.clone())),
             more_to_write: Notify::new(),
             inbox_shrank: Notify::new(),
             closing: Notify::new(),
         });
         let datagram_rate = RateCap::new(limits.datagram_bytes_per_second, Instant::now());
-        Self { shared, fingerprint, datagram_rate, throttled_datagrams: 0 }
+        let (transport, datagram_prefix) = (carrier.transport(), carrier.datagram_prefix());
+        Self {
+            shared,
+            fingerprint,
+            transport,
+            datagram_prefix,
+            datagram_rate,
+            throttled_datagrams: 0,
+        }
     }
 
     fn pop(&mut self) -> Result<Option<(Received, Arrival)>, Closed> {
@@ -136,7 +147,7 @@ impl Link for QuicLink {
         self.datagram_rate.spend(datagram.len() + DATAGRAM_OVERHEAD_BYTES, now);
         if let Wire::Live(connection) = &*lock(&self.shared.wire) {
             // A failure here is a lost datagram. If the connection is gone, the driver says why.
-            let _ = connection.send_datagram(datagram.to_vec().into());
+            let _ = connection.send_datagram([self.datagram_prefix, datagram].concat().into());
         }
         Ok(())
     }
@@ -190,7 +201,7 @@ impl Link for QuicLink {
     }
 
     fn transport(&self) -> Transport {
-        Transport::Quic
+        self.transport
     }
 
     fn stats(&self) -> LinkStats {

@@ -11,14 +11,14 @@ use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
 use super::io_thread::IoThread;
-use super::port::Port;
+use super::port::{Port, Protocols};
 use super::screen::Screen;
 use super::{PortCounters, PortSettings, RelayKey, resolve, socket, tuning};
 use crate::close::Farewell;
 use crate::lobby::Lobby;
 use crate::{Address, CloseCode, Limits, Link, Listener};
 
-/// Listens for QUIC clients on one UDP port.
+/// Listens for QUIC clients on one UDP port, and if asked for WebTransport clients too.
 pub struct QuicListener {
     lobby: Arc<Lobby>,
     local_address: SocketAddr,
@@ -42,7 +42,31 @@ impl QuicListener {
         limits: Limits,
         settings: PortSettings,
     ) -> Result<Self, BindError> {
-        Self::start(address, key, limits, settings).map_err(|cause| {
+        Self::bind_for(Protocols::default(), address, key, limits, settings)
+    }
+
+    /// As [`bind_with`](Self::bind_with), and also takes WebTransport sessions from the pages that
+    /// `origins` allows, and from native clients. Both kinds count against the same limits.
+    #[cfg(feature = "webtransport")]
+    pub fn bind_with_web_transport(
+        address: &Address,
+        certificates: &super::Certificates,
+        origins: crate::Origins,
+        limits: Limits,
+        settings: PortSettings,
+    ) -> Result<Self, BindError> {
+        let web = Some(Arc::new(super::web::Gate::new(certificates, origins, &limits)));
+        Self::bind_for(Protocols { web }, address, certificates.key(), limits, settings)
+    }
+
+    fn bind_for(
+        protocols: Protocols,
+        address: &Address,
+        key: &RelayKey,
+        limits: Limits,
+        settings: PortSettings,
+    ) -> Result<Self, BindError> {
+        Self::start(protocols, address, key, limits, settings).map_err(|cause| {
             let address = address.clone();
             match cause.kind() {
                 io::ErrorKind::AddrInUse => BindError::PortInUse { address },
@@ -63,6 +87,7 @@ impl QuicListener {
     }
 
     fn start(
+        protocols: Protocols,
         address: &Address,
         key: &RelayKey,
         limits: Limits,
@@ -86,6 +111,7 @@ impl QuicListener {
                 socket,
                 Arc::new(TokioRuntime),
             )?,
+            protocols,
             lobby: lobby.clone(),
             fingerprint: key.fingerprint(),
             limits,

@@ -5,6 +5,9 @@
 //! of a process's clients share one more; each thread ends with its last link. One with 32 links or
 //! more handles its packets in batches, which delays each by up to a millisecond.
 //!
+//! With the feature `webtransport`, a listener can take browsers on the same port, showing them its
+//! [`Certificates`].
+//!
 //! A link outlasts a change of the client's address. A relay that is restarted with the same key
 //! answers its old clients' next packet with a reset, which they see as
 //! [`Closed::Reset`](crate::Closed::Reset). Relays that run at the same time should not share a key:
@@ -29,9 +32,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod attempt;
 #[cfg(feature = "bare")]
 mod bare;
 pub(crate) mod batching;
+mod carrier;
 mod certificates;
 mod conditioned_socket;
 pub(crate) mod conditions;
@@ -55,6 +60,8 @@ pub(crate) mod socket;
 pub(crate) mod tls;
 pub(crate) mod trust;
 mod tuning;
+#[cfg(feature = "webtransport")]
+mod web;
 
 #[cfg(feature = "bare")]
 #[doc(hidden)]
@@ -68,3 +75,5 @@ pub use listener::{BindError, QuicListener};
 pub use pins::{PinError, PinStore};
 pub use settings::PortSettings;
 pub use trust::Trust;
+#[cfg(feature = "webtransport")]
+pub use web::WebTransportConnector;

@@ -1,14 +1,16 @@
 //! The listener's background half, which turns first packets into links.
 
 use std::collections::HashMap;
+use std::error::Error;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use quinn::{Connection, Endpoint, Incoming};
+use quinn::{Endpoint, Incoming};
 use tokio::sync::oneshot;
 use tokio::task::{AbortHandle, JoinSet, consume_budget, yield_now};
 use tokio::time::timeout;
 
+use super::carrier::Carrier;
 use super::io_thread::IoThread;
 use super::link::QuicLink;
 use super::screen::{Screen, Ticket, Verdict};
@@ -21,14 +23,33 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the port stays open after its last link, to repeat closes that were lost.
 const MAX_DRAIN: Duration = Duration::from_millis(250);
 
+/// What a port speaks beside plain QUIC.
+#[derive(Clone, Default)]
+pub(super) struct Protocols {
+    #[cfg(feature = "webtransport")]
+    pub(super) web: Option<Arc<super::web::Gate>>,
+}
+
+impl Protocols {
+    /// A session's request is part of its handshake, and so under the same limits.
+    async fn handshake(&self, incoming: Incoming) -> Result<Carrier, Box<dyn Error + Send + Sync>> {
+        #[cfg(feature = "webtransport")]
+        if let Some(gate) = &self.web {
+            return gate.admit(incoming).await;
+        }
+        Ok(Carrier::quic(incoming.await?))
+    }
+}
+
 pub(super) struct Port {
     pub(super) endpoint: Endpoint,
+    pub(super) protocols: Protocols,
     pub(super) lobby: Arc<Lobby>,
     pub(super) fingerprint: Fingerprint,
     pub(super) limits: Limits,
     pub(super) screen: Screen,
     pub(super) counters: PortCounters,
-    pub(super) handshakes: JoinSet<(Ticket, Option<Connection>)>,
+    pub(super) handshakes: JoinSet<(Ticket, Option<Carrier>)>,
     pub(super) aborts: HashMap<Ticket, AbortHandle>,
     pub(super) links: JoinSet<()>,
     pub(super) thread: IoThread,
@@ -65,8 +86,9 @@ impl Port {
                 if let Some(displaced) = displaced.and_then(|ticket| self.aborts.remove(&ticket)) {
                     displaced.abort();
                 }
+                let protocols = self.protocols.clone();
                 let abort = self.handshakes.spawn(async move {
-                    let outcome = timeout(HANDSHAKE_TIMEOUT, incoming.into_future()).await;
+                    let outcome = timeout(HANDSHAKE_TIMEOUT, protocols.handshake(incoming)).await;
                     if let Ok(Err(error)) = &outcome {
                         tracing::debug!(%peer, ?error, "handshake failed");
                     }
@@ -90,21 +112,21 @@ impl Port {
     }
 
     /// A displaced handshake ends with `None`.
-    fn conclude(&mut self, ended: Option<(Ticket, Option<Connection>)>) {
-        let connection = ended.and_then(|(ticket, connection)| {
+    fn conclude(&mut self, ended: Option<(Ticket, Option<Carrier>)>) {
+        let carrier = ended.and_then(|(ticket, carrier)| {
             self.screen.end(ticket);
             self.aborts.remove(&ticket);
-            connection
+            carrier
         });
-        match connection {
-            Some(connection) => self.admit(connection),
+        match carrier {
+            Some(carrier) => self.admit(carrier),
             None => self.counters.update(|stats| stats.failed_handshakes += 1),
         }
     }
 
-    fn admit(&mut self, connection: Connection) {
-        let link = QuicLink::new(connection.clone(), self.fingerprint, self.limits);
-        self.links.spawn(driver::drive(link.shared.clone(), connection, self.thread.count_link()));
+    fn admit(&mut self, carrier: Carrier) {
+        let link = QuicLink::new(&carrier, self.fingerprint, self.limits);
+        self.links.spawn(driver::drive(link.shared.clone(), carrier, self.thread.count_link()));
         let closable = Arc::downgrade(&link.shared);
         self.lobby.offer(Box::new(link), closable);
     }

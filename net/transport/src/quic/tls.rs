@@ -35,13 +35,20 @@ pub(crate) fn fingerprint(certificate: &CertificateDer<'_>) -> Result<Fingerprin
     Ok(<[u8; 32]>::try_from(hash.as_ref()).expect("SHA-256 gives 32 bytes").into())
 }
 
-pub(crate) fn server(key: Arc<CertifiedKey>) -> Arc<QuicServerConfig> {
-    let config = server_config(Arc::new(SingleCertAndKey::from(key)), &[ALPN]);
-    Arc::new(config.try_into().expect(RING_SUITS_QUIC))
+pub(super) fn for_quic_server(config: rustls::ServerConfig) -> QuicServerConfig {
+    config.try_into().expect(RING_SUITS_QUIC)
 }
 
-pub(crate) fn client(verifier: Arc<KeyVerifier>) -> Arc<QuicClientConfig> {
-    Arc::new(client_config(verifier, &[ALPN]).try_into().expect(RING_SUITS_QUIC))
+pub(super) fn for_quic_client(config: rustls::ClientConfig) -> QuicClientConfig {
+    config.try_into().expect(RING_SUITS_QUIC)
+}
+
+pub(super) fn server(key: Arc<CertifiedKey>) -> Arc<QuicServerConfig> {
+    Arc::new(for_quic_server(server_config(Arc::new(SingleCertAndKey::from(key)), &[ALPN])))
+}
+
+pub(super) fn client(verifier: Arc<KeyVerifier>) -> Arc<QuicClientConfig> {
+    Arc::new(for_quic_client(client_config(verifier, &[ALPN])))
 }
 
 pub(crate) fn server_config(

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use quinn::{AckFrequencyConfig, EndpointConfig, ServerConfig, TransportConfig, VarInt};
+use quinn::{
+    AckFrequencyConfig, ClientConfig, EndpointConfig, ServerConfig, TransportConfig, VarInt,
+};
 use quinn_proto::RandomConnectionIdGenerator;
 use ring::{hkdf, hmac};
 
 use super::congestion::{FlooredCubic, WINDOW_FLOOR_BYTES};
-use super::ids::CheckedIds;
+use super::ids::{self, CheckedIds};
+use super::tls::KeyVerifier;
 use super::{RelayKey, tls};
 use crate::{Limits, MAX_UNACCEPTED_LINKS};
 
@@ -54,19 +57,26 @@ pub(super) fn client_endpoint() -> EndpointConfig {
     config
 }
 
+pub(super) fn client(verifier: Arc<KeyVerifier>, limits: &Limits) -> ClientConfig {
+    let mut config = ClientConfig::new(tls::client(verifier));
+    config.transport_config(Arc::new(transport(limits)));
+    config.initial_dst_cid_provider(Arc::new(ids::marked_plain));
+    config
+}
+
 pub(super) fn server(key: &RelayKey, limits: &Limits) -> ServerConfig {
     // Derived, so that a client which proved its address just before a restart is not turned away.
     let token_key = hkdf::Prk::new_less_safe(hkdf::HKDF_SHA256, key.derive("retry token").as_ref());
     let mut config = ServerConfig::new(tls::server(key.certified()), Arc::new(token_key));
     config
-        .transport_config(transport(limits))
+        .transport_config(Arc::new(transport(limits)))
         .max_incoming(MAX_UNACCEPTED_LINKS)
         .incoming_buffer_size(INCOMING_BUFFER_BYTES)
         .incoming_buffer_size_total(ALL_INCOMING_BUFFERS_BYTES);
     config
 }
 
-pub(super) fn transport(limits: &Limits) -> Arc<TransportConfig> {
+pub(super) fn transport(limits: &Limits) -> TransportConfig {
     let mut acks = AckFrequencyConfig::default();
     acks.ack_eliciting_threshold(ACK_ELICITING_THRESHOLD_PACKETS.into())
         .max_ack_delay(Some(MAX_ACK_DELAY))
@@ -92,5 +102,13 @@ pub(super) fn transport(limits: &Limits) -> Arc<TransportConfig> {
         .receive_window(RECEIVE_WINDOW_BYTES.into())
         // The smallest packets pass every tunnel, and a game's traffic gains little from larger ones.
         .mtu_discovery_config(None);
-    Arc::new(config)
+    config
+}
+
+/// HTTP/3's three streams, the link's, and two for kinds that a peer tries out. All share the one
+/// receive window, so a session can make this end hold no more than plain QUIC can.
+#[cfg(feature = "webtransport")]
+pub(super) fn allow_session_streams(config: &mut TransportConfig, requests: u32) {
+    config.max_concurrent_uni_streams(VarInt::from_u32(6));
+    config.max_concurrent_bidi_streams(requests.into());
 }
