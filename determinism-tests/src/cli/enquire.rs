@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use retick_connection::cli::Exit;
-use retick_connection::{Address, Answer, DataDir, Enquiry, Error};
+use retick_connection::cli::{Exit, RouteFlags};
+use retick_connection::{Address, Answer, DataDir, Enquiry, Error, Route};
 use retick_protocol::admission::{RelayInfo, RoomPhase, RoomSummary};
 use retick_transport::Fingerprint;
-use retick_transport::quic::{QuicConnector, Trust};
+use retick_transport::quic::Trust;
 use serde_json::{Value, json};
 
 use super::console::Console;
@@ -17,6 +17,8 @@ pub(super) struct Flags {
     /// The relay: a host name or an IP address, with a port unless that is 40000
     #[arg(value_name = "ADDR")]
     address: Address,
+    #[command(flatten)]
+    route: RouteFlags,
     /// Accept only the relay with this key. By default any key will do, and none is pinned
     #[arg(long, value_name = "HEX", env = "RETICK_FINGERPRINT", value_parser = fingerprint)]
     fingerprint: Option<Expected>,
@@ -42,6 +44,7 @@ pub(super) fn ping(flags: &Flags, console: &Console) -> ExitCode {
         console
             .text(format_args!("game         {}, rules version {}", info.game, info.rules_version));
         console.text(format_args!("fingerprint  {fingerprint}"));
+        console.text(format_args!("transport    {}", answer.transport));
         console.text(format_args!("round trip   {rtt_ms:.1} ms"));
         console.text(format_args!("admission    {}", admission(info)));
         if !is_closed(info) {
@@ -56,6 +59,7 @@ pub(super) fn ping(flags: &Flags, console: &Console) -> ExitCode {
             "rules_version": info.rules_version,
             "fingerprint": fingerprint.to_string(),
             "key_changed": answer.key_changed(),
+            "transport": answer.transport.name(),
             "rtt_ms": rtt_ms,
             "needs_password": info.needs_password,
             "needs_token": info.needs_token,
@@ -114,12 +118,12 @@ fn enquire(flags: &Flags, console: &Console, print: impl FnOnce(&Answer)) -> Exi
 }
 
 fn ask(flags: &Flags) -> Result<Answer, Error> {
-    let address = flags.address.clone();
+    let route = |trust| flags.route.apply(Route::new(flags.address.clone(), trust));
     if let Some(Expected(Some(key))) = flags.fingerprint {
-        return Enquiry::new(&QuicConnector::new(address, Trust::Only(key))).wait();
+        return Enquiry::new(&route(Trust::Only(key))).wait();
     }
     let data_dir = flags.data_dir.as_ref().map(DataDir::new).or_else(|| DataDir::usual().ok());
-    Enquiry::at(address, data_dir.as_ref()).wait()
+    Enquiry::along(&route(Trust::AnyKey), data_dir.as_ref()).wait()
 }
 
 /// Such a relay shows no rooms to those who ask.

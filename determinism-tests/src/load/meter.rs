@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use retick_transport::{
     CloseCode, Closed, Connecting, Connector, Fingerprint, Link, LinkStats, PeerAddress, Received,
-    SendError,
+    SendError, Transport,
 };
 
 const UDP_HEADER_BYTES: u64 = 8;
@@ -157,6 +157,10 @@ impl Link for MeteredLink {
 
     fn relay_fingerprint(&self) -> Fingerprint {
         self.with(|link, _| link.relay_fingerprint())
+    }
+
+    fn transport(&self) -> Transport {
+        self.with(|link, _| link.transport())
     }
 
     fn stats(&self) -> LinkStats {

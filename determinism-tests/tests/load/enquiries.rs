@@ -52,7 +52,7 @@ fn a_relay_of_another_game_answers_with_its_game_and_key() {
 fn with_no_relay_at_the_address_it_says_so_within_5_seconds() {
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let bench = Bench::at(silent.local_addr().unwrap());
-    let ping = bench.ask("ping --json");
+    let ping = bench.ask("ping --transport quic --json");
     // From the first packet, so that a slow start on a loaded machine does not count.
     silent.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
     silent.recv(&mut [0; 2048]).unwrap();

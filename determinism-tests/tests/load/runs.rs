@@ -122,7 +122,7 @@ fn ctrl_c_prints_the_figures_so_far() {
 fn with_no_relay_it_names_the_likely_causes() {
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let bench = Bench::at(silent.local_addr().unwrap());
-    bench.load("--rooms 100").exits(3).saying("Likely causes");
+    bench.load("--rooms 100 --transport quic").exits(3).saying("Likely causes");
 }
 
 #[test]

@@ -20,10 +20,10 @@ fn two_clients_with_no_names_get_a_seat_each_and_end_on_one_crc() {
     let (summary, text) = (first.exits(0).json(), second.exits(0).out);
 
     let expected = "seat mode first_tick last_tick crc checked_ticks desyncs rollbacks max_rollback \
-                    late_inputs stalled_ticks rtt_ms reports";
+                    late_inputs stalled_ticks rtt_ms reports transport";
     assert_eq!(keys(&summary), expected.split_whitespace().collect());
     let fixed = json!({"seat": 0, "mode": "lockstep", "first_tick": 0, "last_tick": 120,
-                       "checked_ticks": 120, "desyncs": 0, "reports": []});
+                       "checked_ticks": 120, "desyncs": 0, "reports": [], "transport": "quic"});
     fixed.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&summary[key], value));
     let crc = summary["crc"].as_str().unwrap();
     assert!(crc.len() == 8 && text.contains(crc), "{crc} {text}");

@@ -12,3 +12,4 @@ mod reports;
 mod setups;
 mod streams;
 mod survival;
+mod transports;

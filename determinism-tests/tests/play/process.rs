@@ -88,7 +88,7 @@ impl RelayProcess {
 
     /// A client on `machine`, which has a data folder, and so a key, of its own.
     pub(crate) fn play(&self, machine: &str, flags: &str) -> Client {
-        let flags = format!("--server {} --json {flags}", self.address);
+        let flags = format!("--server {} --transport quic --json {flags}", self.address);
         Client::start(&self.folder.path().join(machine), &flags, &[])
     }
 }

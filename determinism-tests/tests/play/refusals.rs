@@ -7,7 +7,8 @@ use crate::bench::{Bench, Client};
 fn with_no_relay_at_the_address_it_says_so_within_5_seconds() {
     let (silent, folder) = (UdpSocket::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
     let address = silent.local_addr().unwrap().to_string();
-    let client = Client::start(folder.path(), &format!("--server {address} --json"), &[]);
+    let client =
+        Client::start(folder.path(), &format!("--server {address} --transport quic --json"), &[]);
     // From the first packet, so that a slow start on a loaded machine does not count.
     silent.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
     silent.recv(&mut [0; 2048]).unwrap();
@@ -81,6 +82,8 @@ fn bad_flags_name_the_cause_and_exit_2() {
         ("--spectator-delay -1", "seconds from 0 to"),
         ("--spectator-delay 1e9", "seconds from 0 to"),
         ("--token abc", "not a Retick token"),
+        ("--transport tcp", "websocket"),
+        ("--web-port 0", "--web-port"),
         ("--speed 2", "--speed"),
     ] {
         bench.play(flags).exits(2).saying(cause);

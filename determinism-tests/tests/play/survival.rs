@@ -88,6 +88,7 @@ fn a_relay_that_is_killed_with_confirmed_ticks_unwritten_resumes_its_match() {
     let players = under_way(&relay, "");
     let (folder, (name, key)) = (tempfile::tempdir().unwrap(), guest().unwrap());
     let connector = DataDir::new(folder.path()).connector(relay.address.into());
+    let connector = connector.with_transport(retick_connection::Transport::Quic);
     let options = ClientOptions::new(name).spectate(true).stop_at(Tick(LAST_TICK));
     let witness = Connection::new(Arc::new(Arena::default()), connector, key, options);
     let witness = witness.unwrap().spawn().unwrap();

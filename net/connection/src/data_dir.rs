@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use directories::ProjectDirs;
 use retick_protocol::PlayerKey;
 use retick_protocol::admission::TokenSigner;
-use retick_transport::quic::{PinStore, QuicConnector, Trust};
+use retick_transport::quic::{PinStore, Trust};
 use retick_transport::{Address, ConnectError, Fingerprint};
 
-use crate::Error;
 use crate::key_file::KeyFile;
+use crate::{Error, Route};
 
 const PLAYER_KEY: KeyFile =
     KeyFile { name: "player.key", magic: "retick-player-key", what: "a player's key" };
@@ -38,9 +38,9 @@ impl DataDir {
         &self.0
     }
 
-    /// Reaches the relay at `address` over QUIC, and pins its key here on first use.
-    pub fn connector(&self, address: Address) -> QuicConnector {
-        QuicConnector::new(address, Trust::FirstUse(PinStore::new(&self.0)))
+    /// Reaches the relay at `address` over QUIC or else a WebSocket, and pins its key here on first use.
+    pub fn connector(&self, address: Address) -> Route {
+        Route::new(address, Trust::FirstUse(PinStore::new(&self.0)))
     }
 
     /// The player's key, which is made on first use. With the same name, it returns to the same

@@ -7,9 +7,13 @@ use std::time::Duration;
 use retick_protocol::admission::{Enquirer, EnquiryStep, RelayInfo};
 use retick_protocol::{CloseKind, CloseReason};
 #[cfg(not(target_family = "wasm"))]
-use retick_transport::quic::{PinStore, QuicConnector, Trust};
-use retick_transport::{Address, CloseCode, Connecting, Connector, Fingerprint, Link, Received};
+use retick_transport::quic::{PinStore, Trust};
+use retick_transport::{
+    Address, CloseCode, Connecting, Connector, Fingerprint, Link, Received, Transport,
+};
 
+#[cfg(not(target_family = "wasm"))]
+use crate::Route;
 use crate::wire::{MAX_READS_PER_POLL, reason_for};
 use crate::{DataDir, Error};
 
@@ -45,6 +49,8 @@ pub struct Answer {
     pub info: RelayInfo,
     /// The key that the relay proved to have.
     pub fingerprint: Fingerprint,
+    /// What carried the question.
+    pub transport: Transport,
     /// The round trip. It includes any wait for the next [`poll`](Enquiry::poll).
     pub rtt: Duration,
     /// The key that is pinned for the address, if [`Enquiry::at`] found one.
@@ -68,8 +74,15 @@ impl Enquiry {
     /// in `data_dir` for [`Answer::key_changed`].
     #[cfg(not(target_family = "wasm"))]
     pub fn at(address: Address, data_dir: Option<&DataDir>) -> Self {
-        match data_dir.map_or(Ok(None), |folder| PinStore::new(folder.path()).get(&address)) {
-            Ok(pinned) => Self { pinned, ..Self::new(&QuicConnector::new(address, Trust::AnyKey)) },
+        Self::along(&Route::new(address, Trust::AnyKey), data_dir)
+    }
+
+    /// As [`at`](Self::at), with the transports and the trust of `route`.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn along(route: &Route, data_dir: Option<&DataDir>) -> Self {
+        match data_dir.map_or(Ok(None), |folder| PinStore::new(folder.path()).get(route.address()))
+        {
+            Ok(pinned) => Self { pinned, ..Self::new(route) },
             Err(error) => {
                 let failure = Connecting::new(std::future::ready(Err(error.into())));
                 Self { stage: Stage::Dialling(failure), pinned: None }
@@ -147,7 +160,8 @@ impl Enquiry {
                 }
                 EnquiryStep::Done { info, rtt } => {
                     let (fingerprint, pinned) = (link.relay_fingerprint(), self.pinned);
-                    return Poll::Ready(Ok(Answer { info, fingerprint, rtt, pinned }));
+                    let transport = link.transport();
+                    return Poll::Ready(Ok(Answer { info, fingerprint, transport, rtt, pinned }));
                 }
             }
         }

@@ -54,6 +54,8 @@ mod files;
 mod key_file;
 mod reports;
 mod retry;
+#[cfg(not(target_family = "wasm"))]
+mod route;
 mod secret;
 mod status;
 mod thread;
@@ -80,6 +82,8 @@ pub use retick_protocol::{
 };
 pub use retick_transport::{Address, Connector, Fingerprint, Transport};
 pub use retry::DEFAULT_RECONNECT_WINDOW;
+#[cfg(not(target_family = "wasm"))]
+pub use route::Route;
 pub use secret::guest;
 pub use status::Status;
 pub use thread::{ConnectionGuard, ConnectionThread};

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use retick::{Game, Tick};
 use retick_protocol::admission::{Password, Token};
 use retick_protocol::{ClientOptions, Name, RoomRequest};
-use retick_transport::quic::{Conditions, PinStore, QuicConnector, Trust};
+use retick_transport::quic::{Conditions, PinStore, Trust};
 use retick_transport::{Address, ConnectError, Connector, Fingerprint};
 
-use crate::{Connection, DataDir, Error, guest};
+use super::RouteFlags;
+use crate::{Connection, DataDir, Error, Route, guest};
 
 /// The flags of every networked client. Flatten them into your own `clap` parser.
 ///
@@ -18,6 +19,8 @@ use crate::{Connection, DataDir, Error, guest};
 pub struct Args {
     /// `--server`: the relay.
     pub server: Option<Address>,
+    /// `--transport` and `--web-port`.
+    pub route: RouteFlags,
     /// `--room`: the room to join or create.
     pub room: Name,
     /// `--name`. Without one, the client is a [`guest`].
@@ -55,7 +58,7 @@ impl Args {
     }
 
     /// Carries out `--forget-key`, and returns the way to `--server` if that was given.
-    pub fn connector(&self) -> Result<Option<QuicConnector>, Error> {
+    pub fn connector(&self) -> Result<Option<Route>, Error> {
         if let Some(address) = &self.forget_key {
             let pins = PinStore::new(self.data_dir()?.path());
             match pins.forget(address).map_err(ConnectError::from)? {
@@ -65,13 +68,17 @@ impl Args {
         }
         let Some(server) = self.server.clone() else { return Ok(None) };
         let connector = match self.fingerprint {
-            Some(fingerprint) => QuicConnector::new(server, Trust::Only(fingerprint)),
+            Some(fingerprint) => Route::new(server, Trust::Only(fingerprint)),
             None => self.data_dir()?.connector(server),
         };
         let conditions = Conditions::new(self.rtt, self.jitter, self.loss)
             .map_err(|error| Error::Usage(error.to_string()))?;
         // Clients on one machine must not all lose the same packets.
-        Ok(Some(connector.with_conditions(conditions.with_seed(std::process::id().into()))))
+        Ok(Some(
+            self.route
+                .apply(connector)
+                .with_conditions(conditions.with_seed(std::process::id().into())),
+        ))
     }
 
     /// The request that `--room`, `--players` and `--stream-only` make, to which more can be added.

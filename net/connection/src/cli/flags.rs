@@ -12,7 +12,7 @@ use retick_protocol::admission::{Password, Token};
 use retick_transport::quic::Conditions;
 use retick_transport::{Address, Fingerprint};
 
-use super::Args;
+use super::{Args, RouteFlags};
 
 const WORSE_NETWORK: &str = "A worse network, on purpose";
 
@@ -23,6 +23,8 @@ struct Flags {
     /// The relay: a host name or an IP address, with a port unless that is 40000
     #[arg(long, value_name = "ADDR")]
     server: Option<Address>,
+    #[command(flatten)]
+    route: RouteFlags,
     /// The room to join. The first to name a room creates it [default: default]
     #[arg(long, value_name = "NAME")]
     room: Option<Name>,
@@ -65,7 +67,7 @@ struct Flags {
     #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = jitter)]
     #[arg(allow_negative_numbers = true, help_heading = WORSE_NETWORK)]
     jitter: f64,
-    /// Lose this share of the packets in each direction
+    /// Lose this share of the packets in each direction. On a WebSocket they come late instead
     #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = loss)]
     #[arg(allow_negative_numbers = true, help_heading = WORSE_NETWORK)]
     loss: f64,
@@ -110,6 +112,7 @@ impl Flags {
         }
         Ok(Args {
             server,
+            route: self.route,
             room: room.unwrap_or_else(Name::default_room),
             name,
             players: self.players,

@@ -21,9 +21,13 @@ mod args;
 mod exit;
 #[cfg(not(target_family = "wasm"))]
 mod flags;
+#[cfg(not(target_family = "wasm"))]
+mod route;
 mod summary;
 
 #[cfg(not(target_family = "wasm"))]
 pub use args::Args;
 pub use exit::Exit;
+#[cfg(not(target_family = "wasm"))]
+pub use route::RouteFlags;
 pub use summary::{ReportSummary, Summary};

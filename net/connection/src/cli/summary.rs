@@ -5,7 +5,7 @@ use retick::desync::Report;
 use retick::{Game, Seat};
 use serde::Serialize;
 
-use crate::{ClientStats, Connection, Mode, SavedReport};
+use crate::{ClientStats, Connection, Mode, SavedReport, Transport};
 
 /// What a client prints when it leaves. It serializes as the object of `--json`, and displays as a
 /// few lines for people.
@@ -13,6 +13,8 @@ use crate::{ClientStats, Connection, Mode, SavedReport};
 pub struct Summary {
     seat: Option<u8>,
     mode: &'static str,
+    /// `None` in a match that has no relay.
+    transport: Option<&'static str>,
     first_tick: u64,
     last_tick: u64,
     crc: String,
@@ -48,7 +50,8 @@ impl Summary {
     pub fn of<G: Game>(connection: &Connection<G>) -> Self {
         let stats = connection.stats();
         let mode = if stats.mode == Mode::Stream { "stream" } else { "lockstep" };
-        Self::new(mode, &stats, connection.reports())
+        let transport = connection.transport().map(Transport::name);
+        Self { transport, ..Self::new(mode, &stats, connection.reports()) }
     }
 
     /// For a match of another kind, which `mode` names.
@@ -56,6 +59,7 @@ impl Summary {
         Self {
             seat: stats.seat.map(Seat::number),
             mode,
+            transport: None,
             first_tick: stats.first_tick.0,
             last_tick: stats.last_tick.0,
             crc: format!("{:08x}", stats.crc),
@@ -109,6 +113,9 @@ impl fmt::Display for Summary {
         let Self { first_tick, last_tick, checked_ticks, rollbacks, max_rollback, .. } = self;
         writeln!(f, "seat           {seat}")?;
         writeln!(f, "mode           {}", self.mode)?;
+        if let Some(transport) = self.transport {
+            writeln!(f, "transport      {transport}")?;
+        }
         writeln!(f, "ticks          {first_tick} to {last_tick}, {checked_ticks} checked")?;
         writeln!(f, "CRC            {}", self.crc)?;
         writeln!(f, "round trip     {:.1} ms", self.rtt_ms)?;
