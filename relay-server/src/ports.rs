@@ -7,10 +7,12 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use retick_transport::quic::{Certificates, PortCounters, QuicListener, RelayKey};
-use retick_transport::{Address, Limits, Listener};
+use retick_transport::{Address, Limits, Listener, Origins};
 
 use crate::web::{Pages, RelaySite};
 use crate::{RelayOptions, StartError};
+
+const HTTPS_PORT: u16 = 443;
 
 type Opened = Result<Box<dyn Listener>, Box<dyn Error + Send + Sync>>;
 type Open = dyn Fn(&RelayKey, Limits) -> Opened + Send + Sync;
@@ -65,7 +67,19 @@ pub(crate) fn open(
         listeners.push(Box::new(listener));
     }
     if let Some(address) = &options.bind {
-        let listener = QuicListener::bind_with(address, key, limits, options.port_settings())?;
+        let page_port =
+            |web: SocketAddr| if options.web.is_behind_proxy { HTTPS_PORT } else { web.port() };
+        let origins = options.web.origins.clone();
+        let origins =
+            ports.web.map(page_port).into_iter().fold(origins, Origins::with_own_page_port);
+        let settings = options.port_settings();
+        let listener = QuicListener::bind_with_web_transport(
+            address,
+            &certificates,
+            origins,
+            limits,
+            settings,
+        )?;
         (ports.quic, ports.counters.quic) = (Some(listener.local_address()), listener.counters());
         listeners.push(Box::new(listener));
     }

@@ -7,12 +7,23 @@ mod wire;
 use std::net::TcpStream;
 
 use retick_transport::Limits;
-use retick_transport::quic::{Certificates, RelayKey};
-use retick_transport::websocket::{SOCKET_PATH, WebSettings, WebSocketListener};
+use retick_transport::quic::{Certificates, RelayKey, Trust};
+use retick_transport::websocket::{
+    SOCKET_PATH, WebSettings, WebSocketConnector, WebSocketListener,
+};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::{self, Error, HandshakeError, WebSocket};
 
-use crate::common::PATIENCE;
+use crate::common::{PATIENCE, Relay};
+
+retick_transport::link_suite!(contract, crate::websocket::back_end);
+
+fn back_end(limits: Limits) -> Relay {
+    let key = RelayKey::ephemeral();
+    let listener = listen(limits, WebSettings::new(Certificates::ephemeral(&key)));
+    let (address, fingerprint) = (listener.local_address().into(), key.fingerprint());
+    Relay::new(listener, WebSocketConnector::new(address, Trust::Only(fingerprint)), fingerprint)
+}
 
 fn settings() -> WebSettings {
     WebSettings::new(Certificates::ephemeral(&RelayKey::ephemeral()))
