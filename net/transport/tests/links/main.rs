@@ -6,6 +6,7 @@ mod common;
 #[cfg(feature = "quic")]
 mod connecting;
 mod contract;
+mod fallback;
 #[cfg(feature = "quic")]
 mod keys;
 #[cfg(feature = "quic")]
@@ -14,5 +15,9 @@ mod network;
 mod restart;
 #[cfg(feature = "quic")]
 mod strangers;
+mod tcp;
+#[cfg(feature = "webtransport")]
+mod web_transport;
 #[cfg(feature = "websocket")]
 mod websocket;
+mod wrong;
