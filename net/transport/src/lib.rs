@@ -1,4 +1,4 @@
-//! Retick's link interface, over QUIC or in memory.
+//! Retick's link interface, over QUIC, WebTransport, WebSocket or in memory.
 //!
 //! A [`Link`] joins one client to a relay and carries unreliable datagrams and ordered messages.
 //! The relay gets its links from a [`Listener`], and a client gets one from a [`Connector`].
@@ -9,7 +9,13 @@
 //! | Back end | For |
 //! |---|---|
 //! | `quic` (a default feature) | QUIC over UDP, encrypted with no set-up |
+//! | `quic`, with the default feature `webtransport` | WebTransport on the same port, for browsers |
+//! | `websocket` (a default feature) | networks that block UDP |
+//! | `browser` (on wasm) | a page's end of those two |
 //! | [`memory`] | tests, and the hosting player's link to an embedded relay |
+//!
+//! A [`Fallback`] tries one after another. For a back end of your own, [`backend`] has the parts,
+//! and the feature `suite` the tests.
 //!
 //! ```
 //! use std::time::Duration;

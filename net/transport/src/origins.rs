@@ -7,7 +7,8 @@ use crate::Address;
 /// The sites whose pages may open a link.
 ///
 /// This keeps other sites from using a relay through their visitors' browsers. It is no access
-/// control: a program that is not a browser can name any origin, or none.
+/// control: a program that is not a browser can name any origin, or none, and a site that points its
+/// own DNS name at the relay can pass for the relay's page.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origins {
     only: Option<Arc<[Origin]>>,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 /// What one end of a link has measured. Counts run from the link's start.
 ///
-/// Over QUIC, packets and bytes are those of the UDP payloads, with QUIC's overhead. In memory they
+/// Over QUIC and WebTransport, packets and bytes are those of the UDP payloads, with QUIC's overhead. In memory they
 /// are the datagrams and messages themselves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -49,7 +49,8 @@ impl ShortLived {
             if let Some(folder) = &self.folder {
                 remove_before(folder, term);
             }
-            tracing::info!("renewed the short-lived certificate for browsers");
+            let hashes = self.certificates.each_ref().map(super::hash).join(",");
+            tracing::info!("renewed the certificate for browsers; links now take cert={hashes}");
         }
         &self.certificates
     }

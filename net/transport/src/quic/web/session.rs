@@ -145,8 +145,10 @@ async fn read_close(stream: RecvStream, connection: &Connection) -> Option<Farew
                 return Some(if is_bare { Farewell::dropped() } else { given });
             }
             Ok(Some(_)) => {}
+            // The end of the connection may be about to give a better reason.
             Ok(None) | Err(_) => {
-                return connection.close_reason().is_none().then(Farewell::dropped);
+                let ended = timeout(MAX_CLOSE_WAIT, connection.closed()).await;
+                return ended.is_err().then(Farewell::dropped);
             }
         }
     }
