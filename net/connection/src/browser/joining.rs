@@ -21,6 +21,7 @@ impl PageLink {
         let address = self.address().clone();
         let connector = match self.relay.certificate_hashes.clone() {
             Some(hashes) => BrowserConnector::at_quic_port(address, hashes),
+            None if self.relay.is_https_only => BrowserConnector::new(address).https_only(),
             None => BrowserConnector::new(address),
         };
         self.transport.into_iter().fold(connector, BrowserConnector::only)

@@ -3,12 +3,17 @@
 use std::future::poll_fn;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Poll, Waker};
+use std::time::Duration;
 
 use retick::Game;
 use retick_transport::browser::Alarm;
 
 use super::{ConnectionThread, Shared};
 use crate::Error;
+
+/// After a poll the task rests for as long as that took, up to this. Each arrival is an event of its
+/// own, and a slow page that corrected its world for every one would never get through a backlog.
+const MAX_REST: Duration = Duration::from_millis(50);
 
 /// Its task goes on until the connection has closed.
 pub(super) struct Runner(Arc<Mutex<Option<Waker>>>);
@@ -17,18 +22,25 @@ impl Runner {
     pub(super) fn start<G: Game>(shared: &Arc<Shared<G>>) -> Result<Self, Error> {
         let runner = Self(Arc::default());
         let (shared, waker, mut alarm) = (shared.clone(), runner.0.clone(), None);
+        let mut rests_until = Duration::ZERO;
         wasm_bindgen_futures::spawn_local(poll_fn(move |context| {
             let mut connection = shared.lock();
             let own = context.waker().clone();
             if waker.lock().unwrap_or_else(PoisonError::into_inner).replace(own).is_none() {
                 connection.set_waker(context.waker().clone());
             }
-            shared.poll(&mut connection, shared.origin.elapsed());
+            let start = shared.origin.elapsed();
+            let (now, deadline) = if start < rests_until {
+                (start, Some(rests_until))
+            } else {
+                shared.poll(&mut connection, start);
+                let end = shared.origin.elapsed();
+                rests_until = end + (end - start).min(MAX_REST);
+                (end, connection.next_deadline())
+            };
             // A hidden tab's timers are slowed, but the link's events are not.
             drop(alarm.take());
-            alarm = connection.next_deadline().map(|deadline| {
-                Alarm::after(deadline.saturating_sub(shared.origin.elapsed()), context.waker())
-            });
+            alarm = deadline.map(|it| Alarm::after(it.saturating_sub(now), context.waker()));
             if connection.is_closed() { Poll::Ready(()) } else { Poll::Pending }
         }));
         Ok(runner)

@@ -27,6 +27,7 @@ pub struct BrowserConnector {
     /// Set if `address` is a QUIC port.
     certificate_hashes: Option<Vec<[u8; 32]>>,
     only: Option<Transport>,
+    may_be_plain: bool,
     limits: Limits,
 }
 
@@ -34,7 +35,13 @@ impl BrowserConnector {
     /// For the relay whose web port is at `address`. Each attempt first asks there for the QUIC
     /// port and the current certificates.
     pub fn new(address: Address) -> Self {
-        Self { address, certificate_hashes: None, only: None, limits: Limits::client() }
+        Self {
+            address,
+            certificate_hashes: None,
+            only: None,
+            may_be_plain: true,
+            limits: Limits::client(),
+        }
     }
 
     /// For the relay whose QUIC port is at `address`, over WebTransport alone. Its certificate must
@@ -47,6 +54,13 @@ impl BrowserConnector {
     #[must_use]
     pub fn only(self, transport: Transport) -> Self {
         Self { only: Some(transport), ..self }
+    }
+
+    /// Demands HTTPS of the web port, as a page from https always does. Otherwise a page from plain
+    /// HTTP tries that first, and may get a WebSocket that is not encrypted.
+    #[must_use]
+    pub fn https_only(self) -> Self {
+        Self { may_be_plain: false, ..self }
     }
 
     /// In place of [`Limits::client`].
@@ -66,15 +80,13 @@ impl BrowserConnector {
             return Err(Fault::NoWebTransport { obstacle });
         }
         let Some(hashes) = &self.certificate_hashes else { return self.by_web_port().await };
-        self.webtransport(self.address.port(), hashes).await.map_err(|cause| Fault::NoSession {
-            cause,
-            has_hashes: !hashes.is_empty(),
-            origin: js::origin(),
+        self.webtransport(Some(self.address.port()), hashes).await.map_err(|cause| {
+            Fault::NoSession { cause, has_hashes: !hashes.is_empty(), origin: js::origin() }
         })
     }
 
     async fn by_web_port(&self) -> Result<BrowserLink, Fault> {
-        let directions = directions::fetch(&self.address).await?;
+        let directions = directions::fetch(&self.address, self.may_be_plain).await?;
         let quic_port = directions.quic_port;
         let mut session = pin!(self.webtransport(quic_port, &directions.certificate_hashes));
         let socket = pin!(self.websocket(directions.is_encrypted));
@@ -94,11 +106,11 @@ impl BrowserConnector {
         })
     }
 
-    async fn webtransport(&self, port: u16, hashes: &[[u8; 32]]) -> Opened {
+    async fn webtransport(&self, port: Option<u16>, hashes: &[[u8; 32]]) -> Opened {
         if let Some(obstacle) = webtransport::obstacle() {
             return Err(obstacle.to_owned());
         }
-        let host = self.address.with_port(port);
+        let host = self.address.with_port(port.ok_or("the relay has no UDP port")?);
         in_time(webtransport::open(&format!("https://{host}/retick"), hashes, self.limits)).await
     }
 

@@ -16,14 +16,15 @@ const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What `relay.json` says, and how it came.
 pub(super) struct Directions {
-    pub(super) quic_port: u16,
+    /// `None` if the relay has no UDP port.
+    pub(super) quic_port: Option<u16>,
     pub(super) certificate_hashes: Vec<[u8; 32]>,
     pub(super) is_encrypted: bool,
 }
 
-/// Only a page that came over plain HTTP itself asks that way.
-pub(super) async fn fetch(address: &Address) -> Result<Directions, Fault> {
-    let is_plain = js::origin().starts_with("http:");
+/// Only a page that came over plain HTTP itself asks that way, and only if it `may_be_plain`.
+pub(super) async fn fetch(address: &Address, may_be_plain: bool) -> Result<Directions, Fault> {
+    let is_plain = may_be_plain && js::origin().starts_with("http:");
     let schemes: &[&str] = if is_plain { &["http", "https"] } else { &["https"] };
     let urls = schemes.iter().map(|scheme| format!("{scheme}://{address}/retick/relay.json"));
     let requests = Requests(js::AbortController::new());
@@ -83,7 +84,7 @@ fn parse(json: &JsValue, response: &js::Response) -> Option<Directions> {
     let hashes: Array = js::get(json, "certificate_hashes").dyn_into().ok()?;
     let hash = |hex: JsValue| Some(*hex.as_string()?.parse::<Fingerprint>().ok()?.as_bytes());
     Some(Directions {
-        quic_port: u16::try_from(js::get(json, "quic_port").as_f64()? as i64).ok()?,
+        quic_port: js::get(json, "quic_port").as_f64().and_then(|it| u16::try_from(it as i64).ok()),
         certificate_hashes: hashes.iter().map(hash).collect::<Option<_>>()?,
         is_encrypted: response.url().starts_with("https:"),
     })

@@ -40,7 +40,7 @@ pub(super) enum Fault {
     NoLink {
         webtransport: Option<String>,
         websocket: Option<String>,
-        quic_port: u16,
+        quic_port: Option<u16>,
     },
 }
 
@@ -72,8 +72,8 @@ impl fmt::Display for BrowserError {
             Fault::NoSecureAnswer => write!(
                 f,
                 "no answer over HTTPS from {address}. Either no relay is running there with \
-                 `--web`, or it has no certificate that this browser trusts. A page from https \
-                 cannot fall back to plain HTTP (mixed content): give the relay a real \
+                 `--web`, or it has no certificate that this browser trusts. A page or a link \
+                 with https cannot fall back to plain HTTP (mixed content): give the relay a real \
                  certificate, open the page that it serves itself, or use the link with `quic=` \
                  and `cert=` that it logs"
             ),
@@ -124,7 +124,8 @@ impl fmt::Display for BrowserError {
             Fault::NoLink { webtransport, websocket, quic_port } => {
                 write!(f, "the relay at {address} answers, but no link to it could be made")?;
                 if let Some(cause) = webtransport {
-                    write!(f, ". WebTransport, on UDP port {quic_port}: {cause}")?;
+                    let port = quic_port.map(|port| format!(", on UDP port {port}"));
+                    write!(f, ". WebTransport{}: {cause}", port.unwrap_or_default())?;
                 }
                 match websocket {
                     Some(cause) => write!(

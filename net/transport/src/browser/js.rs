@@ -75,6 +75,8 @@ extern "C" {
     pub(super) type Reader;
     #[wasm_bindgen(method)]
     pub(super) fn read(this: &Reader) -> Promise;
+    #[wasm_bindgen(method)]
+    pub(super) fn cancel(this: &Reader) -> Promise;
 
     pub(super) type Writer;
     #[wasm_bindgen(method)]

@@ -1,12 +1,14 @@
 //! A link over the browser's `WebTransport`.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
+use std::time::Duration;
 
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
+use super::alarm::within;
 use super::frames::{self, Frame, StreamDecoder};
 use super::js;
 use super::link::BrowserLink;
@@ -17,6 +19,11 @@ use crate::{CloseCode, Closed, Limits, MAX_UNREAD_DATAGRAMS, Transport};
 
 /// The browser drops a datagram that has waited longer to leave.
 const MAX_DATAGRAM_AGE_MILLIS: u32 = 250;
+/// Closing a session breaks its streams, and the reason may come this much later.
+const MAX_REASON_DELAY: Duration = Duration::from_secs(1);
+
+/// The reader of the relay's stream, once that has come.
+type Incoming = Rc<OnceCell<js::Reader>>;
 
 /// Why this page cannot use WebTransport at all, if so.
 pub(super) fn obstacle() -> Option<&'static str> {
@@ -56,13 +63,14 @@ pub(super) async fn open(
     }
     js::set(&datagrams, "outgoingMaxAge", MAX_DATAGRAM_AGE_MILLIS);
     spawn_local(read_datagrams(datagrams.readable().reader(), receiver.clone()));
-    spawn_local(read_until_closed(transport.incoming_streams().reader(), closed, receiver.clone()));
+    let (streams, incoming) = (transport.incoming_streams().reader(), Incoming::default());
+    spawn_local(read_until_closed(streams, incoming.clone(), closed, receiver.clone()));
 
     let writable = datagrams.writable().map_or_else(|| datagrams.create_writable(), Ok);
     let datagrams = Outlet::new(&writable.map_err(js::message_of)?);
     let stream = JsFuture::from(transport.create_stream()).await.map_err(js::message_of)?;
     let stream = Outlet::new(stream.unchecked_ref());
-    BrowserLink::open(receiver, Outlets { datagrams, stream, _session: session }).await
+    BrowserLink::open(receiver, Outlets { datagrams, stream, incoming, _session: session }).await
 }
 
 /// The next chunk, or `None` once the stream has ended or broken.
@@ -83,12 +91,25 @@ async fn read_datagrams(reader: js::Reader, receiver: Rc<Receiver>) {
     }
 }
 
-async fn read_until_closed(streams: js::Reader, closed: JsFuture, receiver: Rc<Receiver>) {
+async fn read_until_closed(
+    streams: js::Reader,
+    incoming: Incoming,
+    mut closed: JsFuture,
+    receiver: Rc<Receiver>,
+) {
     if let Some(stream) = read(&streams).await {
-        read_messages(&stream.unchecked_into::<js::Stream>().reader(), &receiver).await;
+        let reader = incoming.get_or_init(|| stream.unchecked_into::<js::Stream>().reader());
+        read_messages(reader, &receiver).await;
     }
     // The session's close repeats a farewell that the stream did not bring in time.
-    receiver.cut(match closed.await {
+    let end = match within(MAX_REASON_DELAY, &mut closed).await {
+        Some(end) => end,
+        None => {
+            receiver.close(Farewell::new(CloseCode::MALFORMED, "the message stream was cut short"));
+            closed.await
+        }
+    };
+    receiver.cut(match end {
         Ok(info) => {
             let code = js::get(&info, "closeCode").as_f64().unwrap_or_default() as u32;
             match (code, js::get(&info, "reason").as_string().unwrap_or_default()) {
@@ -155,6 +176,7 @@ impl Outlet {
 struct Outlets {
     datagrams: Outlet,
     stream: Outlet,
+    incoming: Incoming,
     _session: Session,
 }
 
@@ -177,6 +199,9 @@ impl Pipe for Outlets {
     }
 
     fn send_farewell(&mut self, farewell: &Farewell) {
+        // The relay answers by closing the session, which resets its stream. That can crash the tab
+        // in Chromium 156, if the page is busy and has not cancelled the stream.
+        drop(self.incoming.get().map(|reader| JsFuture::from(reader.cancel())));
         self.stream.write(&frames::stream_farewell(farewell));
         // It fails if the relay closes the session first, which is as good.
         drop(JsFuture::from(self.stream.writer.close()));

@@ -24,7 +24,8 @@ const MAX_LINK_BYTES: usize = 16 << 10;
 /// | Key | Meaning |
 /// |---|---|
 /// | `relay=HOST:PORT` | The relay's web port, 443 if left out. By default, the page's own host. |
-/// | `quic=HOST:PORT`, `cert=HEX[,HEX]` | Instead: its QUIC port, and its certificates' hashes. |
+/// | `relay=https://HOST:PORT` | The same, and never over plain HTTP. Nor is port 443. |
+/// | `quic=HOST:PORT`, `cert=HEX[,HEX]` | Instead: its QUIC port, and its certificates' hashes. With other hashes, a player has another key. |
 /// | `room`, `name`, `players`, `bots`, `transport` | As the fields. |
 /// | `spectate`, `stream`, `stream-only` | As the fields. They need no value. |
 /// | `password`, `token` | Only after the `#`, which a browser sends to no server. |

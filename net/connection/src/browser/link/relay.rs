@@ -8,6 +8,8 @@ use super::query::{Query, fault};
 use crate::Error;
 use crate::secret::hex;
 
+const HTTPS_PORT: u16 = 443;
+
 /// It prints as the place that a player's key is made for. That covers all that decides who
 /// answers, so that no link can take one relay's key to another.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +18,7 @@ pub(in crate::browser) struct Relay {
     /// Set if `address` is a QUIC port.
     pub(in crate::browser) certificate_hashes: Option<Vec<[u8; 32]>>,
     pub(super) is_named: bool,
+    pub(in crate::browser) is_https_only: bool,
 }
 
 impl Relay {
@@ -23,6 +26,7 @@ impl Relay {
     pub(super) fn of(page: &str, query: &Query) -> Result<Self, Error> {
         let (web, quic) = (query.value::<String>("relay")?, query.value::<Address>("quic")?);
         let is_named = web.is_some() || quic.is_some();
+        let names_https = web.as_ref().is_some_and(|web| web.starts_with("https://"));
         let (address, certificate_hashes) = match (web, quic, query.value::<String>("cert")?) {
             (Some(_), Some(_), _) => return Err(fault("quic", "give it or `relay`, not both")),
             (_, None, Some(_)) => return Err(fault("cert", "it goes with `quic`")),
@@ -34,7 +38,8 @@ impl Relay {
             let key = if certificate_hashes.is_some() { "quic" } else { "relay" };
             return Err(fault(key, "use the port that the relay printed when it started, not 0"));
         }
-        Ok(Self { address, certificate_hashes, is_named })
+        let is_https_only = names_https || address.port() == HTTPS_PORT;
+        Ok(Self { address, certificate_hashes, is_named, is_https_only })
     }
 }
 
@@ -56,7 +61,7 @@ fn parse_hashes(list: Option<&str>) -> Result<Vec<[u8; 32]>, Error> {
 
 /// The usual port of the scheme that `url` starts with, and what follows the scheme.
 fn split_scheme(url: &str) -> Option<(u16, &str)> {
-    let secure = url.strip_prefix("https://").map(|rest| (443, rest));
+    let secure = url.strip_prefix("https://").map(|rest| (HTTPS_PORT, rest));
     secure.or_else(|| url.strip_prefix("http://").map(|rest| (80, rest)))
 }
 
@@ -77,7 +82,7 @@ fn named(page: &str, relay: &str) -> Result<Address, Error> {
                    link with `quic=` and `cert=` that it logs";
         return Err(fault("relay", why));
     }
-    let (port, host) = split_scheme(relay).unwrap_or((443, relay));
+    let (port, host) = split_scheme(relay).unwrap_or((HTTPS_PORT, relay));
     with_port(host.strip_suffix('/').unwrap_or(host), port)
 }
 

@@ -33,6 +33,16 @@ fn the_relay_is_the_pages_own_host_unless_one_is_named() {
 }
 
 #[test]
+fn a_relay_that_is_named_with_https_is_never_tried_without() {
+    let is_https_only =
+        |relay| PageLink::parse(&format!("http://a/?relay={relay}")).unwrap().relay.is_https_only;
+    assert_eq!(
+        ["https://b:1", "b", "b:1", "http://b"].map(is_https_only),
+        [true, true, false, false]
+    );
+}
+
+#[test]
 fn markup_and_separators_stay_text() {
     let link = link("?room=%3Cimg+src%3Dx%3E%26name%3Db%23&name=%22'%2B%E5%90%8D%2541");
     assert_eq!(link.room.unwrap().as_str(), "<img src=x>&name=b#");
