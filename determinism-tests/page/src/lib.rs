@@ -1,8 +1,9 @@
 //! `retick-check play` in a web page: the arena's bot plays what the page's link asks for.
 //!
-//! Besides the keys of a `PageLink` it takes `ticks`, `seed` and `plant`. While it plays,
-//! `window.retickProgress` says how far it is. At the end, `window.retickResult` holds the `exit`
-//! code, and the JSON `summary` or the `error`. For other targets than wasm, this crate is empty.
+//! Besides the keys of a `PageLink` it takes `ticks`, `seed`, `plant`, and `enquire` to list the
+//! relay's rooms once the match runs. While it plays, `window.retickProgress` says how far it is.
+//! At the end, `window.retickResult` holds the `exit` code, and the JSON `summary` or the `error`.
+//! For other targets than wasm, this crate is empty.
 #![cfg(target_family = "wasm")]
 
 mod page;
@@ -15,12 +16,14 @@ mod plant;
 mod wording;
 
 use std::sync::Arc;
+use std::task::{Poll, Waker};
+use std::time::Duration;
 
 use retick::{Game, Tick};
 use retick_arena::Arena;
 use retick_connection::browser::PageLink;
 use retick_connection::cli::{Exit, Summary};
-use retick_connection::{ClientEvent, Connection, Error, Name, Status};
+use retick_connection::{Address, ClientEvent, Connection, Enquiry, Error, Name, Status};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -45,7 +48,8 @@ fn play() -> Result<(), Error> {
     let game = Planted::new(Arena::default(), Tick(link.value("plant")?.unwrap_or(0)), seed);
     let room = link.room_request().seed(seed);
     let connection = link.connection(Arc::new(game), |it| it.room(room).stop_at(stop_at))?;
-    let mut watch = Watch::default();
+    let to_ask = link.flag("enquire")?.then(|| link.address().clone());
+    let mut watch = Watch { to_ask, ..Watch::default() };
     let connection = connection.with_bot(seed).on_desync(page::offer_report);
     // It plays on for as long as the page is open.
     std::mem::forget(connection.on_poll(move |it| watch.after_poll(it)).spawn()?);
@@ -56,10 +60,28 @@ fn play() -> Result<(), Error> {
 struct Watch {
     /// The cause of each.
     snapshots: Vec<String>,
+    to_ask: Option<Address>,
+    enquiry: Option<Enquiry>,
+    /// Their names, or why there are none.
+    rooms: Value,
     shown: Value,
 }
 
 impl Watch {
+    fn enquire(&mut self) {
+        if let Some(address) = self.to_ask.take() {
+            self.enquiry = Some(Enquiry::at(address, None));
+        }
+        let now = Duration::from_millis(js_sys::Date::now() as u64);
+        let Some(enquiry) = &mut self.enquiry else { return };
+        let Poll::Ready(outcome) = enquiry.poll(now, Waker::noop()) else { return };
+        self.enquiry = None;
+        self.rooms = match outcome {
+            Ok(answer) => answer.info.rooms.iter().map(|room| room.name.as_str()).collect(),
+            Err(error) => error.to_string().into(),
+        };
+    }
+
     fn after_poll<G: Game>(&mut self, connection: &mut Connection<G>) {
         while let Some(event) = connection.poll_event() {
             if let ClientEvent::SnapshotLoaded { cause, .. } = event
@@ -69,6 +91,9 @@ impl Watch {
             }
         }
         let (stats, status) = (connection.stats(), connection.status());
+        if matches!(status, Status::Playing) {
+            self.enquire();
+        }
         let seats = connection.lobby().into_iter().flat_map(|lobby| &lobby.seats);
         let progress = json!({
             "status": status.to_string(),
@@ -77,6 +102,7 @@ impl Watch {
             "players": Vec::from_iter(seats.map(|seat| seat.name.as_ref().map(Name::as_str))),
             "transport": connection.transport().map(|transport| transport.to_string()),
             "second": stats.last_tick.0 / u64::from(retick_arena::TICKS_PER_SECOND),
+            "rooms": self.rooms,
             "snapshots": self.snapshots,
         });
         if progress != self.shown {
