@@ -79,10 +79,11 @@ impl Carrier {
         self.connection.close_reason()
     }
 
-    pub(super) async fn close(&self, farewell: &Farewell) {
+    #[cfg_attr(not(feature = "webtransport"), expect(unused_variables))]
+    pub(super) async fn close(&self, farewell: &Farewell, outgoing: Option<&mut SendStream>) {
         #[cfg(feature = "webtransport")]
-        if let Some(session) = &self.session {
-            session.close(&self.connection, farewell).await;
+        if let Some((session, outgoing)) = self.session.as_ref().zip(outgoing) {
+            session.close(&self.connection, farewell, outgoing).await;
         }
         let code = VarInt::from_u64(u64::from(farewell.code.0) + self.code_shift());
         self.connection.close(code.expect("33 bits fit"), farewell.text.as_bytes());

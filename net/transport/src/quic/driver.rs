@@ -46,17 +46,20 @@ pub(super) async fn drive(shared: Arc<Shared>, carrier: Carrier, _counted: Count
         let (shared, connection) = (shared.clone(), connection.clone());
         async move { read_datagrams(&shared, &connection, prefix).await }
     });
+    // They outlive the close, as dropping one would tell the peer of a fault ahead of the reason.
+    let (mut incoming, mut outgoing) = (None, None);
     tokio::select! {
         biased;
-        closed = read_messages(&shared, &carrier) => {
+        closed = read_messages(&shared, &carrier, &mut incoming) => {
             // Datagrams that arrived before the close are still delivered.
             let _ = pin!(read_datagrams(&shared, connection, prefix)).poll(&mut Context::from_waker(Waker::noop()));
             shared.inbox.close(closed);
         }
-        Some(()) = write_messages(&shared, &carrier) => {}
+        Some(()) = write_messages(&shared, &carrier, &mut outgoing) => {}
         () = linger(&shared) => {}
     }
-    carrier.close(&shared.farewell.get().cloned().unwrap_or_else(Farewell::dropped)).await;
+    let farewell = shared.farewell.get().cloned().unwrap_or_else(Farewell::dropped);
+    carrier.close(&farewell, outgoing.as_mut()).await;
     let _ = datagrams.await;
     sleep(connection.rtt().clamp(MIN_LAST_PACKET_WAIT, MAX_LAST_PACKET_WAIT)).await;
     shared.finish();
@@ -93,10 +96,14 @@ fn malformed(what: &str) -> Farewell {
     Farewell::new(CloseCode::MALFORMED, what)
 }
 
-async fn read_messages(shared: &Shared, carrier: &Carrier) -> Closed {
+async fn read_messages(
+    shared: &Shared,
+    carrier: &Carrier,
+    slot: &mut Option<RecvStream>,
+) -> Closed {
     let connection = &carrier.connection;
-    let mut stream = match carrier.accept_stream().await {
-        Ok(stream) => stream,
+    let stream = match carrier.accept_stream().await {
+        Ok(stream) => slot.insert(stream),
         Err(error) => return carrier.closed_by(error),
     };
     let fault = loop {
@@ -109,7 +116,7 @@ async fn read_messages(shared: &Shared, carrier: &Carrier) -> Closed {
                 _ = connection.closed() => break,
             }
         }
-        match read_frame(&mut stream, shared.limits.incoming_message_bytes).await {
+        match read_frame(stream, shared.limits.incoming_message_bytes).await {
             Ok(message) => shared.inbox.push_message(message),
             Err(ReadEnd::Farewell(farewell)) => return farewell.heard(),
             Err(ReadEnd::Lost(error)) => return carrier.closed_by(error),
@@ -164,9 +171,13 @@ async fn read_bytes(stream: &mut RecvStream, length: usize) -> Result<Vec<u8>, R
 
 /// Gives `Some` once the farewell is safe with the peer, and `None` if it is for the peer to end the
 /// connection, or that is ending.
-async fn write_messages(shared: &Shared, carrier: &Carrier) -> Option<()> {
+async fn write_messages(
+    shared: &Shared,
+    carrier: &Carrier,
+    slot: &mut Option<SendStream>,
+) -> Option<()> {
     let mut writer = Writer {
-        stream: carrier.open_stream().await?,
+        stream: slot.insert(carrier.open_stream().await?),
         rate: RateCap::new(shared.limits.message_bytes_per_second, Instant::now()),
         stall_timeout: 2 * shared.limits.idle_timeout,
     };
@@ -177,18 +188,16 @@ async fn write_messages(shared: &Shared, carrier: &Carrier) -> Option<()> {
     if carrier.end_behind_broken_stream().await.is_none() {
         shared.close(fault);
     }
-    // Dropping the stream would end it in mid-frame, which the peer would take for our fault.
-    carrier.connection.closed().await;
     None
 }
 
-struct Writer {
-    stream: SendStream,
+struct Writer<'a> {
+    stream: &'a mut SendStream,
     rate: RateCap,
     stall_timeout: Duration,
 }
 
-impl Writer {
+impl Writer<'_> {
     async fn write_until_closed(&mut self, shared: &Shared) -> Result<(), Farewell> {
         let farewell = loop {
             // Read before the queue, so that no message sent ahead of the close is left behind.

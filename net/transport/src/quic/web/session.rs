@@ -117,7 +117,12 @@ impl Session {
     }
 
     /// A page learns the reason from this, and not from QUIC's close.
-    pub(in crate::quic) async fn close(&self, connection: &Connection, farewell: &Farewell) {
+    pub(in crate::quic) async fn close(
+        &self,
+        connection: &Connection,
+        farewell: &Farewell,
+        outgoing: &mut SendStream,
+    ) {
         let Some(mut request) = lock(&self.request).take() else { return };
         let (mut capsule, mut frame) = (Vec::new(), Vec::new());
         Capsule::CloseWebTransportSession { code: farewell.code.0, reason: farewell.text.clone() }
@@ -126,6 +131,10 @@ impl Session {
         proto::VarInt::from_u32(capsule.len() as u32).encode(&mut frame);
         frame.extend(capsule);
         let answered = async {
+            // Chromium's tab can crash if the capsule cuts off a stream that has not ended. If the
+            // end does not get through in time, QUIC's close must do.
+            let _ = outgoing.finish();
+            let _ = outgoing.stopped().await;
             if request.write_all(&frame).await.is_ok() && request.finish().is_ok() {
                 connection.closed().await;
             }
