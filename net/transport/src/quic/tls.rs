@@ -16,7 +16,7 @@ use crate::Fingerprint;
 
 /// Names the framing in `driver`, and sets it apart from other protocols on the same port.
 pub(crate) const ALPN: &[u8] = b"retick/1";
-/// Offered beside a web protocol, and never chosen: it asks for the relay's own key.
+/// Offered beside a web protocol, to ask for the relay's own key. It is chosen only on TCP.
 pub(crate) const PIN_ALPN: &[u8] = b"retick/pin";
 /// TLS wants a name. It is neither sent nor checked.
 pub(crate) const SERVER_NAME: &str = "retick-relay";

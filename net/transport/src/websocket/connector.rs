@@ -22,7 +22,7 @@ use super::link::WebSocketLink;
 use super::tcp::{self, Stream};
 use super::{SOCKET_PATH, conditioned, tls};
 use crate::quic::io_thread::IoThread;
-use crate::quic::tls::{KeyVerifier, SERVER_NAME};
+use crate::quic::tls::{KeyVerifier, PIN_ALPN, SERVER_NAME};
 use crate::quic::trust::off_thread;
 use crate::quic::{Conditions, Trust, resolve};
 use crate::{Address, ConnectError, Connecting, Connector, Fingerprint, Limits, Link};
@@ -130,19 +130,26 @@ impl WebSocketConnector {
         stream: Stream,
         required: Option<Fingerprint>,
     ) -> Result<(Stream, Fingerprint), ConnectError> {
-        let verifier = KeyVerifier::new(required, Arc::default());
+        // The key is judged afterwards, once it is known to be a relay's. Until then nothing is sent.
+        let verifier = KeyVerifier::new(None, Arc::default());
         let name = SERVER_NAME.try_into().expect("it is a host name");
-        let outcome = tls::connector(verifier.clone()).connect(name, stream).await;
-        if let Some((required, presented)) = required.zip(verifier.proven())
-            && required != presented
-        {
-            return Err(self.trust.wrong_key(&self.address, required, presented));
-        }
-        let stream = outcome.map_err(|error| match error.kind() {
-            ErrorKind::InvalidData => self.not_a_relay(format_args!("its TLS failed: {error}")),
-            _ => ConnectError::Refused,
-        })?;
+        let stream = match tls::connector(verifier.clone()).connect(name, stream).await {
+            Ok(stream) if stream.get_ref().1.alpn_protocol() == Some(PIN_ALPN) => stream,
+            Err(error) if error.kind() != ErrorKind::InvalidData => {
+                return Err(ConnectError::Refused);
+            }
+            // Not final: the relay may only be restarting, beside a web server with that TCP port.
+            _ => {
+                let cause = "what answers on TCP is not a Retick relay, or is a proxy that \
+                             decrypts, through which the relay's key cannot be checked";
+                let target = self.target.to_string();
+                return Err(ConnectError::Unreachable { target, cause: cause.to_owned() });
+            }
+        };
         let key = verifier.proven().expect("no handshake skips the verifier");
+        if let Some(required) = required.filter(|&required| required != key) {
+            return Err(self.trust.wrong_key(&self.address, required, key));
+        }
         Ok((Box::new(TlsStream::from(stream)), key))
     }
 
@@ -159,9 +166,9 @@ impl WebSocketConnector {
         let Message::Binary(first) = first else { return Err(self.not_a_relay("no opening came")) };
         match Frame::parse(&first) {
             Ok(Frame::Opening(claimed)) if claimed == key => Ok(socket),
-            Ok(Frame::Opening(_)) => Err(self.not_a_relay(
-                "TLS ends at a proxy and not at the relay, whose key thus cannot be checked",
-            )),
+            Ok(Frame::Opening(_)) => {
+                Err(self.not_a_relay("it names another key than the one that it proved"))
+            }
             _ => Err(self.not_a_relay("no opening came")),
         }
     }

@@ -29,6 +29,8 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 pub(super) struct Door {
     settings: WebSettings,
     tls: TlsAcceptor,
+    /// Only sets the pace: a request that gets no place is answered anyway.
+    answers: Places,
     downloads: Places,
     counters: PortCounters,
 }
@@ -43,7 +45,8 @@ enum Sequel {
 impl Door {
     pub(super) fn new(settings: WebSettings, counters: PortCounters) -> Self {
         let (tls, downloads) = (tls::acceptor(&settings.certificates), settings.downloads());
-        Self { settings, tls, downloads: Places::new(downloads), counters }
+        let answers = Places::new(settings.answers());
+        Self { settings, tls, answers, downloads: Places::new(downloads), counters }
     }
 
     /// Gives the socket and the client's address, if a link is what it came for.
@@ -88,12 +91,13 @@ impl Door {
         if request.path() == SOCKET_PATH {
             return self.upgrade(stream, &request, rest, client).await;
         }
+        drop(self.answers.wait_for(client.ip()).await);
         let site = self.settings.site.clone();
         let response = spawn_blocking(move || site.answer(&request)).await?;
         if is_head || matches!(response.body, Body::Small(_)) {
             return answer(stream, response, is_head).await;
         }
-        match self.downloads.take(client.ip()) {
+        match self.downloads.wait_for(client.ip()).await {
             Some(place) => Ok(Sequel::Download(stream, response, place)),
             None => {
                 let busy = Response::text(503, "too many downloads are under way");

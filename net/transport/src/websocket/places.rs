@@ -3,13 +3,18 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
+use tokio::time::{sleep, timeout};
 
 use crate::lock;
 use crate::quic::PortSettings;
 use crate::quic::screen::{Screen, Ticket, Verdict};
+
+/// A place counts for its address for a second at least, so this outlasts those that were left.
+const MAX_WAIT: Duration = Duration::from_millis(1200);
+const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
 pub(super) struct Places(Arc<Mutex<State>>);
@@ -31,6 +36,19 @@ impl Places {
     /// As many as `settings` allows handshakes.
     pub(super) fn new(settings: PortSettings) -> Self {
         Self(Arc::new(Mutex::new(State { screen: Screen::new(settings), holders: HashMap::new() })))
+    }
+
+    /// As `take`, after a short wait if need be.
+    pub(super) async fn wait_for(&self, ip: IpAddr) -> Option<Place> {
+        let retries = async {
+            loop {
+                match self.take(ip) {
+                    Some(place) => return place,
+                    None => sleep(RETRY_INTERVAL).await,
+                }
+            }
+        };
+        timeout(MAX_WAIT, retries).await.ok()
     }
 
     pub(super) fn take(&self, ip: IpAddr) -> Option<Place> {

@@ -61,6 +61,11 @@ impl WebSettings {
         }
     }
 
+    /// Half the rate of handshakes, so that a page of many files is slowed before it is refused.
+    pub(super) fn answers(&self) -> PortSettings {
+        self.port.with_handshakes_per_address(self.port.handshakes_per_address / 2)
+    }
+
     pub(super) fn downloads(&self) -> PortSettings {
         (self.port.with_handshakes(MAX_DOWNLOADS))
             .with_handshakes_per_address(MAX_DOWNLOADS_PER_ADDRESS)

@@ -11,8 +11,9 @@ use crate::quic::tls::{KeyVerifier, PIN_ALPN, client_config, server_config};
 pub(super) const HANDSHAKE_RECORD: u8 = 0x16;
 const HTTP_ALPN: &[u8] = b"http/1.1";
 
+/// Choosing `PIN_ALPN` tells a native client that this is a relay, and not just any web server.
 pub(super) fn acceptor(certificates: &Certificates) -> TlsAcceptor {
-    Arc::new(server_config(certificates.resolver(), &[HTTP_ALPN])).into()
+    Arc::new(server_config(certificates.resolver(), &[PIN_ALPN, HTTP_ALPN])).into()
 }
 
 pub(super) fn connector(verifier: Arc<KeyVerifier>) -> TlsConnector {

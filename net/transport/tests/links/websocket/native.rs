@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
 use std::time::Instant;
 
 use retick_transport::quic::{Certificates, Conditions, PinStore, RelayKey, Trust};
@@ -56,11 +57,39 @@ fn a_server_without_tls_is_not_spoken_to_in_plaintext() {
     let ((mut stream, _), mut heard) = (server.accept().unwrap(), Vec::new());
     stream.write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").unwrap();
     let error = connecting.wait().unwrap_err();
-    assert!(matches!(error, ConnectError::Handshake { .. }), "{error}");
+    assert!(matches!(error, ConnectError::Unreachable { .. }), "{error}");
     let _ = stream.read_to_end(&mut heard);
     assert!(heard.starts_with(&[0x16, 3]) && !heard.windows(4).any(|word| word == b"GET "));
     server.set_nonblocking(true).unwrap();
     assert!(server.accept().is_err(), "it came back");
+}
+
+#[test]
+fn another_web_server_is_no_changed_key_gets_no_pin_and_is_told_nothing() {
+    let made = rcgen::generate_simple_self_signed(["other.test".to_owned()]).unwrap();
+    let key = rustls::pki_types::PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    #[allow(deprecated, reason = "it is the provider that the crate uses")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = rustls::ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![made.cert.der().clone()], key.into());
+    let (config, folder) = (Arc::new(config.unwrap()), tempfile::tempdir().unwrap());
+    let (server, pins) = (TcpListener::bind("127.0.0.1:0").unwrap(), PinStore::new(folder.path()));
+    let address = server.local_addr().unwrap();
+    for trust in [Trust::Only([7; 32].into()), Trust::FirstUse(pins.clone())] {
+        let (connecting, mut heard) = (connector(address, trust).connect(), Vec::new());
+        let session = rustls::ServerConnection::new(config.clone()).unwrap();
+        let _ =
+            rustls::StreamOwned::new(session, server.accept().unwrap().0).read_to_end(&mut heard);
+        let error = connecting.wait().unwrap_err();
+        assert!(
+            error.is_transient() && error.to_string().contains("not a Retick relay"),
+            "{error}"
+        );
+        assert_eq!((heard, pins.get(&address.into()).unwrap()), (Vec::new(), None));
+    }
 }
 
 #[test]

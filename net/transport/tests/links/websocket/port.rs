@@ -61,7 +61,9 @@ fn silent_connections_are_bounded_and_time_out() {
 #[test]
 fn downloads_are_bounded_for_each_address_and_end_with_the_listener() {
     let endless = |_: &Request| Response::new(200).download(u64::MAX, io::repeat(0));
-    let mut listener = listen(Limits::relay(), settings().with_proxy(true).with_site(endless));
+    let port = PortSettings::default().with_handshakes_per_address(256);
+    let mut listener =
+        listen(Limits::relay(), settings().with_port(port).with_proxy(true).with_site(endless));
     let get = |ip| status(&listener, &format!("GET / HTTP/1.1\r\nX-Forwarded-For: {ip}\r\n\r\n"));
     let held: Vec<_> = (0..64).map(|_| get("192.0.2.1")).collect();
     assert!(held.iter().all(|(status, _)| status == "200"));
@@ -74,6 +76,16 @@ fn downloads_are_bounded_for_each_address_and_end_with_the_listener() {
     listener.close(CloseCode(0), "");
     assert!(listener.wait_finished(PATIENCE));
     WebSocketListener::bind(&address, Limits::relay(), settings()).unwrap();
+}
+
+#[test]
+fn a_page_of_more_files_than_its_address_has_handshakes_is_slowed_and_not_refused() {
+    let port = PortSettings::default().with_handshakes_per_address(32).with_loopback_limited(true);
+    let file = |_: &Request| Response::new(200).download(1, io::repeat(0));
+    let listener = listen(Limits::relay(), settings().with_port(port).with_site(file));
+    for _ in 0..40 {
+        assert_eq!(status(&listener, "GET / HTTP/1.1\r\n\r\n").0, "200");
+    }
 }
 
 #[test]
