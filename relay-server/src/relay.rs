@@ -92,7 +92,11 @@ impl Relay {
     /// What a page that cannot ask the web port needs in its link, to trust the relay's short-lived
     /// certificates. They last 12 days at least. Empty with [`RelayOptions::certificate`].
     pub fn certificate_hashes(&self) -> Vec<String> {
-        self.ports.certificates.as_ref().map(Certificates::hashes).unwrap_or_default()
+        self.certificates().map(Certificates::hashes).unwrap_or_default()
+    }
+
+    pub(crate) fn certificates(&self) -> Option<&Certificates> {
+        self.ports.certificates.as_ref()
     }
 
     /// The addresses to give to friends, likeliest first: this machine's own, if the relay listens

@@ -1,12 +1,17 @@
 //! The command that friends type, and the link that they open.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use retick_transport::Address;
+use retick_transport::quic::Certificates;
+use tokio::time::sleep;
 use tracing::info;
 
 use super::settings::Settings;
 use crate::{Relay, addresses};
+
+const RENEWAL_CHECK_INTERVAL: Duration = Duration::from_secs(600);
 
 pub(super) struct Invitation {
     command: String,
@@ -62,19 +67,40 @@ pub(super) fn log_for_browsers(relay: &Relay, public: Option<&Address>, settings
         let scheme = if web.certificate.is_some() { "https" } else { "http" };
         info!("{} play in a browser at: {scheme}://{address}/{secret}", wording(address).0);
     }
-    // A page on https cannot ask a web port that has no real certificate.
     let own = || relay.join_addresses().first().map(|&own| own.into());
-    let ending = match (web_addresses.as_ref().and_then(|all| all.first()), &web.certificate) {
-        (Some(address), Some(_)) => Some(format!("relay={address}")),
-        (None, Some(_)) => public.cloned().or_else(own).map(|quic| format!("quic={quic}")),
-        (_, None) => (public.cloned().or_else(own))
-            .map(|quic| format!("quic={quic}&cert={}", relay.certificate_hashes().join(","))),
+    let (Some(quic), Some(certificates)) = (public.cloned().or_else(own), relay.certificates())
+    else {
+        return;
     };
-    if let Some(ending) = ending {
-        let lasting = if web.certificate.is_some() { "" } else { ", for 12 days at least" };
-        info!(
-            "a page that is hosted elsewhere connects with this in its link{lasting}: ?{ending}{secret}"
-        );
+    let lead = "a page that is hosted elsewhere connects with this in its link";
+    match web_addresses.as_ref().and_then(|all| all.first()) {
+        // A page on https cannot ask a web port that has no real certificate.
+        _ if web.certificate.is_none() => {
+            tokio::spawn(announce_hashes(certificates.clone(), move |hashes| {
+                info!("{lead}, for 12 days at least: ?quic={quic}&cert={hashes}{secret}");
+            }));
+        }
+        Some(address) => info!("{lead}: ?relay=https://{address}{secret}"),
+        None => info!("{lead}: ?quic={quic}{secret}"),
+    }
+}
+
+/// Announces them at once, and again after each renewal.
+fn announce_hashes(
+    certificates: Certificates,
+    announce: impl Fn(&str),
+) -> impl Future<Output = ()> {
+    let mut announced = certificates.hashes();
+    announce(&announced.join(","));
+    async move {
+        loop {
+            sleep(RENEWAL_CHECK_INTERVAL).await;
+            let hashes = certificates.hashes();
+            if hashes != announced {
+                announce(&hashes.join(","));
+                announced = hashes;
+            }
+        }
     }
 }
 
@@ -99,4 +125,27 @@ fn wording(address: &Address) -> (&'static str, &'static str) {
     let who = if is_local { "on this machine only," } else { "friends" };
     // Some shells read an IPv6 address's brackets as a pattern. All of them take double quotes.
     (who, if address.contains('[') { "\"" } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+    use std::time::SystemTime;
+
+    use retick_transport::quic::RelayKey;
+    use tokio::time::{Instant, timeout};
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn the_hashes_are_announced_again_once_for_each_renewal() {
+        let (today, start, said) = (SystemTime::now(), Instant::now(), RefCell::new(Vec::new()));
+        let certificates = Certificates::ephemeral(&RelayKey::ephemeral());
+        let certificates = certificates.with_clock(move || today + start.elapsed());
+        let announcing = announce_hashes(certificates, |it| said.borrow_mut().push(it.to_owned()));
+        let term = Duration::from_secs(12 * 24 * 3600);
+        let _ = timeout(term + RENEWAL_CHECK_INTERVAL / 2, announcing).await;
+        let [first, second] = &said.borrow()[..] else { panic!("{said:?}") };
+        assert_eq!(first.split(',').next_back(), second.split(',').next());
+    }
 }
