@@ -7,6 +7,7 @@ use bevy::prelude::{Resource, World};
 use retick::Tick;
 use retick_arena::Arena;
 use retick_bridge::{RelayDriver, Session, SessionError};
+use retick_connection::browser::tab_guest;
 use retick_connection::{Address, ClientOptions, Connection, DataDir, Enquiry, Name, guest};
 
 use super::{Args, loader};
@@ -74,18 +75,20 @@ impl Launcher {
                 connection.map_err(|failure| SessionError::Other(failure.message))
             }));
         };
-        let mut link = self.args.link.clone();
-        link.name = request.name.clone();
-        let (name, key) = link.identity()?;
-        let options = self.options(request, name);
         // The link's secrets and its way to connect are for the link's relay alone.
-        let is_linked = address == link.address();
+        let is_linked = address == self.args.link.address();
         let (connector, key, options) = if is_linked {
-            link.token = request.token.clone();
-            (link.connector(), key, link.credentials(options))
+            let mut link = self.args.link.clone();
+            (link.name, link.token) = (request.name.clone(), request.token.clone());
+            let (name, key) = link.identity()?;
+            (link.connector(), key, link.credentials(self.options(request, name)))
         } else {
             let store = DataDir::usual()?;
-            (store.connector(address.clone()), store.player_key_for(address)?, options)
+            let (name, key) = match &request.name {
+                Some(name) => (name.clone(), store.player_key_for(address)?),
+                None => tab_guest(address)?,
+            };
+            (store.connector(address.clone()), key, self.options(request, name))
         };
         let options = request.password.clone().into_iter().fold(options, ClientOptions::password);
         let connection = Connection::new(game, connector, key, options)?;

@@ -32,6 +32,7 @@ pub(crate) fn main() -> ExitCode {
         loader::fail("The game has crashed", &panic.to_string())
     }));
     if let Err(failure) = run() {
+        loader::forget_match();
         loader::fail("This link cannot be used", &failure.message);
     }
     ExitCode::SUCCESS

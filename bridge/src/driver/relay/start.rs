@@ -31,7 +31,8 @@ impl<G: Game> Plan<G> {
                 let address = address.parse::<Address>();
                 let address = address.map_err(|error| SessionError::Other(error.to_string()))?;
                 let data_dir = data_dir.map_or_else(DataDir::usual, Ok)?;
-                let (key, connector) = (data_dir.player_key()?, data_dir.connector(address));
+                let (key, connector) =
+                    (data_dir.player_key_for(&address)?, data_dir.connector(address));
                 let connection = Connection::new(Arc::new(game), connector, key, *options)?;
                 Running::start(connection.with_data_dir(data_dir))
             }
