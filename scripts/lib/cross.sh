@@ -11,8 +11,8 @@
 # shellcheck shell=bash
 
 readonly CROSS_DIR="$TARGET_DIR/cross"
-readonly CONDA_RUST_VERSION=1.94.0
-readonly CONDA_PREFIX_DIR="$CROSS_DIR/toolchain"
+readonly CONDA_RUST_VERSION="${CONDA_RUST_VERSION:-1.94.0}"
+readonly CONDA_PREFIX_DIR="$CROSS_DIR/toolchain-$CONDA_RUST_VERSION"
 
 triple_of() {
     case "$1" in
