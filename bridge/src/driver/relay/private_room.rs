@@ -54,7 +54,7 @@ impl<G: Game> PrivateRoom<G> {
         Ok((room, connector))
     }
 
-    /// Call it after each poll of the client, whose inputs are then all in time. What it sends
+    /// Call it after each poll of the client, so that its inputs come first. What it sends
     /// wakes the client again.
     pub(super) fn poll(&mut self) {
         let last = std::mem::replace(&mut self.last_poll, Instant::now());
