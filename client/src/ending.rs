@@ -115,6 +115,7 @@ impl Ending {
             "seat": null, "mode": "replay", "first_tick": first, "last_tick": last, "crc": crc,
             "checked_ticks": 0, "desyncs": u8::from(exit == Exit::Desync), "rollbacks": 0,
             "max_rollback": 0, "late_inputs": 0, "stalled_ticks": 0, "rtt_ms": 0.0, "reports": [],
+            "transport": null,
         });
         summary.to_string()
     }

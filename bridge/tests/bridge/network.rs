@@ -1,6 +1,6 @@
 //! Relays on loopback, and a cable to them that a test can pull.
 
-use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -58,12 +58,18 @@ pub(crate) struct Cable {
 
 impl Cable {
     pub(crate) fn to(relay: SocketAddr) -> Self {
-        let socket = UdpSocket::bind(loopback()).unwrap();
+        // While it is pulled, a client falls back to TCP at the same port, where no stranger may be.
+        let bind_both = |_| {
+            let socket = UdpSocket::bind(loopback()).ok()?;
+            Some((TcpListener::bind(socket.local_addr().ok()?).ok()?, socket))
+        };
+        let (held, socket) = (0..100).find_map(bind_both).expect("a port that is free for both");
         socket.set_read_timeout(Some(Duration::from_millis(50))).unwrap();
         let address = socket.local_addr().unwrap();
         let relay = Arc::new(Mutex::new(Some(relay)));
         let plug = Arc::downgrade(&relay);
         std::thread::spawn(move || {
+            let _held = held;
             let (mut client, mut buffer) = (None, [0; 2048]);
             while let Some(plug) = plug.upgrade() {
                 let Ok((length, from)) = socket.recv_from(&mut buffer) else { continue };

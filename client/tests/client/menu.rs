@@ -116,7 +116,8 @@ fn a_click_opens_a_page_and_a_wrong_address_is_explained_in_the_window() {
     let _screen = screen();
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = silent.local_addr().unwrap();
-    let mut client = Client::at_menu("--quality low --screenshot last.png", |_| ());
+    let mut client =
+        Client::at_menu("--transport quic --quality low --screenshot last.png", |_| ());
     focus(&mut client);
     // In the small window of `--quality low`.
     xdotool("getwindowfocus mousemove --window %1 150 260");

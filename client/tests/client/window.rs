@@ -97,7 +97,9 @@ fn a_relay_that_does_not_answer_exits_3_and_is_named() {
     let _screen = screen();
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = silent.local_addr().unwrap().to_string();
-    Client::start(&format!("--server {address} --ticks 60")).finish().assert_error(3, &address);
+    Client::start(&format!("--server {address} --transport quic --ticks 60"))
+        .finish()
+        .assert_error(3, &address);
 }
 
 #[test]
