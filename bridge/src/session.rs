@@ -50,12 +50,24 @@ impl<G: Game> Session<G> {
 
 impl<G: Game> Drop for Session<G> {
     fn drop(&mut self) {
+        // Bevy clears the world when a page is reloaded. A goodbye would give up the seat.
+        #[cfg(target_family = "wasm")]
+        if is_page_unloading() {
+            return std::mem::forget(std::mem::replace(&mut self.driver, Box::new(Gone)));
+        }
         // Here, so that the goodbye is on its way before a next session says hello.
         self.driver.leave();
         if let Some(departures) = &self.departures {
             departures.see_off(std::mem::replace(&mut self.driver, Box::new(Gone)));
         }
     }
+}
+
+#[cfg(target_family = "wasm")]
+fn is_page_unloading() -> bool {
+    let event = js_sys::Reflect::get(&js_sys::global(), &"event".into());
+    let kind = event.and_then(|event| js_sys::Reflect::get(&event, &"type".into()));
+    kind.is_ok_and(|kind| kind == "pagehide")
 }
 
 struct Gone;
