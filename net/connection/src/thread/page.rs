@@ -34,6 +34,10 @@ impl Runner {
                 (start, Some(rests_until))
             } else {
                 shared.poll(&mut connection, start);
+                // Only after a poll, so that its hooks see the end.
+                if connection.is_closed() {
+                    return Poll::Ready(());
+                }
                 let end = shared.origin.elapsed();
                 rests_until = end + (end - start).min(MAX_REST);
                 (end, connection.next_deadline())
@@ -41,7 +45,7 @@ impl Runner {
             // A hidden tab's timers are slowed, but the link's events are not.
             drop(alarm.take());
             alarm = deadline.map(|it| Alarm::after(it.saturating_sub(now), context.waker()));
-            if connection.is_closed() { Poll::Ready(()) } else { Poll::Pending }
+            Poll::Pending
         }));
         Ok(runner)
     }
