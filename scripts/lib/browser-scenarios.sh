@@ -8,7 +8,7 @@ source scripts/lib/chromium.sh
 source scripts/lib/browser-rig.sh
 
 readonly programs="$1" page="$2" mode="$3"
-readonly TICKS=1200 SHORT_TICKS=60 DISTURBED_TICKS=2400 PLANTED_TICK=30
+readonly TICKS=1200 SHORT_TICKS=60 ENDLESS_TICKS=100000 PLANTED_TICK=30
 # A relay gives up a client that is silent for 10 s.
 readonly STALL_SECONDS=6 FREEZE_SECONDS=12
 readonly MARKUP='<img src=x onerror=hit=1>&amp;"'\''%41+#é'
@@ -50,27 +50,33 @@ stall() {
     evaluate "(end => { while (Date.now() < end); })(Date.now() + $1 * 1000)" >/dev/null
 }
 
+reload() {
+    browser refresh
+}
+
 # recovers DISTURBANCE SECONDS CONDITION: it gets past the time that it lost.
 recovers() {
     local second
     second="$(evaluate retickProgress.second)"
     "$1" "$2"
-    await "retickProgress.second > $second + $2 && retickProgress.snapshots.$3"
+    await "window.retickProgress?.second > $second + $2 && retickProgress.snapshots.$3"
 }
 
 test_disturbed_tab() {
-    start_match "disturbed-$1" "$DISTURBED_TICKS" "$PAGE?transport=$1"
+    start_match "disturbed-$1" "$ENDLESS_TICKS" "$PAGE?transport=$1"
     await "window.retickProgress?.second > 0"
     # A WebSocket loses nothing, so there it can run the missed ticks instead of taking a snapshot.
     recovers stall "$STALL_SECONDS" "join().match(/^Joined(,FellBehind)*$/)"
     recovers freeze "$FREEZE_SECONDS" "includes('Reconnected')"
+    check "the page has not desynced" holds "!retickProgress.snapshots.includes('Healed')"
     local name
     name="$(evaluate retickProgress.name)"
-    browser refresh
-    agree "$1"
+    recovers reload 3 "join().match(/^Joined(,FellBehind)*$/)"
+    is "the guest after a reload" "$(evaluate '[retickProgress.name, retickProgress.seat, retickProgress.transport].join()')" "$name,1,$1"
     is "how often the relay gave the kept seat back" "$(grep -c "reconnected room=\"disturbed-$1\"" "$HOME/relay-$PORT.log")" 2
-    is "the guest's name after a reload" "$(evaluate retickProgress.name)" "$name"
-    is "whether the reloaded page joined in mid-match" "$(page_result '.summary.first_tick > 0')" true
+    is "the count of desyncs at the relay" "$(grep -c "desync at.*room=\"disturbed-$1\"" "$HOME/relay-$PORT.log")" 0
+    visit about:blank
+    kill "$native"
     pass "over $1, a stalled tab catches up on its link, a frozen one by snapshot, and a reload returns to its seat"
 }
 
