@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use crate::Address;
+use crate::address::Place;
 
 /// The sites whose pages may open a link.
 ///
 /// This keeps other sites from using a relay through their visitors' browsers. It is no access
-/// control: a program that is not a browser can name any origin, or none, and a site that points its
-/// own DNS name at the relay can pass for the relay's page.
+/// control: a program that is not a browser can name any origin, or none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origins {
     only: Option<Arc<[Origin]>>,
     own_page_port: Option<u16>,
+    own_host: Option<Address>,
 }
 
 impl Origins {
@@ -27,7 +28,7 @@ impl Origins {
         let parse = |text: &str| Origin::parse(text).ok_or_else(|| OriginError(text.to_owned()));
         let only =
             origins.into_iter().map(|text| parse(text.as_ref())).collect::<Result<_, _>>()?;
-        Ok(Self { only: Some(only), own_page_port: None })
+        Ok(Self { only: Some(only), ..Self::default() })
     }
 
     /// Names the TCP port on which the relay serves its own page, so that this page is also
@@ -35,6 +36,14 @@ impl Origins {
     #[must_use]
     pub fn with_own_page_port(self, port: u16) -> Self {
         Self { own_page_port: Some(port), ..self }
+    }
+
+    /// Names the relay's host; the port is ignored. Its own page is then recognized only under that
+    /// name, `localhost` or an IP address. Without this, a site that points its own DNS name at the
+    /// relay can pass for that page.
+    #[must_use]
+    pub fn with_own_host(self, address: &Address) -> Self {
+        Self { own_host: Some(address.with_port(0)), ..self }
     }
 
     /// Whether this `Origin` header is allowed. A request with none is a native client's, and is.
@@ -49,10 +58,15 @@ impl Origins {
         let is_own = |page: Origin| {
             with_default_port(host, page.is_secure).is_some_and(|host| {
                 let own_page = self.own_page_port.map(|port| host.with_port(port));
-                page.address == host || Some(page.address) == own_page
+                self.may_be_own(&host) && (page.address == host || Some(page.address) == own_page)
             })
         };
         self.allows(origin) || origin.and_then(Origin::parse).is_some_and(is_own)
+    }
+
+    fn may_be_own(&self, host: &Address) -> bool {
+        let Place::Name { name, .. } = &host.0 else { return true };
+        name == "localhost" || self.own_host.as_ref().is_none_or(|own| *own == host.with_port(0))
     }
 }
 
@@ -123,6 +137,19 @@ mod tests {
             ("http://other.test:8080", "relay.test:40000", false),
         ] {
             assert_eq!(origins.allows_request(Some(origin), host), allowed, "{origin}");
+        }
+    }
+
+    #[test]
+    fn another_name_for_a_relay_that_knows_its_own_is_not_its_page() {
+        let origins = Origins::only([""; 0]).unwrap().with_own_host(&"relay.test".parse().unwrap());
+        for (host, allowed) in [
+            ("relay.test:80", true),
+            ("localhost", true),
+            ("10.0.0.1", true),
+            ("other.test", false),
+        ] {
+            assert_eq!(origins.allows_request(Some(&format!("http://{host}")), host), allowed);
         }
     }
 

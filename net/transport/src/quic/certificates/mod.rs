@@ -98,6 +98,7 @@ impl Certificates {
         &self.0.key
     }
 
+    #[cfg_attr(not(any(feature = "websocket", feature = "webtransport")), expect(dead_code))]
     pub(crate) fn resolver(&self) -> Arc<dyn ResolvesServerCert> {
         self.0.clone()
     }
