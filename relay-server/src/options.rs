@@ -192,6 +192,10 @@ impl RelayOptions {
         Self { stream_after_desyncs: desyncs, ..self }
     }
 
+    pub(crate) fn allowed_origins(&self) -> Origins {
+        self.public_address.iter().fold(self.web.origins.clone(), Origins::with_own_host)
+    }
+
     pub(crate) fn port_settings(&self) -> PortSettings {
         self.limits.for_port().with_threads(self.network_threads)
     }

@@ -69,7 +69,7 @@ pub(crate) fn open(
     if let Some(address) = &options.bind {
         let page_port =
             |web: SocketAddr| if options.web.is_behind_proxy { HTTPS_PORT } else { web.port() };
-        let origins = options.web.origins.clone();
+        let origins = options.allowed_origins();
         let origins =
             ports.web.map(page_port).into_iter().fold(origins, Origins::with_own_page_port);
         let settings = options.port_settings();

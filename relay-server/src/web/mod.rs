@@ -74,7 +74,7 @@ impl RelaySite {
         options: &RelayOptions,
     ) -> Result<WebSocketListener, StartError> {
         let settings = WebSettings::new(self.certificates.clone())
-            .with_origins(options.web.origins.clone())
+            .with_origins(options.allowed_origins())
             .with_port(options.port_settings())
             .with_proxy(options.web.is_behind_proxy)
             .with_site(self);
