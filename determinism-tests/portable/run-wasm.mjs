@@ -2,15 +2,18 @@
 import { readFileSync } from "node:fs";
 
 const input = readFileSync(0);
-const view = (address, length) => new Uint8Array(instance.exports.memory.buffer, address >>> 0, length);
+/** @type {(address: number, length: number) => Uint8Array} */
+const view = (address, length) => new Uint8Array(program.memory.buffer, address >>> 0, length);
+/** @type {Record<string, (address: number, length: number) => unknown>} */
 const host = {
   input_len: () => input.length,
   copy_input: (destination) => view(destination, input.length).set(input),
   print_line: (text, length) => console.log(new TextDecoder().decode(view(text, length))),
 };
 const instance = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(process.argv[2])), { host });
+const program = /** @type {{memory: WebAssembly.Memory, main(count: number, words: number): number}} */ (instance.exports);
 try {
-  process.exitCode = instance.exports.main(0, 0);
+  process.exitCode = program.main(0, 0);
 } catch (trap) {
   // Node's own code for an exception is 1, which would pass for a mismatch.
   console.error(trap);
