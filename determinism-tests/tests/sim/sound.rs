@@ -38,7 +38,7 @@ fn the_arena_converges() {
 #[test]
 fn the_hunt_converges() {
     let config = retick_hunt::Config::default().with_scenery(300).with_metres(100);
-    let summary = SimTest::new(Hunt).config(config).seeds(0..4).ticks(400).run().unwrap();
+    let summary = SimTest::new(Hunt).config(config).seeds(0..5).ticks(400).run().unwrap();
     assert_eq!(summary.failures, []);
     let groups_were_cut = |(name, count)| name == "groups_in_cut_updates" && count > 0;
     assert!(summary.effects().any(groups_were_cut), "{summary}");
