@@ -14,9 +14,9 @@ fn fault_at(tick: u64) -> Rules {
     Rules { fault: (tick, tick), ..Rules::default() }
 }
 
-/// The ticks of the client's desyncs, which the relay must have reported alike.
+/// The client's desyncs, which the relay must have logged alike.
 #[track_caller]
-fn desync_ticks(rig: &Rig<Race>, id: ClientId) -> Vec<u64> {
+pub(super) fn desyncs(rig: &Rig<Race>, id: ClientId) -> Vec<crate::Desync> {
     let found = rig[id].events().iter().filter_map(|event| match event {
         ClientEvent::Desync(desync) => Some(*desync),
         _ => None,
@@ -26,8 +26,15 @@ fn desync_ticks(rig: &Rig<Race>, id: ClientId) -> Vec<u64> {
         _ => None,
     });
     assert_eq!(Vec::from_iter(found.clone()), Vec::from_iter(logged));
-    assert!(found.clone().all(|desync| Some(desync.relay_crc) == rig.relay_crc(desync.tick)));
-    found.map(|desync| desync.tick.0).collect()
+    found.collect()
+}
+
+/// Their ticks. Each must name the relay's CRC of the whole world.
+#[track_caller]
+fn desync_ticks(rig: &Rig<Race>, id: ClientId) -> Vec<u64> {
+    let found = desyncs(rig, id);
+    assert!(found.iter().all(|desync| Some(desync.relay_crc) == rig.relay_crc(desync.tick)));
+    found.iter().map(|desync| desync.tick.0).collect()
 }
 
 #[test]

@@ -4,8 +4,8 @@ use retick::ecs::Touched;
 use retick::replay::RecorderOptions;
 
 use super::super::desyncs::{client_reports, relay_reports};
+use super::super::healing::desyncs;
 use super::*;
-use crate::Desync;
 use crate::limits::{DESYNC_MEMORY, FREE_SNAPSHOTS};
 
 const FAULTY: Race = Race { build: Build::Faulty, ..OPEN_RACE };
@@ -20,21 +20,6 @@ fn spoil(rig: &mut Rig<Race>, id: ClientId, ticks: std::ops::RangeInclusive<u64>
         }
         true
     });
-}
-
-/// The client's desyncs, which the relay must have logged alike.
-#[track_caller]
-fn desyncs(rig: &Rig<Race>, id: ClientId) -> Vec<Desync> {
-    let found = rig[id].events().iter().filter_map(|event| match event {
-        ClientEvent::Desync(desync) => Some(*desync),
-        _ => None,
-    });
-    let logged = rig.room_events().iter().filter_map(|event| match event {
-        RoomEvent::Desync { desync, .. } => Some(*desync),
-        _ => None,
-    });
-    assert_eq!(Vec::from_iter(found.clone()), Vec::from_iter(logged));
-    found.collect()
 }
 
 fn was_reloaded(rig: &mut Rig<Race>, id: ClientId) -> bool {
