@@ -28,6 +28,8 @@
 #[cfg(feature = "app-checksum")]
 mod app_checksum;
 mod bulletin;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod confirmed;
 mod departures;
 mod desync;

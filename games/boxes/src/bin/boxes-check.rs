@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    retick_check::run(boxes::Boxes)
+}

@@ -1,0 +1,4 @@
+#[test]
+fn survives_rollback() {
+    retick_check::SyncTest::new(boxes::Boxes).assert();
+}
