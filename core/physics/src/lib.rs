@@ -1,0 +1,1 @@
+//! Rigid bodies in 2D and 3D that Retick rewinds, checksums and saves.

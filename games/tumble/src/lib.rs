@@ -1,0 +1,1 @@
+//! Players push a ball through a stack of crates.
