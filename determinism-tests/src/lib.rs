@@ -24,11 +24,15 @@
 //! # }
 //! ```
 //!
-//! | Feature | Adds |
-//! |---|---|
-//! | `net` | `play`, `across`, `load`, `ping` and `rooms`. Without it, nothing that opens a socket is built |
-//! | `sim` | `sim`, which needs the protocol but no network |
-//! | `arena` | the `retick-check` program, for the bundled game |
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `net` | yes | `Across`; `play`, `across`, `load`, `ping` and `rooms`. Without it, nothing opens a socket |
+//! | `sim` | yes | `SimTest` and `sim`, which need no network |
+//! | `p2p` | yes | `play --peer`, over plain UDP |
+//! | `webrtc` | no | `play --p2p`. It takes minutes to build |
+//!
+//! The other features only put Retick's bundled games into the `retick-check` program. To save
+//! compiling those games, write `default-features = false, features = ["net", "sim"]`.
 
 #[cfg(feature = "net")]
 mod across;
@@ -44,13 +48,15 @@ mod synctest;
 mod wording;
 
 #[cfg(feature = "net")]
-pub use across::{Across, Agreement, MachineResult, MachineVerdict};
+pub use across::{Across, AcrossSummary, MachineResult, MachineVerdict};
 pub use cli::{Program, run};
 pub use files::{
-    Deviation, Disagreement, FileError, FileErrorKind, Recorded, Recording, diff, inspect, repro,
-    verify,
+    Deviation, Disagreement, FileError, FileErrorKind, Recording, RecordingSummary, diff, inspect,
+    repro, verify,
 };
 pub use plant::{Fault, Planted};
+#[cfg(feature = "net")]
+pub use retick_connection::{Error as ConnectionError, Name};
 #[cfg(feature = "sim")]
 pub use sim::{SimFailure, SimFailureKind, SimSummary, SimTest};
-pub use synctest::{Mismatch, MismatchKind, SyncError, SyncMode, SyncSummary, SyncTest};
+pub use synctest::{SyncError, SyncMismatch, SyncMismatchKind, SyncMode, SyncSummary, SyncTest};

@@ -73,6 +73,11 @@ impl<G: Game> Planted<G> {
         Self { game, tick, period: 0, seed, memory: Arc::default() }
     }
 
+    /// With no fault. A program that always wraps its game compiles each check once for it.
+    pub(crate) fn sound(game: G) -> Self {
+        Self::new(game, Tick::ZERO, 0)
+    }
+
     /// Plants it again after every `ticks` more, as a game does that keeps desyncing.
     #[must_use]
     pub fn every(self, ticks: u64) -> Self {
@@ -83,8 +88,15 @@ impl<G: Game> Planted<G> {
     pub fn fault(&self) -> Option<Fault> {
         lock(&self.memory).latest.clone()
     }
+
+    /// [`fault`](Self::fault), for after the game has been given away.
+    pub(crate) fn watch(&self) -> impl Fn() -> Option<Fault> + use<G> {
+        let memory = self.memory.clone();
+        move || lock(&memory).latest.clone()
+    }
 }
 
+#[deny(clippy::missing_trait_methods, reason = "a default here would change the game")]
 impl<G: Game> Game for Planted<G> {
     const NAME: &'static str = G::NAME;
     const RULES_VERSION: u32 = G::RULES_VERSION;
@@ -97,6 +109,9 @@ impl<G: Game> Game for Planted<G> {
 
     fn register(&self, world: &mut World) {
         self.game.register(world);
+        if self.tick == Tick::ZERO && self.period == 0 {
+            return;
+        }
         // Setting up the simulation reports a bad schedule.
         let Ok(schedule) = world.schedule() else { return };
         let systems = schedule.systems();
@@ -286,4 +301,13 @@ fn from_anywhere<T>(mut items: Vec<T>, rng: &mut Rng) -> Vec<T> {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<G> fmt::Debug for Planted<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Planted")
+            .field("tick", &self.tick)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
+    }
 }

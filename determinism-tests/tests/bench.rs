@@ -7,14 +7,27 @@ use std::process::{Child, Command};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use retick::Game;
+use retick::{Game, Tick};
 use retick_arena::Arena;
+use retick_check::Planted;
 use retick_connection::{ClientOptions, Connection, guest};
 use retick_relay::{Relay, RelayOptions};
 use serde_json::Value;
 use tempfile::TempDir;
 
 const PATIENCE: Duration = Duration::from_secs(120);
+
+/// One type for the sound arena and the broken one, so that the network code is compiled once.
+pub(crate) type Networked = Planted<Arena>;
+
+/// No step leads to tick 0, so it has no fault.
+pub(crate) fn networked(game: Arena) -> Networked {
+    Planted::new(game, Tick::ZERO, 0)
+}
+
+pub(crate) fn arena() -> Networked {
+    networked(Arena::default())
+}
 
 #[track_caller]
 pub(crate) fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
@@ -36,7 +49,7 @@ pub(crate) struct Bench {
 
 impl Bench {
     pub(crate) fn new() -> Self {
-        Self::with_game(Arena::default())
+        Self::with_game(arena())
     }
 
     /// The relay keeps its files in `relay`, under the bench's folder.
@@ -62,7 +75,7 @@ impl Bench {
     pub(crate) fn replace_relay(&mut self) {
         self.relay = None;
         let options = RelayOptions::in_memory().bind(self.address);
-        self.relay = Some(Relay::start(Arena::default(), options).unwrap());
+        self.relay = Some(Relay::start(arena(), options).unwrap());
     }
 
     /// All of a bench's clients share one data folder.
@@ -91,7 +104,7 @@ impl Bench {
     pub(crate) fn wait_for_tick(&self, tick: u64) {
         let ((name, key), connector) = (guest().unwrap(), self.relay.as_ref().unwrap().connector());
         let options = ClientOptions::new(name).spectate(true);
-        let watcher = Connection::new(Arc::new(Arena::default()), connector, key, options);
+        let watcher = Connection::new(Arc::new(arena()), connector, key, options);
         let watcher = watcher.unwrap().spawn().unwrap();
         wait_for("the match to get on", || (watcher.stats().last_tick.0 >= tick).then_some(()));
     }

@@ -32,11 +32,14 @@
 //!
 //! Each match is recorded to `replays/` in the data folder, and each desync report is saved in
 //! `reports/`. The library logs through [`tracing`].
+//!
+//! The crate's features only put Retick's bundled games into the `retick-relay` program. The library
+//! is the same without them, and `default-features = false` saves compiling those games.
 
 mod addresses;
 mod admission;
 mod cli;
-pub mod limits;
+mod limits;
 mod metrics;
 mod options;
 mod ports;
@@ -49,4 +52,8 @@ pub use cli::{Program, run};
 pub use limits::RelayLimits;
 pub use options::RelayOptions;
 pub use relay::{Relay, StartError};
+pub use retick_connection::{Address, Fingerprint, Password, TokenVerifier};
+pub use retick_transport::memory::MemoryConnector;
+pub use retick_transport::quic::{BindError, CertificateError, KeyError};
+pub use retick_transport::{OriginError, Origins};
 pub use service::{RelayHandle, RelayStatus};

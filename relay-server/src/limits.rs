@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::time::Duration;
 
-pub use retick_connection::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
+use retick_connection::MAX_REPORT_FOLDER_BYTES;
 use retick_protocol::limits::{
     DEFAULT_IDLE_LIMIT, DEFAULT_MAX_INPUTS_PER_SECOND, DEFAULT_MAX_SNAPSHOTS_PER_MINUTE,
     DEFAULT_MAX_SPECTATORS, DEFAULT_MAX_VIEW_DELAY, DEFAULT_STREAM_BYTES_PER_SECOND,
@@ -16,7 +16,7 @@ use crate::storage::DiskLimits;
 
 /// The limits that an operator can set. Change the fields of [`RelayLimits::default`].
 ///
-/// An *address* is an IPv4 address or an IPv6 /64 network. A /48 network has [`SITE_SHARES`] times
+/// An *address* is an IPv4 address or an IPv6 /64 network. A /48 network has four times
 /// each limit per address.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -190,58 +190,58 @@ const MAX_VIEW_DELAY: Duration = Duration::from_secs(2);
 /// A client that keeps desyncing is healed at a limited pace, so a higher count is never reached.
 pub(crate) const MAX_STREAM_AFTER_DESYNCS: u32 = 10;
 /// How many addresses' worth of connections and rooms an IPv6 /48 network gets.
-pub const SITE_SHARES: usize = 4;
+pub(crate) const SITE_SHARES: usize = 4;
 /// The most threads that run rooms.
-pub const MAX_THREADS: usize = 1024;
+pub(crate) const MAX_THREADS: usize = 1024;
 
 /// How many links past a limit on connections can be in their handshake, to show that they only
 /// replace their own older connection. Another pushes out the one that has waited longest.
-pub const MAX_EXCESS_HANDSHAKES: usize = 128;
+pub(crate) const MAX_EXCESS_HANDSHAKES: usize = 128;
 /// How many of those can be from one address.
-pub const MAX_EXCESS_HANDSHAKES_PER_ADDRESS: usize = 16;
+pub(crate) const MAX_EXCESS_HANDSHAKES_PER_ADDRESS: usize = 16;
 /// How long such a link has.
-pub const EXCESS_HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
+pub(crate) const EXCESS_HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 /// How many links can be in their handshake. Another pushes out the one that has waited longest,
 /// so that silent links cannot lock players out.
-pub const MAX_PENDING_HANDSHAKES: usize = 512;
+pub(crate) const MAX_PENDING_HANDSHAKES: usize = 512;
 /// How many new links one pass takes from each listener.
-pub const MAX_ACCEPTED_PER_PASS_LINKS: usize = 32;
+pub(crate) const MAX_ACCEPTED_PER_PASS_LINKS: usize = 32;
 /// How many handshake messages one pass handles, since each can cost a signature check and a snapshot.
-pub const MAX_HANDSHAKE_PER_PASS_MESSAGES: usize = 8;
+pub(crate) const MAX_HANDSHAKE_PER_PASS_MESSAGES: usize = 8;
 /// How many datagrams and messages one pass reads from one link. The rest wait for the next pass.
-pub const MAX_LINK_PER_PASS_READS: usize = 64;
+pub(crate) const MAX_LINK_PER_PASS_READS: usize = 64;
 
 /// How much may wait for the disk. Past it, a replay is cut short and a report is not saved.
-pub const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
+pub(crate) const MAX_UNWRITTEN_BYTES: usize = 64 << 20;
 /// How many reports are saved for one address in a [`REPORT_ALLOWANCE_WINDOW`], in all rooms
 /// together. An IPv6 address counts as its /64 network. Further reports are only logged.
-pub const MAX_SOURCE_REPORTS: u32 = 20;
+pub(crate) const MAX_SOURCE_REPORTS: u32 = 20;
 /// It begins with an address's first report.
-pub const REPORT_ALLOWANCE_WINDOW: Duration = Duration::from_secs(3600);
+pub(crate) const REPORT_ALLOWANCE_WINDOW: Duration = Duration::from_secs(3600);
 /// How many addresses can have a window open. Reports from others are only logged.
-pub const MAX_REPORT_SOURCES: usize = 1024;
+pub(crate) const MAX_REPORT_SOURCES: usize = 1024;
 /// How many connections' addresses a room keeps, since a report can come after its client has gone.
 pub(crate) const MAX_REMEMBERED_ADDRESSES: usize = 256;
 /// The default of [`RelayLimits::replay_bytes`].
-pub const MAX_REPLAY_FOLDER_BYTES: u64 = 4 << 30;
+pub(crate) const MAX_REPLAY_FOLDER_BYTES: u64 = 4 << 30;
 
 /// A tick may close this much late, or an eighth of its period, to share a wake-up with others.
-pub const MAX_TICK_SLACK: Duration = Duration::from_millis(2);
+pub(crate) const MAX_TICK_SLACK: Duration = Duration::from_millis(2);
 /// The time between looks at each link's address and backlog, and at each thread's health.
-pub const REVIEW_INTERVAL: Duration = Duration::from_secs(1);
+pub(crate) const REVIEW_INTERVAL: Duration = Duration::from_secs(1);
 
 /// How many routine events, such as players coming and going, are logged in a burst. After that,
 /// ten in each [`LOG_INTERVAL`].
-pub const MAX_LOGGED_EVENTS: u32 = 4096;
+pub(crate) const MAX_LOGGED_EVENTS: u32 = 4096;
 /// The same for each kind of trouble, such as refusals. After that, one in each interval.
-pub const MAX_LOGGED_TROUBLES: u32 = 100;
+pub(crate) const MAX_LOGGED_TROUBLES: u32 = 100;
 /// See [`MAX_LOGGED_EVENTS`] and [`MAX_LOGGED_TROUBLES`].
-pub const LOG_INTERVAL: Duration = Duration::from_secs(2);
+pub(crate) const LOG_INTERVAL: Duration = Duration::from_secs(2);
 /// With more rooms than this, the log gives the relay's totals instead of each room's figures.
-pub const MAX_DETAILED_ROOMS: usize = 8;
+pub(crate) const MAX_DETAILED_ROOMS: usize = 8;
 /// The time between a playing room's lines in the log.
-pub const REPORT_INTERVAL: Duration = Duration::from_secs(10);
+pub(crate) const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 /// How long a relay that is stopping waits for its clients to hear so.
-pub const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(4);
+pub(crate) const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(4);
 /// How long it then waits for its files to be written.
-pub const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
+pub(crate) const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);

@@ -25,9 +25,8 @@ const KEY_FILE: &str = "relay.key";
 /// A running relay.
 ///
 /// Dropping it tells every client that the relay is shutting down, and blocks until they have heard
-/// and the port is free. That takes a round trip or two, and at most
-/// [`SHUTDOWN_TIMEOUT`](crate::limits::SHUTDOWN_TIMEOUT). Then it waits for the replays to be
-/// written whole.
+/// and the port is free. That takes a round trip or two, and 4 seconds at most. Then it waits for
+/// the replays to be written whole.
 #[must_use = "dropping it stops the relay"]
 pub struct Relay {
     ports: Ports,
@@ -200,6 +199,7 @@ pub enum StartError {
     Certificate(#[from] CertificateError),
     /// The folder to serve is out of reach, or holds a secret.
     #[error("cannot serve the folder {}: {problem}", path.display())]
+    #[non_exhaustive]
     WebDir {
         /// The folder as given.
         path: PathBuf,
@@ -217,6 +217,7 @@ pub enum StartError {
     Game(#[from] SetupError),
     /// No room could ever be created.
     #[error("`--max-players` is {max_players}, but the game needs at least {fewest} in a room")]
+    #[non_exhaustive]
     TooFewPlayers {
         /// The limit that was asked for.
         max_players: u8,
@@ -225,12 +226,14 @@ pub enum StartError {
     },
     /// Every room is to be stream-only, but the game has no [`Game::streaming`].
     #[error("`stream_only` is set, but {game} cannot be streamed: it has no `Game::streaming`")]
+    #[non_exhaustive]
     NotStreamable {
         /// The game's name.
         game: &'static str,
     },
     /// A limit is outside the range in which matches can be played.
     #[error("`{name}` is out of range: {problem}")]
+    #[non_exhaustive]
     BadLimit {
         /// The setting.
         name: &'static str,

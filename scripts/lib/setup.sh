@@ -11,7 +11,7 @@ readonly WINDOW_PACKAGES=(
 )
 # shellcheck disable=SC2034
 readonly TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"
-# The relay and the harness without WebRTC, which takes minutes to build.
+# The relay and the harness with only what a match of the arena needs.
 # shellcheck disable=SC2034
 readonly RELAY_PROGRAMS=(
     -p retick-relay -p retick-check --no-default-features

@@ -67,7 +67,7 @@ pub(crate) fn finish(world: &mut World, _: Exit) {
 }
 
 pub(crate) fn check_signalling_server(url: &str) -> Result<(), String> {
-    retick_p2p::webrtc::Settings::new(url).map(drop).map_err(|error| error.to_string())
+    retick_p2p::webrtc::WebRtcOptions::new(url).map(drop).map_err(|error| error.to_string())
 }
 
 fn run(args: Args) -> Result<ExitCode, Failure> {

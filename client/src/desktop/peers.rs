@@ -12,8 +12,8 @@ use retick_arena::Arena;
 use retick_bridge::{PeerDriver, Session};
 use retick_connection::cli::{Exit, Summary};
 use retick_connection::{DataDir, SavedReport, guest};
-use retick_p2p::webrtc::{Settings, WebRtcNetwork};
-use retick_p2p::{Conditioned, Conditions, Error, Network, Options, Participant, Player};
+use retick_p2p::webrtc::{WebRtcNetwork, WebRtcOptions};
+use retick_p2p::{Conditioned, Conditions, Error, Network, Participant, PeerOptions, Player};
 
 use super::Launcher;
 use crate::ending::Ending;
@@ -25,7 +25,9 @@ const ATTENDED_MEETING_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 /// Opens the way to the other peers. Tests put another in place of WebRTC.
 #[derive(Resource)]
-pub(crate) struct Switchboard(pub(crate) Box<dyn Fn(Settings) -> Box<dyn Network> + Send + Sync>);
+pub(crate) struct Switchboard(
+    pub(crate) Box<dyn Fn(WebRtcOptions) -> Box<dyn Network> + Send + Sync>,
+);
 
 impl Default for Switchboard {
     fn default() -> Self {
@@ -38,43 +40,37 @@ pub(crate) type ReplayPath = Arc<OnceLock<PathBuf>>;
 
 pub(crate) struct PeerPlan {
     arena: Arena,
-    settings: Settings,
+    settings: WebRtcOptions,
     conditions: Conditions,
-    options: Options<Arena>,
+    options: PeerOptions<Arena>,
     replay: ReplayPath,
 }
 
 impl PeerPlan {
     pub(crate) fn new(launcher: &Launcher, url: &str, request: &Request) -> Result<Self, Failure> {
         let (args, network) = (&launcher.args, &launcher.args.network);
-        let settings = args.peers.settings(url, &request.room).map_err(Failure::usage)?;
+        let settings = args.peers.options(url, &request.room).map_err(Failure::usage)?;
         let name = request.name.clone().map_or_else(|| guest().map(|(name, _)| name), Ok)?;
         let label = format!("{} {name}", request.room);
         let own = if args.autoplay { Player::bot(0) } else { Player::person(request.loadout) };
         let bots = (1..=request.bots).map(|seed| Player::bot(seed.into()));
         let players = (!request.spectates).then_some(own).into_iter().chain(bots);
-        let mut options = Options::new(name, request.seats)
-            .with_players(players.collect())
-            .with_spectators(request.spectators.max(request.spectates.into()))
-            .with_config(request.config);
-        options = args.ticks.map(Tick).into_iter().fold(options, Options::with_stop_at);
+        let mut options = PeerOptions::new(name, request.seats)
+            .local_players(players)
+            .spectators(request.spectators.max(request.spectates.into()))
+            .config(request.config);
+        options = args.ticks.map(Tick).into_iter().fold(options, PeerOptions::stop_at);
         if !args.is_unattended() {
-            options = options.with_meeting_timeout(ATTENDED_MEETING_TIMEOUT);
+            options = options.meeting_timeout(ATTENDED_MEETING_TIMEOUT);
         }
         let replay = ReplayPath::default();
         // A guest with no home folder can still play.
         if let Ok(folder) = network.data_dir() {
             let file =
                 ReplayFile { folder: folder.clone(), label, path: replay.clone(), file: None };
-            options = options.with_data_dir(folder).with_replay(file);
+            options = options.data_dir(folder).replay(file);
         }
-        let conditions = Conditions {
-            rtt: Duration::from_secs_f64(network.rtt / 1e3),
-            jitter: Duration::from_secs_f64(network.jitter / 1e3),
-            loss_percent: network.loss,
-            // Peers on one machine must not all lose the same packets.
-            seed: std::process::id().into(),
-        };
+        let conditions = network.conditions()?;
         Ok(Self { arena: launcher.arena.clone(), settings, conditions, options, replay })
     }
 
@@ -112,7 +108,7 @@ impl Write for ReplayFile {
 pub(crate) fn exit_of_peer(error: &Error) -> Exit {
     match error {
         Error::Desync { .. } | Error::ForeignDesync { .. } => Exit::Desync,
-        Error::Options(_) | Error::Setup(_) => Exit::Usage,
+        Error::Usage(_) | Error::Game(_) => Exit::Usage,
         _ => Exit::Network,
     }
 }

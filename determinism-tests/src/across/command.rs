@@ -10,6 +10,7 @@ use retick_connection::cli::{self, Exit};
 
 use super::headless::{Interrupt, Plant};
 use super::plan::{DEFAULT_TICKS, DEFAULT_TIMEOUT_SECONDS, Plan};
+use crate::Planted;
 use crate::cli::console::Console;
 use crate::cli::tick_count;
 
@@ -56,7 +57,7 @@ pub(crate) fn run<G: Game>(game: G, args: &Args, console: &Console) -> ExitCode 
             client: &args.client,
         }
         .around(game, console, |planted| compare(planted, args, console)),
-        None => compare(Arc::new(game), args, console),
+        None => compare(Arc::new(Planted::sound(game)), args, console),
     };
     compared.unwrap_or_else(|error| {
         console.failure(&error);

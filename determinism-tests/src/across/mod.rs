@@ -1,11 +1,12 @@
 //! Whether several machines agree, by playing one match on a relay.
 
-mod agreement;
 mod command;
 pub(crate) mod headless;
 mod plan;
+mod summary;
 mod wording;
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,9 +14,9 @@ use std::time::Duration;
 use retick::Game;
 use retick_connection::{Address, ClientOptions, Connection, DataDir, Error, Name, guest};
 
-pub use self::agreement::{Agreement, MachineResult, MachineVerdict};
 pub(crate) use self::command::{Args, run};
 use self::plan::Plan;
+pub use self::summary::{AcrossSummary, MachineResult, MachineVerdict};
 
 /// Plays one bot match with other machines that run the same check, and compares them all.
 ///
@@ -77,7 +78,7 @@ impl<G: Game> Across<G> {
     }
 
     /// Plays the match. It fails only if this machine could not take part.
-    pub fn run(self) -> Result<Agreement, Error> {
+    pub fn run(self) -> Result<AcrossSummary, Error> {
         let Self { game, server, data_dir, plan } = self;
         plan.check(&game)?;
         let address = server.parse::<Address>().map_err(|error| Error::Usage(error.to_string()))?;
@@ -93,11 +94,17 @@ impl<G: Game> Across<G> {
     /// # Panics
     /// With the table and the reports, unless all agree.
     #[track_caller]
-    pub fn assert(self) -> Agreement {
+    pub fn assert(self) -> AcrossSummary {
         match self.run() {
             Ok(agreement) if agreement.all_agree() => agreement,
             Ok(agreement) => panic!("\n{agreement}"),
             Err(error) => panic!("{error}"),
         }
+    }
+}
+
+impl<G> fmt::Debug for Across<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Across").field("server", &self.server).finish_non_exhaustive()
     }
 }

@@ -8,9 +8,9 @@ use retick_connection::{
     ClientOptions, ClientStats, Connection, Error, Mode, Name, RoomRequest, Roster, Status,
 };
 
-use super::Agreement;
-use super::agreement::{arrivals, label_of};
+use super::AcrossSummary;
 use super::headless::{REFRESH_INTERVAL, seeded_loadout};
+use super::summary::{arrivals, label_of};
 
 pub(super) const DEFAULT_TICKS: u64 = 600;
 /// Long enough to walk to the next machine.
@@ -72,7 +72,7 @@ impl Plan {
         &self,
         connection: Connection<G>,
         mut go_on: impl FnMut(Tick, String) -> bool,
-    ) -> Result<Agreement, Error> {
+    ) -> Result<AcrossSummary, Error> {
         let (thread, start) = (connection.with_bot(self.seed).spawn()?, Instant::now());
         let mut announced = String::new();
         while !thread.wait_until_over(REFRESH_INTERVAL).is_over() {
@@ -106,7 +106,7 @@ impl Plan {
             (Some(roster), _) => {
                 self.check_room(roster)?;
                 self.warn_of_other_length(&connection);
-                Ok(Agreement::of(roster, &connection))
+                Ok(AcrossSummary::of(roster, &connection))
             }
             (None, Status::Failed(error)) => Err(error.clone()),
             (None, _) => Err(Error::System("left before the relay listed the machines".into())),

@@ -6,9 +6,9 @@ use retick::Build;
 use retick_connection::cli::ReportSummary;
 use serde_json::{Value, json};
 
-use super::{Agreement, MachineResult, MachineVerdict};
+use super::{AcrossSummary, MachineResult, MachineVerdict};
 
-impl fmt::Display for Agreement {
+impl fmt::Display for AcrossSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_table(f)?;
         for machine in &self.machines[1..] {
@@ -25,7 +25,7 @@ impl fmt::Display for Agreement {
     }
 }
 
-impl Agreement {
+impl AcrossSummary {
     fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut rows = vec![["machine", "OS", "CPU", "build", "verdict"].map(str::to_owned)];
         rows.extend(self.machines.iter().enumerate().map(|(place, machine)| {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use retick_connection::cli::{Exit, RouteFlags};
+use retick_connection::cli::{Exit, RouteArgs};
 use retick_connection::{Address, Answer, DataDir, Enquiry, Error, Route};
 use retick_protocol::admission::{RelayInfo, RoomPhase, RoomSummary};
 use retick_transport::Fingerprint;
@@ -18,7 +18,7 @@ pub(super) struct Flags {
     #[arg(value_name = "ADDR")]
     address: Address,
     #[command(flatten)]
-    route: RouteFlags,
+    route: RouteArgs,
     /// Accept only the relay with this key. By default any key will do, and none is pinned
     #[arg(long, value_name = "HEX", env = "RETICK_FINGERPRINT", value_parser = fingerprint)]
     fingerprint: Option<Expected>,

@@ -16,9 +16,11 @@ mod record;
 mod repro;
 mod synctest;
 mod verify;
+#[cfg(feature = "p2p")]
+mod webrtc;
 
 use std::ffi::OsString;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -110,7 +112,7 @@ impl Command {
             #[cfg(feature = "net")]
             Self::Game(GameCommand::Load(_)) => "info,retick_connection=warn".to_owned(),
             #[cfg(feature = "p2p")]
-            Self::Game(GameCommand::Play(_)) => format!("info,{}", retick_p2p::webrtc::QUIET_LOG),
+            Self::Game(GameCommand::Play(_)) => format!("info,{}", webrtc::QUIET_LOG),
             _ => "info".to_owned(),
         }
     }
@@ -252,4 +254,12 @@ fn fail(error: &FileError, console: &Console) -> ExitCode {
 /// A check of no ticks could not fail, and no step leads to tick 0.
 pub(crate) fn tick_count(text: &str) -> Result<u64, &'static str> {
     text.parse().ok().filter(|&ticks| ticks > 0).ok_or("write a whole number of ticks, 1 or more")
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program")
+            .field("games", &Vec::from_iter(self.games.iter().map(|game| game.name())))
+            .finish_non_exhaustive()
+    }
 }

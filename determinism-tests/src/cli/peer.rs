@@ -10,13 +10,13 @@ use std::{fmt, fs, thread};
 use retick::{Game, Tick};
 use retick_connection::cli::{Args, Exit, Summary};
 use retick_connection::{Address, SavedReport, guest};
-use retick_p2p::webrtc::{self, WebRtcNetwork};
 use retick_p2p::{
-    Conditioned, Conditions, Error, Event, Network, Options, Peer, Player, Status, UdpNetwork,
+    Conditioned, Error, Network, Peer, PeerEvent, PeerOptions, Player, Status, UdpNetwork,
 };
 use serde::Serialize;
 
 use super::console::Console;
+use super::webrtc;
 use crate::across::headless::{Interrupt, REFRESH_INTERVAL};
 
 const HEADING: &str = "Peer to peer";
@@ -75,10 +75,7 @@ impl Flags {
             url if names_a_relay || (url.is_some() && !self.peer.is_empty()) => {
                 Err(usage("give only one of --server, --p2p and --peer"))
             }
-            Some(url) => {
-                let settings = self.webrtc.settings(url, &client.room).map_err(usage)?;
-                Ok(Box::new(WebRtcNetwork::connect(settings)))
-            }
+            Some(url) => webrtc::connect(&self.webrtc, url, &client.room).map_err(usage),
             None => Ok(Box::new(self.udp()?)),
         }
     }
@@ -110,13 +107,13 @@ fn resolve(address: &Address) -> Result<SocketAddr, retick_p2p::NetworkError> {
 }
 
 fn usage(text: impl fmt::Display) -> Error {
-    Error::Options(text.to_string())
+    Error::Usage(text.to_string())
 }
 
 fn exit_of(error: &Error) -> Exit {
     match error {
         Error::Desync { .. } | Error::ForeignDesync { .. } => Exit::Desync,
-        Error::Options(_) | Error::Setup(_) => Exit::Usage,
+        Error::Usage(_) | Error::Game(_) => Exit::Usage,
         _ => Exit::Network,
     }
 }
@@ -155,25 +152,19 @@ fn start<G: Game>(
     let name = client.name.clone().map_or_else(|| guest().map(|(name, _)| name), Ok);
     let name = name.map_err(usage)?;
     let label = format!("{} {name}", client.room);
-    let mut options = Options::new(name, seats)
-        .with_players(if client.spectate { Vec::new() } else { vec![Player::bot(seed)] })
-        .with_spectators(flags.spectators.unwrap_or(client.spectate.into()))
-        .with_seed(seed)
-        .with_stop_at(Tick(ticks))
-        .with_meeting_timeout(Duration::from_secs(flags.timeout.into()));
+    let mut options = PeerOptions::new(name, seats)
+        .local_players(if client.spectate { Vec::new() } else { vec![Player::bot(seed)] })
+        .spectators(flags.spectators.unwrap_or(client.spectate.into()))
+        .seed(seed)
+        .stop_at(Tick(ticks))
+        .meeting_timeout(Duration::from_secs(flags.timeout.into()));
     // A guest with no home folder can still play.
     if let Ok(folder) = client.data_dir() {
         let (file, path) = folder.create_replay(&label).map_err(usage)?;
         *replay = Some(path);
-        options = options.with_data_dir(folder).with_replay(file);
+        options = options.data_dir(folder).replay(file);
     }
-    let conditions = Conditions {
-        rtt: Duration::from_secs_f64(client.rtt / 1e3),
-        jitter: Duration::from_secs_f64(client.jitter / 1e3),
-        loss_percent: client.loss,
-        // Peers on one machine must not all lose the same packets.
-        seed: std::process::id().into(),
-    };
+    let conditions = client.conditions().map_err(usage)?;
     Peer::new(game, Conditioned::new(flags.network(client)?, conditions), options)
 }
 
@@ -233,7 +224,7 @@ fn watch<G: Game>(peer: &mut Peer<G>, interrupt: &Interrupt, ticks: u64, console
         }
         peer.poll(began.elapsed());
         while let Some(event) = peer.poll_event() {
-            if let Event::RoundEnded { round, tick, .. } = event {
+            if let PeerEvent::RoundEnded { round, tick, .. } = event {
                 tracing::info!("round {round} ended at tick {tick}");
             }
         }

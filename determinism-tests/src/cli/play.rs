@@ -10,6 +10,7 @@ use retick_connection::{ConnectionThread, Error, Mode, RoomPhase, RoomRequest, S
 use retick_protocol::limits::MAX_SPECTATOR_DELAY;
 
 use super::console::Console;
+use crate::Planted;
 use crate::across::headless::{Interrupt, Plant, REFRESH_INTERVAL, seeded_loadout};
 use crate::synctest::DEFAULT_TICKS;
 
@@ -97,7 +98,7 @@ pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
             client: &flags.client,
         }
         .around(game, console, |planted| play(planted, flags, console)),
-        None => play(Arc::new(game), flags, console),
+        None => play(Arc::new(Planted::sound(game)), flags, console),
     };
     played.unwrap_or_else(|error| {
         console.failure(&error);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::console::Console;
 use super::{EXIT_MISMATCH, EXIT_USAGE, MatchFlags, json};
 use crate::synctest::DEFAULT_DEPTH_TICKS;
-use crate::{Mismatch, SyncError, SyncMode, SyncSummary, SyncTest};
+use crate::{SyncError, SyncMismatch, SyncMode, SyncSummary, SyncTest};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
@@ -77,7 +77,12 @@ pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
     }
 }
 
-fn object(ticks: u64, crc: Option<u32>, bad: Option<Tick>, mismatch: Option<&Mismatch>) -> Value {
+fn object(
+    ticks: u64,
+    crc: Option<u32>,
+    bad: Option<Tick>,
+    mismatch: Option<&SyncMismatch>,
+) -> Value {
     let differences = mismatch.map_or(&[][..], |mismatch| &mismatch.differences);
     json!({
         "ticks": ticks,

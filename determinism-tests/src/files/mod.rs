@@ -19,7 +19,7 @@ pub use self::error::{FileError, FileErrorKind};
 pub use self::inspect::inspect;
 pub(crate) use self::inspect::{Inspection, simulate};
 pub(crate) use self::open::{open_replay, open_report, truncation};
-pub use self::record::{Recorded, Recording};
+pub use self::record::{Recording, RecordingSummary};
 pub(crate) use self::verify::verify_opened;
 pub use self::verify::{Deviation, verify};
 

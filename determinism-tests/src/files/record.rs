@@ -1,3 +1,4 @@
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -29,7 +30,7 @@ pub struct Recording<G: Game> {
 /// What a [`Recording`] wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Recorded {
+pub struct RecordingSummary {
     /// How many ticks were played.
     pub ticks: u64,
     /// How many rounds were started.
@@ -82,7 +83,7 @@ impl<G: Game> Recording<G> {
     }
 
     /// Plays the match into the file. If the process is stopped, what it has written still opens.
-    pub fn save(self, path: impl AsRef<Path>) -> Result<Recorded, FileError> {
+    pub fn save(self, path: impl AsRef<Path>) -> Result<RecordingSummary, FileError> {
         self.save_with_progress(path.as_ref(), |_| {})
     }
 
@@ -90,7 +91,7 @@ impl<G: Game> Recording<G> {
         self,
         path: &Path,
         reached: impl FnMut(Tick),
-    ) -> Result<Recorded, FileError> {
+    ) -> Result<RecordingSummary, FileError> {
         let failed = |error: io::Error| match error.kind() {
             io::ErrorKind::AlreadyExists => FileError::new(path, FileErrorKind::Exists),
             _ => FileError::new(path, FileErrorKind::Write(error)),
@@ -121,7 +122,7 @@ impl<G: Game> Recording<G> {
         mut simulation: Simulation<G>,
         mut bots: Bots<G>,
         mut reached: impl FnMut(Tick),
-    ) -> io::Result<Recorded> {
+    ) -> io::Result<RecordingSummary> {
         let options = RecorderOptions::default().with_changes(self.changes);
         let (mut recorder, ticks) = (Recorder::new(&simulation, options), self.played.ticks);
         for _ in 0..ticks {
@@ -134,10 +135,19 @@ impl<G: Game> Recording<G> {
         file.write_all(&recorder.finish())?;
         file.sync_all()?;
         let (crc, bytes) = (simulation.checksum(), file.metadata()?.len());
-        Ok(Recorded { ticks, rounds: bots.rounds, crc, bytes })
+        Ok(RecordingSummary { ticks, rounds: bots.rounds, crc, bytes })
     }
 }
 
 fn beside(path: &Path) -> PathBuf {
     path.with_added_extension(format!("{}.partial", std::process::id()))
+}
+
+impl<G: Game> fmt::Debug for Recording<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("ticks", &self.played.ticks)
+            .field("seed", &self.played.seed)
+            .finish_non_exhaustive()
+    }
 }

@@ -17,6 +17,7 @@ use super::client::Client;
 use super::crowd::{Crowd, Plan};
 use super::garbage::{Answers, Sender};
 use super::summary::Summary;
+use crate::Planted;
 use crate::across::headless::{Interrupt, Plant, REFRESH_INTERVAL};
 use crate::cli::Locate;
 use crate::cli::console::Console;
@@ -86,7 +87,7 @@ pub(crate) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
                 |planted| load(planted, flags, console),
             )
         }
-        None => load(Arc::new(game), flags, console),
+        None => load(Arc::new(Planted::sound(game)), flags, console),
     };
     loaded.unwrap_or_else(|error| {
         console.failure(&error);

@@ -13,6 +13,7 @@ mod views;
 mod weather;
 
 use std::any::Any;
+use std::fmt;
 use std::num::NonZero;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -174,4 +175,13 @@ impl SimSummary {
 fn panic_text(payload: &(dyn Any + Send)) -> &str {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic with no text")
+}
+
+impl<G: Game> fmt::Debug for SimTest<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SimTest")
+            .field("seeds", &self.seeds)
+            .field("ticks", &self.ticks)
+            .finish_non_exhaustive()
+    }
 }

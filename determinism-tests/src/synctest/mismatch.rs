@@ -9,11 +9,11 @@ use crate::wording::write_differences;
 /// The first tick of a [`SyncTest`](crate::SyncTest) that came out wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Mismatch {
+pub struct SyncMismatch {
     /// The tick.
     pub tick: Tick,
     /// Which comparison failed.
-    pub kind: MismatchKind,
+    pub kind: SyncMismatchKind,
     /// Every field that differs, with the straight run's value on the left. For an untracked write,
     /// the value before the write is on the left.
     pub differences: Vec<Difference>,
@@ -24,7 +24,7 @@ pub struct Mismatch {
 /// Which comparison of a [`SyncTest`](crate::SyncTest) failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum MismatchKind {
+pub enum SyncMismatchKind {
     /// Two worlds with the same state and inputs differed when each first ran the tick.
     FirstRun,
     /// The tick was different after a rollback.
@@ -37,32 +37,32 @@ pub enum MismatchKind {
     Untracked,
 }
 
-impl fmt::Display for Mismatch {
+impl fmt::Display for SyncMismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (what, suspects) = match self.kind {
-            MismatchKind::FirstRun => (
+            SyncMismatchKind::FirstRun => (
                 "two runs with the same inputs differ",
                 "a static, a clock, an unseeded RNG or a hash map's order",
             ),
-            MismatchKind::Rollback => {
+            SyncMismatchKind::Rollback => {
                 ("it is different after a rollback", "state that a rewind does not restore")
             }
-            MismatchKind::WrongGuess => (
+            SyncMismatchKind::WrongGuess => (
                 "it is different after a wrong guess",
                 "a cache or other state that outlives the tick that filled it",
             ),
-            MismatchKind::Reload => (
+            SyncMismatchKind::Reload => (
                 "it is different after loading a snapshot",
                 "state that no snapshot carries, such as a field that serde skips",
             ),
-            MismatchKind::Untracked => (
+            SyncMismatchKind::Untracked => (
                 "a write bypassed change tracking",
                 "interior mutability in a component or resource",
             ),
         };
         write!(f, "mismatch at tick {}: {what}; look for {suspects}", self.tick)?;
         match self.kind {
-            MismatchKind::Untracked => write_differences(f, &self.differences, ["was", "is"])?,
+            SyncMismatchKind::Untracked => write_differences(f, &self.differences, ["was", "is"])?,
             _ => f.write_str(
                 "\nthe straight run stands for the relay, and the other for the client:",
             )?,
@@ -71,4 +71,4 @@ impl fmt::Display for Mismatch {
     }
 }
 
-impl std::error::Error for Mismatch {}
+impl std::error::Error for SyncMismatch {}

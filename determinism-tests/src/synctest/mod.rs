@@ -4,9 +4,11 @@ mod mismatch;
 mod straight;
 mod worlds;
 
+use std::fmt;
+
 use retick::{Game, LoadError, SetupError, Tick};
 
-pub use self::mismatch::{Mismatch, MismatchKind};
+pub use self::mismatch::{SyncMismatch, SyncMismatchKind};
 use self::straight::Straight;
 use self::worlds::Worlds;
 use crate::bots::BotMatch;
@@ -137,7 +139,7 @@ pub enum SyncError {
     Setup(#[from] SetupError),
     /// The game is not deterministic.
     #[error(transparent)]
-    Mismatch(#[from] Mismatch),
+    Mismatch(#[from] SyncMismatch),
     /// The game's own snapshot does not load, so nobody could join or be healed.
     #[error("mismatch at tick {tick}: its snapshot does not load: {cause}")]
     #[non_exhaustive]
@@ -147,4 +149,13 @@ pub enum SyncError {
         /// Why it does not.
         cause: LoadError,
     },
+}
+
+impl<G: Game> fmt::Debug for SyncTest<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SyncTest")
+            .field("ticks", &self.played.ticks)
+            .field("seed", &self.played.seed)
+            .finish_non_exhaustive()
+    }
 }

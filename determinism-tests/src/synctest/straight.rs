@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use retick::desync::{self, Evidence};
 use retick::{Game, Simulation, Tick, TickInputs};
 
-use super::{Mismatch, MismatchKind, SyncError};
+use super::{SyncError, SyncMismatch, SyncMismatchKind};
 
 pub(super) const RETAINED: &str = "the history is as long as the deepest rollback";
 
@@ -64,8 +64,8 @@ impl<G: Game> Straight<G> {
     pub(super) fn check_step(
         &self,
         other: &mut Simulation<G>,
-        kind: MismatchKind,
-    ) -> Result<(), Mismatch> {
+        kind: SyncMismatchKind,
+    ) -> Result<(), SyncMismatch> {
         let played = &self.recent[other.tick().saturating_since(self.oldest_tick()) as usize];
         let began_alike = has_crc(other, played.crc_before);
         other.step(&played.inputs);
@@ -79,12 +79,17 @@ impl<G: Game> Straight<G> {
         let differences = our_state.diff(their_state);
         let [relay, client] = [ours, theirs]
             .map(|side| Evidence::capture(side, tick, &played.inputs).expect(RETAINED));
-        Err(Mismatch { tick, kind, differences, report: Box::new(desync::compare(relay, client)) })
+        Err(SyncMismatch {
+            tick,
+            kind,
+            differences,
+            report: Box::new(desync::compare(relay, client)),
+        })
     }
 
     /// Needs `twin` to be one tick behind. The history cannot undo an untracked write, so that
     /// write is where this world's past now differs from the twin's present.
-    pub(super) fn check_tracking(&self, twin: &Simulation<G>) -> Result<(), Mismatch> {
+    pub(super) fn check_tracking(&self, twin: &Simulation<G>) -> Result<(), SyncMismatch> {
         let played = self.recent.back().expect("a tick has run");
         if has_crc(&self.simulation, played.crc_after) {
             return Ok(());
@@ -95,7 +100,7 @@ impl<G: Game> Straight<G> {
         let evidence =
             || Evidence::capture(&self.simulation, tick, &played.inputs).expect(RETAINED);
         let report = Box::new(desync::compare(evidence(), evidence()));
-        Err(Mismatch { tick, kind: MismatchKind::Untracked, differences, report })
+        Err(SyncMismatch { tick, kind: SyncMismatchKind::Untracked, differences, report })
     }
 }
 

@@ -5,7 +5,7 @@ use retick::math::Rng;
 use retick::{Game, Input, Seat, Simulation, TickInputs};
 
 use super::straight::{RETAINED, Straight};
-use super::{Mismatch, MismatchKind, SyncError, SyncMode};
+use super::{SyncError, SyncMismatch, SyncMismatchKind, SyncMode};
 
 /// The first finds what no snapshot carries. The second finds what a loaded world rebuilds in
 /// another way, which can take a while to show.
@@ -52,17 +52,17 @@ impl<G: Game> Worlds<G> {
     }
 
     /// Call it after each.
-    pub(super) fn follow(&mut self, straight: &Straight<G>) -> Result<(), Mismatch> {
+    pub(super) fn follow(&mut self, straight: &Straight<G>) -> Result<(), SyncMismatch> {
         straight.check_tracking(&self.twin)?;
-        straight.check_step(&mut self.twin, MismatchKind::FirstRun)?;
+        straight.check_step(&mut self.twin, SyncMismatchKind::FirstRun)?;
         for (_, world) in &mut self.reloaded {
-            straight.check_step(world, MismatchKind::Reload)?;
+            straight.check_step(world, SyncMismatchKind::Reload)?;
         }
         if let Some(world) = &mut self.rewound {
-            straight.check_step(world, MismatchKind::Rollback)?;
+            straight.check_step(world, SyncMismatchKind::Rollback)?;
             world.rewind(straight.oldest_tick()).expect(RETAINED);
             while world.tick() != straight.tick() {
-                straight.check_step(world, MismatchKind::Rollback)?;
+                straight.check_step(world, SyncMismatchKind::Rollback)?;
             }
         }
         // It trails, so that no guess is of a tick that the straight run has yet to reach. The
@@ -74,7 +74,7 @@ impl<G: Game> Worlds<G> {
     }
 
     /// Call it after the last.
-    pub(super) fn finish(self, straight: &Straight<G>) -> Result<(), Mismatch> {
+    pub(super) fn finish(self, straight: &Straight<G>) -> Result<(), SyncMismatch> {
         let Some(mut guesser) = self.guesser else { return Ok(()) };
         while guesser.world.tick() != straight.tick() {
             guesser.advance(straight)?;
@@ -89,14 +89,14 @@ struct Guesser<G> {
 }
 
 impl<G: Game> Guesser<G> {
-    fn advance(&mut self, straight: &Straight<G>) -> Result<(), Mismatch> {
+    fn advance(&mut self, straight: &Straight<G>) -> Result<(), SyncMismatch> {
         let confirmed = self.world.tick();
         for _ in 0..=self.rng.below(straight.depth().into()) {
             let guess = self.guess();
             self.world.step(&guess);
         }
         self.world.rewind(confirmed).expect(RETAINED);
-        straight.check_step(&mut self.world, MismatchKind::WrongGuess)
+        straight.check_step(&mut self.world, SyncMismatchKind::WrongGuess)
     }
 
     /// What a client would guess, with some players doing something else or gone.

@@ -1,63 +1,43 @@
-use std::net::UdpSocket;
+use std::net::{TcpListener, UdpSocket};
 use std::time::{Duration, Instant};
 
-use retick::prelude::*;
-use retick_arena::{Arena, Controls};
 use retick_protocol::admission::Password;
 use retick_relay::RelayOptions;
 use serde_json::json;
 
-use crate::bench::{Bench, wait_for};
-
-/// A game that the harness does not have.
-struct Solitaire;
-
-impl Game for Solitaire {
-    const NAME: &'static str = "solitaire";
-    const RULES_VERSION: u32 = 7;
-    type Input = Controls;
-    type Config = ();
-    type Loadout = ();
-    type Event = ();
-    type Outcome = &'static str;
-
-    fn register(&self, _: &mut World) {}
-
-    fn setup(&self, _: &mut World, _: &Setup<()>) {}
-
-    fn outcome(&self, _: &World) -> Option<&'static str> {
-        None
-    }
-}
+use crate::bench::{Bench, arena, wait_for};
+use crate::zoo::game::Zoo;
 
 #[test]
 fn a_relay_of_another_game_answers_with_its_game_and_key() {
-    let bench = Bench::with(Solitaire, RelayOptions::in_memory());
+    let bench = Bench::with(Zoo::PLAIN, RelayOptions::in_memory());
     let key = bench.relay.as_ref().unwrap().fingerprint().to_string();
     let json = bench.ask("ping --json").exits(0).json();
-    assert_eq!((&json["game"], &json["rules_version"]), (&json!("solitaire"), &json!(7)));
+    assert_eq!((&json["game"], &json["rules_version"]), (&json!("zoo"), &json!(7)));
     assert_eq!((&json["fingerprint"], &json["rooms"]), (&json!(key), &json!(0)));
     assert!(json["rtt_ms"].is_f64(), "{json}");
 
     let text = bench.ask(&format!("ping --fingerprint {key}")).exits(0).out;
-    assert!(text.contains("solitaire") && text.contains(&key) && text.contains(" ms"), "{text}");
+    assert!(text.contains("zoo") && text.contains(&key) && text.contains(" ms"), "{text}");
     bench
         .ask(&format!("ping --fingerprint {}", "0".repeat(64)))
         .exits(3)
         .saying("not the expected");
-    assert_eq!(bench.ask("rooms").exits(0).out, "this solitaire relay has no rooms\n");
+    assert_eq!(bench.ask("rooms").exits(0).out, "this zoo relay has no rooms\n");
 }
 
 #[test]
 fn with_no_relay_at_the_address_it_says_so_within_5_seconds() {
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let bench = Bench::at(silent.local_addr().unwrap());
-    let ping = bench.ask("ping --transport quic --json");
+    // It takes the connection and says nothing, which looks like a firewall that drops packets.
+    let mute = TcpListener::bind("127.0.0.1:0").unwrap();
+    let ping = bench.ask(&format!("ping --web-port {} --json", mute.local_addr().unwrap().port()));
     // From the first packet, so that a slow start on a loaded machine does not count.
     silent.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
     silent.recv(&mut [0; 2048]).unwrap();
     let start = Instant::now();
-    let ending = ping.exits(3).saying("Likely causes");
+    let ending = ping.exits(3).saying("Likely causes").saying("UDP port").saying("TCP port");
     assert!(start.elapsed() < Duration::from_secs(5), "{:?}", start.elapsed());
     assert!(ending.json()["error"].as_str().unwrap().contains(&bench.address.to_string()));
 }
@@ -82,7 +62,7 @@ fn rooms_are_listed_with_their_players() {
 #[test]
 fn a_relay_with_a_password_says_so_and_is_not_shown_as_empty() {
     let options = RelayOptions::in_memory().password(Password::new("sesame"));
-    let bench = Bench::with(Arena::default(), options);
+    let bench = Bench::with(arena(), options);
     let json = bench.ask("ping --json").exits(0).json();
     assert_eq!((&json["needs_password"], &json["rooms"]), (&json!(true), &json!(null)));
     assert!(bench.ask("rooms").exits(0).out.contains("takes a password"));

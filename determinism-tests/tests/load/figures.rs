@@ -4,22 +4,24 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use retick::Tick;
-use retick_arena::Arena;
 use retick_protocol::rig::{ClientId, Conditions, Direction, Rig};
 use retick_protocol::{ClientOptions, Name, RoomRequest};
+
+use crate::bench::{Networked, arena};
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// IPv4, UDP and QUIC around each datagram, with its share of acknowledgements, as measured.
 const OVERHEAD_BYTES_UP: u64 = 59;
 const OVERHEAD_BYTES_DOWN: u64 = 54;
 
-fn bots<const N: usize>(link: Conditions) -> (Rig<Arena>, [ClientId; N]) {
-    let mut rig = Rig::new(Arena::default(), 5).unwrap();
+fn bots<const N: usize>(link: Conditions) -> (Rig<Networked>, [ClientId; N]) {
+    let mut rig = Rig::new(arena(), 5).unwrap();
     let ids = std::array::from_fn(|index| {
         let options = ClientOptions::new(Name::new(&format!("p{index}")).unwrap());
         rig.add(options.room(RoomRequest::default().seats(N as u8)), link)
     });
-    let has_started = |rig: &Rig<Arena>| rig.room().is_some_and(|it| it.simulation().tick().0 > 0);
+    let has_started =
+        |rig: &Rig<Networked>| rig.room().is_some_and(|it| it.simulation().tick().0 > 0);
     rig.run_until(MINUTE, has_started).unwrap();
     (rig, ids)
 }
@@ -28,7 +30,7 @@ fn bots<const N: usize>(link: Conditions) -> (Rig<Arena>, [ClientId; N]) {
 fn on_a_fair_link_a_client_keeps_to_its_bandwidth_is_rarely_late_and_never_stalls() {
     let (mut rig, ids) =
         bots::<4>(Conditions::default().rtt_ms(50).jitter_ms(20).loss_percent(1.0));
-    let on_the_wire = |rig: &Rig<Arena>, id: ClientId| {
+    let on_the_wire = |rig: &Rig<Networked>, id: ClientId| {
         [(Direction::Up, OVERHEAD_BYTES_UP), (Direction::Down, OVERHEAD_BYTES_DOWN)].map(
             |(direction, overhead)| {
                 let traffic = rig[id].traffic(direction);
@@ -53,7 +55,7 @@ fn on_a_bad_link_the_time_to_confirmation_is_bounded_and_does_not_drift() {
     let (mut unconfirmed, mut newest) = (VecDeque::new(), None::<Tick>);
     let p99_by_minute = [(); 5].map(|()| {
         let mut waits = Vec::new();
-        let watch = |rig: &Rig<Arena>| {
+        let watch = |rig: &Rig<Networked>| {
             let (predictor, now) = (rig[id].predictor(), rig.now());
             let (tick, confirmed) = (predictor.stats().last_input_tick, predictor.confirmed_tick());
             if newest.replace(tick).is_some_and(|before| before != tick) {

@@ -2,12 +2,11 @@
 
 use std::net::UdpSocket;
 
-use retick_arena::Arena;
 use retick_protocol::admission::Password;
 use retick_relay::{RelayLimits, RelayOptions};
 use serde_json::Value;
 
-use crate::bench::Bench;
+use crate::bench::{Bench, arena};
 
 #[track_caller]
 fn number(json: &Value, pointer: &str) -> f64 {
@@ -66,7 +65,7 @@ fn a_link_too_slow_for_the_prediction_limit_shows_as_stalls() {
 fn one_room_too_many_is_refused_with_the_relays_reason() {
     let mut limits = RelayLimits::default();
     limits.rooms = 2;
-    let bench = Bench::with(Arena::default(), RelayOptions::in_memory().limits(limits));
+    let bench = Bench::with(arena(), RelayOptions::in_memory().limits(limits));
     let ending = bench.load("--rooms 3 --players 2 --connect-rate 4 --json").exits(3);
     let error = ending.saying("the relay is full").json()["error"].to_string();
     assert!(error.contains(" of 3: ") && error.contains("of 6 clients"), "{error}");
@@ -75,7 +74,7 @@ fn one_room_too_many_is_refused_with_the_relays_reason() {
 #[test]
 fn a_relay_with_a_password_takes_only_a_run_that_has_it() {
     let options = RelayOptions::in_memory().password(Password::new("sesame"));
-    let bench = Bench::with(Arena::default(), options);
+    let bench = Bench::with(arena(), options);
     bench.load("--rooms 1 --players 2").exits(3).saying("password");
     let ending = bench.load("--rooms 1 --players 2 --seconds 1 --password sesame").exits(0);
     assert!(ending.out.contains("1 of 2 players") && ending.out.contains("kB/s"), "{}", ending.out);

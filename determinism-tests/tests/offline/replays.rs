@@ -190,3 +190,14 @@ fn diff_tells_two_matches_from_one_that_went_wrong() {
     folder.write("later", replay_at(Arena::default(), Tick(500)));
     folder.assert_refuses("diff a later", "holds ticks 500 to 500, so there is nothing to compare");
 }
+
+#[test]
+fn a_recording_with_a_planted_fault_fails_at_that_tick() {
+    let folder = Folder::new();
+    let (_, note) = folder.run(0, "record --ticks 40 --plant 30 --out bad");
+    let verified = folder.json(1, "verify bad");
+    assert_eq!(verified["first_mismatch"], 30);
+    let component = verified["differences"][0]["component"].as_str().unwrap();
+    assert!(note.contains("planted at tick 30") && note.contains(component), "{note}");
+    folder.assert_refuses("record --ticks 40 --plant 41 --out late", "would never run");
+}

@@ -1,14 +1,14 @@
 use retick::Tick;
 use retick::desync::Cause;
 use retick_arena::{Arena, Config, Rule, StageId};
-use retick_check::{Mismatch, MismatchKind, SyncError, SyncMode, SyncTest};
+use retick_check::{SyncError, SyncMismatch, SyncMismatchKind, SyncMode, SyncTest};
 
 use super::broken::{BAD_TICK, Toy};
 
 const MODES: [SyncMode; 3] = [SyncMode::Rollback, SyncMode::WrongGuess, SyncMode::Reload];
 
 #[track_caller]
-fn mismatch(test: SyncTest<Toy>) -> Mismatch {
+fn mismatch(test: SyncTest<Toy>) -> SyncMismatch {
     match test.run() {
         Err(SyncError::Mismatch(mismatch)) => mismatch,
         other => panic!("the fault was not caught: {other:?}"),
@@ -16,7 +16,7 @@ fn mismatch(test: SyncTest<Toy>) -> Mismatch {
 }
 
 #[track_caller]
-fn caught(test: SyncTest<Toy>, kind: MismatchKind, field: &str) -> Mismatch {
+fn caught(test: SyncTest<Toy>, kind: SyncMismatchKind, field: &str) -> SyncMismatch {
     let mismatch = mismatch(test);
     let report = &mismatch.report;
     assert_eq!(
@@ -31,7 +31,7 @@ fn caught(test: SyncTest<Toy>, kind: MismatchKind, field: &str) -> Mismatch {
 }
 
 #[track_caller]
-fn assert_only_seen_by(mode: SyncMode, toy: Toy, kind: MismatchKind) {
+fn assert_only_seen_by(mode: SyncMode, toy: Toy, kind: SyncMismatchKind) {
     let others = MODES.into_iter().filter(|other| *other != mode);
     SyncTest::new(toy).modes(others).assert();
     for test in [SyncTest::new(toy).modes([mode]), SyncTest::new(toy)] {
@@ -66,47 +66,48 @@ fn a_crowd_stays_in_sync_on_every_stage() {
 
 #[test]
 fn only_a_rollback_exposes_a_memory_of_what_has_run() {
-    assert_only_seen_by(SyncMode::Rollback, Toy::RemembersWhatItPaid, MismatchKind::Rollback);
+    assert_only_seen_by(SyncMode::Rollback, Toy::RemembersWhatItPaid, SyncMismatchKind::Rollback);
 }
 
 #[test]
 fn only_a_wrong_guess_exposes_a_cache_by_tick() {
-    assert_only_seen_by(SyncMode::WrongGuess, Toy::CachesByTick, MismatchKind::WrongGuess);
+    assert_only_seen_by(SyncMode::WrongGuess, Toy::CachesByTick, SyncMismatchKind::WrongGuess);
 }
 
 #[test]
 fn only_a_reload_exposes_a_field_that_is_not_saved() {
-    assert_only_seen_by(SyncMode::Reload, Toy::PaysAnUnsavedBonus, MismatchKind::Reload);
+    assert_only_seen_by(SyncMode::Reload, Toy::PaysAnUnsavedBonus, SyncMismatchKind::Reload);
 }
 
 #[test]
 fn the_last_tick_is_guessed_at_too() {
     let test = SyncTest::new(Toy::CachesByTick).ticks(BAD_TICK.0);
-    caught(test, MismatchKind::WrongGuess, "Purse.coins");
+    caught(test, SyncMismatchKind::WrongGuess, "Purse.coins");
 }
 
 #[test]
 fn a_counter_in_a_static_is_caught_at_its_first_tick_with_its_system() {
     let report =
-        caught(SyncTest::new(Toy::CountsInAStatic), MismatchKind::FirstRun, "Purse.coins").report;
+        caught(SyncTest::new(Toy::CountsInAStatic), SyncMismatchKind::FirstRun, "Purse.coins")
+            .report;
     assert_eq!((report.cause, report.system()), (Cause::Unsteady, Some("Earn")));
 }
 
 #[test]
 fn guesses_do_not_hide_a_static_that_remembers_the_future() {
-    caught(SyncTest::new(Toy::RemembersTheFuture), MismatchKind::Rollback, "Purse.coins");
+    caught(SyncTest::new(Toy::RemembersTheFuture), SyncMismatchKind::Rollback, "Purse.coins");
 }
 
 #[test]
 fn an_unsteady_set_up_is_blamed_on_the_set_up() {
-    let Mismatch { tick, report, .. } = mismatch(SyncTest::new(Toy::SetsUpFromAStatic));
+    let SyncMismatch { tick, report, .. } = mismatch(SyncTest::new(Toy::SetsUpFromAStatic));
     assert_eq!((tick, report.cause, &*report.findings[0].field), (Tick(1), Cause::Setup, "coins"));
 }
 
 #[test]
 fn a_write_that_bypasses_tracking_is_caught_with_its_system() {
     let test = SyncTest::new(Toy::WritesThroughAView);
-    let report = caught(test, MismatchKind::Untracked, "Purse.meter").report;
+    let report = caught(test, SyncMismatchKind::Untracked, "Purse.meter").report;
     assert_eq!((report.cause, report.system()), (Cause::Untracked, Some("Earn")));
 }
 

@@ -7,7 +7,7 @@ use retick_arena::Arena;
 use retick_check::{Across, MachineVerdict, Planted};
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Client};
+use crate::bench::{Bench, Client, arena};
 
 /// Machines `a`, `b` and `c`, which arrive in that order.
 fn three(bench: &Bench, flags: [&str; 3]) -> [Client; 3] {
@@ -189,8 +189,7 @@ fn bad_flags_name_the_cause_and_exit_2() {
 fn a_game_s_own_test_passes_alone_and_panics_with_the_table_beside_a_broken_machine() {
     let bench = Bench::new();
     let (address, folder) = (bench.address, bench.folder.path());
-    let sound =
-        |machines| Across::new(Arena::default(), address, machines).ticks(60).data_dir(folder);
+    let sound = |machines| Across::new(arena(), address, machines).ticks(60).data_dir(folder);
     assert_eq!(sound(1).assert().machines.len(), 2);
 
     let planted = Planted::new(Arena::default(), Tick(20), 1);

@@ -2,17 +2,16 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use retick_arena::Arena;
 use retick_connection::{Claims, DataDir, Password};
 use retick_relay::{Relay, RelayOptions};
 
-use crate::bench::{Bench, Client};
+use crate::bench::{Bench, Client, arena};
 
 fn bench(adjust: impl FnOnce(RelayOptions) -> RelayOptions) -> Bench {
     let (folder, loopback) =
         (tempfile::tempdir().unwrap(), SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
     let options = RelayOptions::new().bind(loopback).data_dir(folder.path().join("relay"));
-    let relay = Relay::start(Arena::default(), adjust(options)).unwrap();
+    let relay = Relay::start(arena(), adjust(options)).unwrap();
     Bench { address: relay.local_address().unwrap(), relay: Some(relay), folder }
 }
 

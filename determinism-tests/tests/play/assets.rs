@@ -5,7 +5,7 @@ use std::fs;
 use retick_arena::Arena;
 use tempfile::TempDir;
 
-use crate::bench::{Bench, Client};
+use crate::bench::{Bench, Client, networked};
 
 const RULES: &str = include_str!("../../../assets/rules.toml");
 
@@ -26,7 +26,7 @@ fn other_values_are_refused_by_name_and_the_same_ones_play_however_they_are_writ
     let rules = RULES.replace("gravity = ", "gravity = 17.5 # was ");
     let relays = folder_with_rules(&rules);
     let from_windows = folder_with_rules(&format!("\u{feff}# Mine\n{rules}").replace('\n', "\r\n"));
-    let bench = Bench::with_game(Arena::load(&relays).unwrap());
+    let bench = Bench::with_game(networked(Arena::load(&relays).unwrap()));
 
     let refused = bench.play("").exits(3).saying("rules.motion.gravity").saying("17.5");
     assert!(!refused.err.contains("joined"), "{}", refused.err);

@@ -14,7 +14,7 @@ use retick_connection::{
 };
 use retick_transport::quic::{Conditions, QuicConnector, Trust};
 
-use crate::bench::Bench;
+use crate::bench::{Bench, Networked, networked};
 
 /// Round trips in milliseconds, and losses in percent.
 const LINKS: [(u32, u32); 4] = [(80, 2), (80, 5), (150, 2), (150, 5)];
@@ -23,12 +23,12 @@ const LAST_TICK: Tick = Tick((PLAY_SECONDS as u64 + 1) * TICKS_PER_SECOND as u64
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The network decides what the bots do. With many items and little health, any few seconds have it all.
-fn hurried_game() -> Arena {
+fn hurried_game() -> Networked {
     let mut data = Arena::default().data().clone();
     (data.rules.round.countdown_ticks, data.rules.round.results_ticks) = (10, 10);
     data.rules.items.interval_ticks = 30;
     data.characters.iter_mut().for_each(|character| character.health = 15);
-    Arena::with_data(data)
+    networked(Arena::with_data(data))
 }
 
 type Board = Vec<(Seat, Health, Stocks, Score)>;
@@ -49,7 +49,7 @@ struct Seen {
 }
 
 impl Seen {
-    fn update(&mut self, connection: &mut Connection<Arena>) {
+    fn update(&mut self, connection: &mut Connection<Networked>) {
         while let Some(event) = connection.poll_event() {
             if let ClientEvent::RoundEnded { outcome, .. } = event {
                 self.outcome.get_or_insert(outcome);
@@ -69,7 +69,7 @@ impl Seen {
 }
 
 struct Player {
-    thread: ConnectionThread<Arena>,
+    thread: ConnectionThread<Networked>,
     seen: Arc<Mutex<Seen>>,
 }
 
@@ -77,7 +77,7 @@ impl Player {
     fn join(bench: &Bench, (rtt, loss): (u32, u32), seed: u64) -> Self {
         let config = Config::default().with_stocks(9).with_seconds(PLAY_SECONDS);
         let room = RoomRequest::new(Name::new(&format!("rtt{rtt}-loss{loss}")).unwrap());
-        let room = room.seats(4).bots(2).config::<Arena>(&config).last_tick(LAST_TICK);
+        let room = room.seats(4).bots(2).config::<Networked>(&config).last_tick(LAST_TICK);
         // The outcome must still stand for a client that skips ahead.
         let room = room.round_pause(Duration::from_secs(5));
         let conditions = Conditions::new(rtt.into(), 0.0, loss.into()).unwrap().with_seed(seed);

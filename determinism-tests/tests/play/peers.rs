@@ -99,6 +99,12 @@ fn bad_usage_exits_with_2() {
         (format!("--p2p {own} --bots 1"), "only for a relay's room"),
         (format!("--bind {own} --peer {own}"), "cannot listen at"),
     ] {
+        let cause = match cause {
+            _ if cfg!(feature = "webrtc") => cause,
+            "must begin with ws://" | "give only one" => "has no WebRTC",
+            "--turn needs --turn-user" | "is no STUN server" => "unexpected argument",
+            _ => cause,
+        };
         Client::start(folder.path(), &flags, &[]).exits(2).saying(cause);
     }
 }

@@ -7,12 +7,11 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
-use retick_arena::Arena;
 use retick_connection::Fingerprint;
 use retick_relay::{Relay, RelayOptions};
 use tempfile::TempDir;
 
-use crate::bench::{Client, wait_for};
+use crate::bench::{Client, arena, wait_for};
 
 const BIND: &str = "RELAY_PROCESS_BIND";
 const DATA_DIR: &str = "RELAY_PROCESS_DATA_DIR";
@@ -29,7 +28,7 @@ fn serve() {
     let options = RelayOptions::new().bind(address.parse::<SocketAddr>().unwrap()).data_dir(folder);
     // Another test may hold the port for a moment.
     let relay = wait_for("the port", || {
-        let started = Relay::start(Arena::default(), options.clone().resume(true));
+        let started = Relay::start(arena(), options.clone().resume(true));
         started.inspect_err(|error| eprintln!("{error}")).ok()
     });
     eprintln!("{READY}{} {} .", relay.local_address().unwrap(), relay.fingerprint());

@@ -4,10 +4,11 @@ use std::thread;
 
 use retick::desync::Cause;
 use retick::prelude::*;
-use retick_arena::Arena;
+
 use retick_check::{Across, MachineVerdict};
 
 use crate::bench::Bench;
+use crate::zoo::game::Zoo;
 
 #[derive(Resource, Clone, Default)]
 struct Pile {
@@ -24,39 +25,17 @@ system! {
     }
 }
 
-struct Cairn {
-    first_stones: u32,
-}
-
-impl Game for Cairn {
-    const NAME: &'static str = "cairn";
-    type Input = <Arena as Game>::Input;
-    type Config = ();
-    type Loadout = ();
-    type Event = ();
-    type Outcome = &'static str;
-
-    fn register(&self, world: &mut World) {
-        world.add_system::<Piling>();
-    }
-
-    fn setup(&self, world: &mut World, _: &Setup<()>) {
-        world.set_resource(Pile { stones: self.first_stones });
-    }
-
-    fn outcome(&self, _: &World) -> Option<&'static str> {
-        None
-    }
-}
+const SOUND: Zoo = Zoo::with::<Piling>(|world| world.set_resource(Pile { stones: 3 }));
+const BROKEN: Zoo = Zoo::with::<Piling>(|world| world.set_resource(Pile { stones: 4 }));
 
 #[test]
 fn a_machine_whose_set_up_differs_is_named_at_the_first_tick() {
-    let bench = Bench::with_game(Cairn { first_stones: 3 });
-    let machine = |name: &str, first_stones| {
-        let across = Across::new(Cairn { first_stones }, bench.address, 2).ticks(30);
+    let bench = Bench::with_game(SOUND);
+    let machine = |name: &str, game: Zoo| {
+        let across = Across::new(game, bench.address, 2).ticks(30);
         across.name(name.parse().unwrap()).data_dir(bench.folder.path())
     };
-    let (sound, broken) = (machine("sound", 3), machine("broken", 4));
+    let (sound, broken) = (machine("sound", SOUND), machine("broken", BROKEN));
     let agreement = thread::scope(|scope| {
         scope.spawn(|| broken.run().unwrap());
         sound.run().unwrap()

@@ -1,9 +1,8 @@
-use retick_arena::Arena;
 use retick_hunt::Hunt;
 use retick_relay::RelayOptions;
 use serde_json::Value;
 
-use crate::bench::Bench;
+use crate::bench::{Bench, arena};
 
 const UNASKED: &str = "streamed without asking";
 
@@ -65,7 +64,7 @@ fn hunters_are_streamed_unasked_to_the_end_of_their_match() {
 
 #[test]
 fn what_needs_a_simulating_client_says_so() {
-    let bench = Bench::with(Arena::default(), RelayOptions::in_memory().stream_only(true));
+    let bench = Bench::with(arena(), RelayOptions::in_memory().stream_only(true));
     bench.across("--machines 1").exits(2).saying("\"default\" is stream-only");
     bench.across("--machines 2 --stream").exits(2).saying("leave out --stream");
     bench.play("--stream --plant 5").exits(2).saying("needs a client that simulates");

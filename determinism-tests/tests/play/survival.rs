@@ -8,12 +8,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use retick::Tick;
 use retick::replay::Replay;
-use retick_arena::Arena;
 use retick_connection::{Claims, ClientOptions, Connection, DataDir, guest};
 use serde_json::Value;
 
 use super::process::RelayProcess;
-use crate::bench::{Client, files_in, wait_for};
+use crate::bench::{Client, arena, files_in, wait_for};
 
 const LAST_TICK: u64 = 900;
 
@@ -90,7 +89,7 @@ fn a_relay_that_is_killed_with_confirmed_ticks_unwritten_resumes_its_match() {
     let connector = DataDir::new(folder.path()).connector(relay.address.into());
     let connector = connector.with_transport(retick_connection::Transport::Quic);
     let options = ClientOptions::new(name).spectate(true).stop_at(Tick(LAST_TICK));
-    let witness = Connection::new(Arc::new(Arena::default()), connector, key, options);
+    let witness = Connection::new(Arc::new(arena()), connector, key, options);
     let witness = witness.unwrap().spawn().unwrap();
     let is_ahead = |relay: &RelayProcess| witness.stats().last_tick.0 > written(relay).unwrap();
     // A chunk can reach the disk between the look and the kill. Then it is killed once more.

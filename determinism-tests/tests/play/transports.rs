@@ -2,10 +2,9 @@
 
 use std::net::{SocketAddr, UdpSocket};
 
-use retick_arena::Arena;
 use retick_relay::RelayOptions;
 
-use crate::bench::{Bench, Client};
+use crate::bench::{Bench, Client, arena};
 
 const TRANSPORTS: [&str; 3] = ["quic", "webtransport", "websocket"];
 
@@ -19,7 +18,7 @@ fn web_port(bench: &Bench) -> String {
 
 #[test]
 fn a_client_of_each_transport_plays_in_one_match_on_a_worse_network() {
-    let bench = Bench::with(Arena::default(), options());
+    let bench = Bench::with(arena(), options());
     let flags = format!("{} --players 3 --ticks 180 --rtt 60 --loss 2 --json", web_port(&bench));
     let players = TRANSPORTS.map(|name| bench.play(&format!("--transport {name} {flags}")));
     let results = players.map(|player| player.exits(0).json());
@@ -32,7 +31,7 @@ fn a_client_of_each_transport_plays_in_one_match_on_a_worse_network() {
 
 #[test]
 fn where_udp_gets_no_answer_a_client_falls_back_by_itself() {
-    let relay = Bench::with(Arena::default(), options());
+    let relay = Bench::with(arena(), options());
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let (blocked, port) = (Bench::at(silent.local_addr().unwrap()), web_port(&relay));
     let flags = format!("{port} --ticks 60 --json");
@@ -47,18 +46,18 @@ fn where_udp_gets_no_answer_a_client_falls_back_by_itself() {
 
 #[test]
 fn the_web_port_defaults_to_the_number_of_the_udp_port() {
-    let relay = Bench::with(Arena::default(), options());
+    let relay = Bench::with(arena(), options());
     let bench = Bench::at(relay.relay.as_ref().unwrap().web_address().unwrap());
     assert_eq!(bench.ask("ping --transport websocket --json").exits(0).json()["game"], "arena");
 }
 
 #[test]
 fn a_key_pinned_over_quic_is_demanded_on_every_transport() {
-    let mut bench = Bench::with(Arena::default(), options());
+    let mut bench = Bench::with(arena(), options());
     bench.play("--transport quic").once_it_logs("joined");
     let old = bench.relay.take().unwrap().fingerprint();
     let options = options().bind(bench.address);
-    bench.relay = Some(retick_relay::Relay::start(Arena::default(), options).unwrap());
+    bench.relay = Some(retick_relay::Relay::start(arena(), options).unwrap());
     let (advice, elsewhere) =
         (format!("--forget-key {}", bench.address), tempfile::tempdir().unwrap());
     for name in TRANSPORTS.into_iter().chain(["auto"]) {

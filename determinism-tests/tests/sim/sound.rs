@@ -5,6 +5,7 @@ use retick_check::SimTest;
 use retick_hunt::Hunt;
 
 use super::game::{STREAMED_TALE, TALE, Tale};
+use crate::bench::arena;
 
 #[test]
 fn every_fault_fires_and_every_seed_converges() {
@@ -31,7 +32,7 @@ fn a_game_without_rules_for_it_is_never_streamed() {
 fn the_arena_converges() {
     for (stage, _) in Arena::default().data().all::<StageId>() {
         let (config, first) = (Config::default().with_stage(stage), 2 * u64::from(stage.0));
-        SimTest::new(Arena::default()).config(config).seeds(first..first + 2).assert();
+        SimTest::new(arena()).config(config).seeds(first..first + 2).assert();
     }
 }
 

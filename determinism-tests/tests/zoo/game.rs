@@ -53,6 +53,9 @@ pub(crate) struct Zoo {
 }
 
 impl Zoo {
+    /// Only the runners.
+    pub(crate) const PLAIN: Self = Self { register: |_| {}, populate: |_| {} };
+
     /// The game with the system `S`. `populate` sets up what that system works on.
     pub(crate) const fn with<S: System>(populate: fn(&mut World)) -> Self {
         Self { register: |world| _ = world.add_system::<S>(), populate }
@@ -61,6 +64,7 @@ impl Zoo {
 
 impl Game for Zoo {
     const NAME: &'static str = "zoo";
+    const RULES_VERSION: u32 = 7;
 
     type Input = Pad;
     type Config = ();

@@ -1,7 +1,7 @@
 //! Games that are wrong on purpose, each played between a room and a predictor that know nothing of
 //! the fault. `docs/desyncs.md` shows their reports.
 
-mod game;
+pub(crate) mod game;
 mod hash_map;
 mod interior_mutability;
 mod keeper;

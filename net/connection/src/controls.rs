@@ -3,23 +3,25 @@
 use retick::math::Rng;
 use retick::{Game, Input, Seat, Simulation};
 
-pub(crate) enum Controls<G: Game> {
+#[doc(hidden)]
+pub enum Controls<G: Game> {
     Player { pending: Option<G::Input>, last: G::Input },
     Bot { seed: u64, rng: Option<Rng> },
 }
 
+#[doc(hidden)]
 impl<G: Game> Controls<G> {
-    pub(crate) fn player() -> Self {
+    pub fn player() -> Self {
         Self::Player { pending: None, last: G::Input::neutral() }
     }
 
-    pub(crate) fn bot(seed: u64) -> Self {
+    pub fn bot(seed: u64) -> Self {
         Self::Bot { seed, rng: None }
     }
 
     /// Until the match has started, only what is held is kept: a press in the lobby must not fire when
     /// it starts. One that is made during an outage waits for the next tick.
-    pub(crate) fn submit(&mut self, reading: G::Input, has_started: bool) {
+    pub fn submit(&mut self, reading: G::Input, has_started: bool) {
         match self {
             Self::Player { pending, .. } if !has_started => {
                 *pending = Some(Input::repeat(&reading));
@@ -30,7 +32,7 @@ impl<G: Game> Controls<G> {
         }
     }
 
-    pub(crate) fn next(&mut self, simulation: &Simulation<G>, seat: Seat) -> G::Input {
+    pub fn next(&mut self, simulation: &Simulation<G>, seat: Seat) -> G::Input {
         match self {
             Self::Player { pending, last } => {
                 *last = pending.take().unwrap_or_else(|| Input::repeat(last)).sanitize();

@@ -23,7 +23,7 @@ impl DataDir {
     /// Saves `report` in a new file under `reports/`, and returns its path. The name holds the
     /// time, whatever of `label` is safe on every system, and the tick.
     ///
-    /// It fails at [`MAX_REPORT_FILES`] or [`MAX_REPORT_FOLDER_BYTES`], until someone makes room.
+    /// It fails at 1,000 reports or 256 MiB of them, until someone makes room.
     pub fn save_report(&self, label: &str, report: &Report) -> io::Result<PathBuf> {
         let (files, room) = (MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES);
         self.save_report_bytes(label, report.tick, &report.to_bytes(), files, room)
@@ -31,6 +31,7 @@ impl DataDir {
 
     /// [`save_report`](Self::save_report), for a caller that already has [`Report::to_bytes`],
     /// and caps of its own for the folder.
+    #[doc(hidden)]
     pub fn save_report_bytes(
         &self,
         label: &str,
@@ -46,6 +47,7 @@ impl DataDir {
     }
 
     /// How much room the saved reports take.
+    #[doc(hidden)]
     pub fn report_bytes(&self) -> u64 {
         report_sizes(&self.reports()).map_or(0, |sizes| sizes.fold(0, u64::saturating_add))
     }

@@ -1,7 +1,10 @@
 //! A Retick client's live connection to a relay.
 //!
-//! A [`Connection`] joins the protocol's predictor to a link, and makes a new link when one is
-//! lost. It never blocks: call [`poll`](Connection::poll) from your own loop, or
+//! A Bevy game gets this through `retick-bridge`. Use it directly for another engine, a bot or a
+//! tool, and for a matchmaking service, which mints tokens with a [`TokenSigner`].
+//!
+//! Begin with a [`Connection`]. It predicts, rolls back, checks every tick, and reconnects when its
+//! link is lost. It never blocks: call [`poll`](Connection::poll) from your own loop, or
 //! [`spawn`](Connection::spawn) it on a thread, where a slow frame makes no input late.
 //!
 //! ```no_run
@@ -61,6 +64,13 @@ mod status;
 mod thread;
 mod wire;
 
+/// For Retick's other crates. It is no promise.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::controls::Controls;
+    pub use crate::wire::{receive, send};
+}
+
 #[cfg(target_family = "wasm")]
 pub use browser::storage::DataDir;
 pub use connection::Connection;
@@ -69,19 +79,26 @@ pub use data_dir::DataDir;
 pub use enquiry::{Answer, Enquiry};
 pub use error::{Error, KeyChange};
 #[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
 pub use files::{MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
 pub use reports::SavedReport;
 pub use retick_protocol::admission::{
-    Claims, Password, RelayInfo, RoomPhase, RoomSummary, Token, TokenSigner, TokenVerifier,
+    Claims, Password, RelayInfo, RoomPhase, RoomSummary, Token, TokenError, TokenSigner,
+    TokenVerifier, VerifierError,
 };
 pub use retick_protocol::limits::MAX_LOCAL_PLAYERS;
 pub use retick_protocol::{
     Checkpoint, ChoiceError, ClientEvent, ClientOptions, ClientStats, CloseKind, CloseReason,
-    Desync, InputDelay, Lobby, LobbySeat, Machine, Member, Mode, Name, PlayerKey, RoomRequest,
-    Roster, RoundResult, SnapshotCause,
+    Desync, InputDelay, Lobby, LobbySeat, Machine, MatchId, Member, Mode, Name, NameError,
+    PlayerKey, PublicKey, RoomRequest, Roster, RoundResult, SnapshotCause,
 };
-pub use retick_transport::{Address, Connector, Fingerprint, Transport};
-pub use retry::DEFAULT_RECONNECT_WINDOW;
+#[cfg(not(target_family = "wasm"))]
+pub use retick_transport::quic::{Conditions, ConditionsError, PinStore, Trust};
+pub use retick_transport::{
+    Address, AddressError, ConnectError, Connector, DEFAULT_PORT, Fingerprint, FingerprintError,
+    Transport,
+};
+
 #[cfg(not(target_family = "wasm"))]
 pub use route::Route;
 pub use secret::guest;

@@ -7,7 +7,7 @@ use retick_protocol::{CloseKind, CloseReason};
 /// How long a connection goes on trying after it has lost its link, unless told otherwise. It
 /// outlasts the exit and restart of a stuck relay. With the time to notice the loss, it is less than
 /// a relay keeps the seat for.
-pub const DEFAULT_RECONNECT_WINDOW: Duration = Duration::from_secs(45);
+pub(crate) const DEFAULT_RECONNECT_WINDOW: Duration = Duration::from_secs(45);
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const MAX_PAUSE: Duration = Duration::from_secs(1);

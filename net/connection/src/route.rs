@@ -1,13 +1,16 @@
 //! The ways from a native client to a relay.
 
+use std::time::Duration;
+
 use retick_transport::quic::{Conditions, QuicConnector, Trust, WebTransportConnector};
 use retick_transport::websocket::WebSocketConnector;
 use retick_transport::{Address, ConnectError, Connecting, Connector, Fallback, Limits, Transport};
 
 /// Reaches one relay, and checks its key in the same way on every transport.
 ///
-/// By default it tries QUIC, and if that gets no answer in 4.5 seconds, a WebSocket on the TCP port
-/// of the same number. The one that worked is tried first the next time.
+/// By default it tries QUIC, and if that gets no answer in 2 seconds, also a WebSocket on the TCP
+/// port of the same number. An attempt ends within 5 seconds. The one that worked is tried first the
+/// next time.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Route {
@@ -62,17 +65,17 @@ impl Route {
 
 impl Connector for Route {
     fn connect(&self) -> Connecting {
-        match self.connector {
-            Ok(ref connector) => connector.connect(),
-            Err(transport) => {
-                let cause = "it does not go to an address".to_owned();
-                Connecting::new(std::future::ready(Err(ConnectError::Unavailable {
-                    transport,
-                    cause,
-                })))
-            }
-        }
+        self.connector.as_ref().map_or_else(unavailable, Fallback::connect)
     }
+
+    fn connect_within(&self, timeout: Duration) -> Connecting {
+        self.connector.as_ref().map_or_else(unavailable, |it| it.connect_within(timeout))
+    }
+}
+
+fn unavailable(&transport: &Transport) -> Connecting {
+    let cause = "it does not go to an address".to_owned();
+    Connecting::new(std::future::ready(Err(ConnectError::Unavailable { transport, cause })))
 }
 
 impl Plan {

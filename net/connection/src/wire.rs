@@ -10,11 +10,7 @@ use retick_transport::{CloseCode, Closed, Link, Received};
 pub(crate) const MAX_READS_PER_POLL: usize = 1024;
 
 /// Returns whether more may be waiting.
-pub(crate) fn receive<G: Game>(
-    now: Duration,
-    link: &mut dyn Link,
-    predictor: &mut Predictor<G>,
-) -> bool {
+pub fn receive<G: Game>(now: Duration, link: &mut dyn Link, predictor: &mut Predictor<G>) -> bool {
     for _ in 0..MAX_READS_PER_POLL {
         match link.receive() {
             Ok(Some(Received::Datagram(bytes))) => predictor.handle_datagram(now, &bytes),
@@ -29,7 +25,8 @@ pub(crate) fn receive<G: Game>(
     true
 }
 
-pub(crate) fn send<G: Game>(link: &mut dyn Link, predictor: &mut Predictor<G>) {
+/// Sends all that the predictor has for the relay.
+pub fn send<G: Game>(link: &mut dyn Link, predictor: &mut Predictor<G>) {
     // If a send fails the link has ended, and the next `receive` says why.
     while let Some(transmit) = predictor.poll_transmit() {
         match transmit {

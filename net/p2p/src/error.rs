@@ -9,10 +9,10 @@ use crate::NetworkError;
 pub enum Error {
     /// A setting is out of range.
     #[error("{0}")]
-    Options(String),
+    Usage(String),
     /// The game cannot be set up.
     #[error(transparent)]
-    Setup(#[from] SetupError),
+    Game(#[from] SetupError),
     /// The network failed.
     #[error(transparent)]
     Network(#[from] NetworkError),

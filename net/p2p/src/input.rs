@@ -59,7 +59,7 @@ impl<I: Input> WireInput<I> {
         if I::MAX_BYTES <= MAX_INPUT_BYTES {
             return Ok(());
         }
-        Err(Error::Options(format!(
+        Err(Error::Usage(format!(
             "an input can have at most {MAX_INPUT_BYTES} bytes peer to peer, and this game's has {}",
             I::MAX_BYTES
         )))

@@ -1,18 +1,17 @@
-//! Plays a Retick game peer to peer, with ggrs. The manual's `docs/p2p.md` has an example.
+//! Plays a Retick game peer to peer, with ggrs: for a few friends who start together and want no
+//! relay. Begin with [`Peer`] and its [`PeerOptions`]. The manual's `docs/p2p.md` has an example.
 //!
 //! | Use | If |
 //! |---|---|
 //! | [`Peer`] | you want a whole peer behind one `poll` |
 //! | [`Participant`] | something else must own and pace the ggrs session, as bevy_ggrs does |
-//! | [`Driver`] | you have a ggrs session and a socket of your own, and want only the world |
+//! | [`Stepper`] | you have a ggrs session and a socket of your own, and want only the world |
 //! | [`sync_test`] | you want ggrs to check that the game is deterministic |
 //!
 //! The first two talk through a [`Network`]: a [`UdpNetwork`], a [`Mesh`] in memory, or WebRTC with
 //! the `webrtc` feature. Peers trust one another. The crate logs through [`tracing`].
 
-mod agreement;
 mod controls;
-mod driver;
 mod error;
 mod farewell;
 mod input;
@@ -27,28 +26,31 @@ mod peer;
 mod play;
 mod report;
 mod status;
+mod stepper;
 mod sync_test;
 mod tape;
+mod terms;
 #[cfg(feature = "webrtc")]
 pub mod webrtc;
 
-pub use agreement::{Agreement, Member};
-pub use driver::Driver;
 pub use error::Error;
 pub use ggrs;
-pub use input::{GgrsConfig, Repeat, WireInput};
+#[doc(hidden)]
+pub use input::Repeat;
+pub use input::{GgrsConfig, WireInput};
 pub use network::{
-    Conditioned, Conditions, MAX_PACKET_BYTES, MemoryNetwork, Mesh, Network, NetworkError, PeerId,
-    UdpNetwork,
+    Conditioned, MAX_PACKET_BYTES, MemoryNetwork, Mesh, Network, NetworkError, PeerId, UdpNetwork,
 };
-pub use options::{Options, Player};
+pub use options::{PeerOptions, Player};
 pub use participant::Participant;
 pub use peer::Peer;
-pub use play::Session;
+pub use play::GgrsSession;
 pub use report::PeerReport;
-pub use retick_connection::{DataDir, Name};
-pub use status::{Checkpoint, Event, Stats, Status};
+pub use retick_connection::{Checkpoint, Conditions, DataDir, Name};
+pub use status::{PeerEvent, PeerStats, Status};
+pub use stepper::Stepper;
 pub use sync_test::sync_test;
+pub use terms::{PeerInfo, Terms};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

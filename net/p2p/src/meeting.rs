@@ -11,12 +11,12 @@ use retick::math::Rng;
 use retick::{Game, Identity, Seat};
 use retick_connection::{MAX_LOCAL_PLAYERS, Name};
 
-use crate::agreement::Guest;
 use crate::limits::{MAX_INPUT_DELAY_TICKS, MAX_PEERS};
 use crate::link::{Links, VERSION};
 use crate::message::{Hello, Message, one_line};
 use crate::options::PlayerKind;
-use crate::{Error, Options, PeerId};
+use crate::terms::Guest;
+use crate::{Error, PeerId, PeerOptions};
 
 pub(crate) struct Meeting {
     own: Guest,
@@ -42,7 +42,7 @@ impl Meeting {
     pub(crate) fn new<G: Game>(
         game: &G,
         identity: Identity,
-        options: &Options<G>,
+        options: &PeerOptions<G>,
         nonce: u64,
     ) -> Self {
         let loadouts = (0..).zip(&options.players).map(|(place, player)| match &player.0 {

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -13,8 +14,8 @@ use crate::link::{Link, Links, Socket};
 use crate::meeting::Meeting;
 use crate::play::Play;
 use crate::{
-    Agreement, Error, Event, GgrsConfig, Network, NetworkError, Options, PeerReport, Session,
-    Stats, Status, WireInput, lock,
+    Error, GgrsConfig, GgrsSession, Network, NetworkError, PeerEvent, PeerOptions, PeerReport,
+    PeerStats, Status, Terms, WireInput, lock,
 };
 
 /// All of a peer but its ggrs session and its pacing, for a caller that must own those, as
@@ -26,7 +27,7 @@ use crate::{
 /// an `observe_` method every frame. Keep all of that up until the status [is over](Status::is_over).
 pub struct Participant<G: Game> {
     game: Arc<G>,
-    options: Options<G>,
+    options: PeerOptions<G>,
     links: Arc<Mutex<Links>>,
     controls: Vec<Controls<G>>,
     meeting: Meeting,
@@ -38,7 +39,11 @@ pub struct Participant<G: Game> {
 
 impl<G: Game> Participant<G> {
     /// Checks the options. Nothing is sent before the first [`update`](Self::update).
-    pub fn new(game: Arc<G>, network: impl Network, options: Options<G>) -> Result<Self, Error> {
+    pub fn new(
+        game: Arc<G>,
+        network: impl Network,
+        options: PeerOptions<G>,
+    ) -> Result<Self, Error> {
         WireInput::<G::Input>::check_size()?;
         let setup = Setup::new(options.seats, 0, options.config.clone().unwrap_or_default());
         let identity = Simulation::builder(game.clone()).build(setup)?.identity().clone();
@@ -49,7 +54,7 @@ impl<G: Game> Participant<G> {
         let meeting = Meeting::new(&*game, identity, &options, nonce);
         let greeting = meeting.greeting();
         if greeting.len() > MAX_MESSAGE_BYTES {
-            return Err(Error::Options(format!(
+            return Err(Error::Usage(format!(
                 "the game's identity, config and loadouts take {} bytes, and the most is {MAX_MESSAGE_BYTES}",
                 greeting.len()
             )));
@@ -70,7 +75,7 @@ impl<G: Game> Participant<G> {
     /// Does all that is due, and never blocks but to write a replay or a report. `now` is the real
     /// time since any fixed moment. Returns the session once, when all peers have agreed.
     #[must_use = "the match cannot run without the session"]
-    pub fn update(&mut self, now: Duration) -> Option<Session<G>> {
+    pub fn update(&mut self, now: Duration) -> Option<GgrsSession<G>> {
         if self.status.is_over() {
             return None;
         }
@@ -91,22 +96,27 @@ impl<G: Game> Participant<G> {
         session
     }
 
-    /// Gives a reading of the controls of the `player`-th local player. Readings between two ticks
-    /// are [latched](retick::Input::latch). One for a bot, or for no player, is ignored.
-    pub fn submit(&mut self, player: usize, reading: G::Input) {
+    /// Gives a reading of the controls. Readings between two ticks are
+    /// [latched](retick::Input::latch). A bot or a spectator ignores them.
+    pub fn submit(&mut self, reading: G::Input) {
+        self.submit_for(0, reading);
+    }
+
+    /// The same for one of the [local players](PeerOptions::local_players), counted from 0.
+    pub fn submit_for(&mut self, player: usize, reading: G::Input) {
         if let Some(controls) = self.controls.get_mut(player) {
-            controls.submit(reading, self.status == Status::Playing);
+            controls.source.submit(reading, self.status == Status::Playing);
         }
     }
 
     /// What to give to ggrs's `add_local_input`. It is the same until a frame has been advanced.
     pub fn local_input(&mut self, handle: PlayerHandle) -> WireInput<G::Input> {
         let Some(play) = &mut self.play else { return WireInput::default() };
-        let mut local = play.agreement.local().seats.iter().zip(&mut self.controls);
+        let mut local = play.terms.local().seats.iter().zip(&mut self.controls);
         let Some((&seat, controls)) = local.find(|(seat, _)| seat.index() == handle) else {
             return WireInput::default();
         };
-        let frame = play.driver.frame();
+        let frame = play.stepper.frame();
         if let Some((_, given)) = controls.given.filter(|(given_for, _)| *given_for == frame) {
             play.stats.stalled_ticks += u64::from(play.stats.seat == Some(seat));
             return given;
@@ -117,24 +127,25 @@ impl<G: Game> Participant<G> {
             play.stats.inputs_sent += 1;
             play.stats.last_input_tick = tick;
         }
-        let input = WireInput::new(is_there.then(|| controls.next(play.driver.simulation(), seat)));
+        let input =
+            WireInput::new(is_there.then(|| controls.source.next(play.stepper.simulation(), seat)));
         controls.given = Some((frame, input));
         input
     }
 
     /// The answer to ggrs's request to save.
     pub fn checksum(&self) -> u128 {
-        self.play.as_ref().map_or(0, |play| play.driver.checksum())
+        self.play.as_ref().map_or(0, |play| play.stepper.checksum())
     }
 
     /// Does ggrs's request to load.
     pub fn load(&mut self, frame: Frame) {
         let Some(play) = &mut self.play else { return };
-        let from = play.driver.simulation().tick();
-        if let Err(error) = play.driver.load(frame) {
+        let from = play.stepper.simulation().tick();
+        if let Err(error) = play.stepper.load(frame) {
             return self.fail(error);
         }
-        let depth = from.saturating_since(play.driver.simulation().tick());
+        let depth = from.saturating_since(play.stepper.simulation().tick());
         play.stats.rollbacks += u64::from(depth > 0);
         play.stats.max_rollback = play.stats.max_rollback.max(depth);
     }
@@ -143,14 +154,14 @@ impl<G: Game> Participant<G> {
     pub fn advance(&mut self, inputs: &[(WireInput<G::Input>, InputStatus)]) {
         let Some(play) = &mut self.play else { return };
         play.start();
-        let before = play.driver.simulation().tick();
-        play.driver.advance(WireInput::seats(inputs));
-        play.stats.steps += play.driver.simulation().tick().saturating_since(before);
+        let before = play.stepper.simulation().tick();
+        play.stepper.advance(WireInput::seats(inputs));
+        play.stats.steps += play.stepper.simulation().tick().saturating_since(before);
         let mut links = lock(&self.links);
-        links.frame = links.frame.max(play.driver.frame() as u32);
+        links.frame = links.frame.max(play.stepper.frame() as u32);
     }
 
-    /// Takes the events and figures of a [`Session::Players`]. Returns how many frames ggrs
+    /// Takes the events and figures of a [`GgrsSession::Players`]. Returns how many frames ggrs
     /// recommends to wait, for a caller that does not pace by `frames_ahead`.
     pub fn observe_players(&mut self, session: &mut P2PSession<GgrsConfig<G>>) -> u32 {
         let handles = self.play.iter().flat_map(Play::remote_handles);
@@ -158,7 +169,7 @@ impl<G: Game> Participant<G> {
         self.observe(session.events().collect(), ping)
     }
 
-    /// Takes the events and figures of a [`Session::Spectator`].
+    /// Takes the events and figures of a [`GgrsSession::Spectator`].
     pub fn observe_spectator(&mut self, session: &mut SpectatorSession<GgrsConfig<G>>) {
         let ping = session.network_stats().ok().map(|stats| stats.ping);
         self.observe(session.events().collect(), ping);
@@ -188,35 +199,35 @@ impl<G: Game> Participant<G> {
     }
 
     /// Who plays where, once all have agreed.
-    pub fn agreement(&self) -> Option<&Agreement<G>> {
-        Some(&self.play.as_ref()?.agreement)
+    pub fn terms(&self) -> Option<&Terms<G>> {
+        Some(&self.play.as_ref()?.terms)
     }
 
     /// The world with its predicted ticks, once all have agreed. When the match ends, it goes back
     /// to the confirmed tick.
     pub fn simulation(&self) -> Option<&Simulation<G>> {
-        Some(self.play.as_ref()?.driver.simulation())
+        Some(self.play.as_ref()?.stepper.simulation())
     }
 
     /// See [`Simulation::drain_touched`].
     pub fn drain_touched(&mut self, touched: &mut Touched) {
         if let Some(play) = &mut self.play {
-            play.driver.drain_touched(touched);
+            play.stepper.drain_touched(touched);
         }
     }
 
     /// The last tick that can no longer change.
     pub fn confirmed_tick(&self) -> Tick {
-        self.play.as_ref().map_or(Tick::ZERO, |play| play.driver.confirmed_tick())
+        self.play.as_ref().map_or(Tick::ZERO, |play| play.stepper.confirmed_tick())
     }
 
     /// The next thing that has happened.
-    pub fn poll_event(&mut self) -> Option<Event<G::Outcome>> {
-        self.play.as_mut()?.driver.poll_event()
+    pub fn poll_event(&mut self) -> Option<PeerEvent<G::Outcome>> {
+        self.play.as_mut()?.stepper.poll_event()
     }
 
     /// Its figures.
-    pub fn stats(&self) -> Stats {
+    pub fn stats(&self) -> PeerStats {
         let mut stats = self.play.as_ref().map(|play| play.stats).unwrap_or_default();
         lock(&self.links).fill(&mut stats);
         stats
@@ -229,10 +240,10 @@ impl<G: Game> Participant<G> {
 
     /// Why the replay was cut short, if it was. The match goes on without it.
     pub fn replay_error(&self) -> Option<&io::Error> {
-        self.play.as_ref()?.driver.replay_error()
+        self.play.as_ref()?.stepper.replay_error()
     }
 
-    fn progress(&mut self) -> Result<Option<Session<G>>, Error> {
+    fn progress(&mut self) -> Result<Option<GgrsSession<G>>, Error> {
         let mut links = lock(&self.links);
         if let Some(play) = &mut self.play {
             let end = play.poll(self.now, &mut links)?;
@@ -249,9 +260,8 @@ impl<G: Game> Participant<G> {
             self.status = Status::Meeting { present, seats };
             return Ok(None);
         };
-        let agreement = Agreement::between(&*self.game, guests);
-        let play =
-            Play::new(self.game.clone(), agreement, &mut self.options, self.now, &mut links)?;
+        let terms = Terms::between(&*self.game, guests);
+        let play = Play::new(self.game.clone(), terms, &mut self.options, self.now, &mut links)?;
         drop(links);
         self.status = Status::Synchronizing;
         self.play.insert(play).session(&self.options, Socket(self.links.clone())).map(Some)
@@ -295,5 +305,11 @@ impl<G: Game> Drop for Participant<G> {
         if !std::thread::panicking() {
             self.leave();
         }
+    }
+}
+
+impl<G: Game> fmt::Debug for Participant<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Participant").field("status", &self.status).finish_non_exhaustive()
     }
 }

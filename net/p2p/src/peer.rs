@@ -1,3 +1,4 @@
+use std::fmt;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use ggrs::{GgrsError, GgrsRequest, SessionState};
 use retick::Game;
 use retick::ecs::Touched;
 
-use crate::{Error, Event, GgrsConfig, Network, Options, Participant, Session};
+use crate::{Error, GgrsConfig, GgrsSession, Network, Participant, PeerEvent, PeerOptions};
 
 /// After a longer pause the rest of the time is given up, since the others have stalled meanwhile.
 const MAX_TICKS_PER_POLL: u32 = 8;
@@ -18,7 +19,7 @@ const SLOWDOWN_DIVISOR: u32 = 10;
 /// [`poll`](Self::poll) every millisecond or two. All that a [`Participant`] tells, it tells too.
 pub struct Peer<G: Game> {
     participant: Participant<G>,
-    session: Option<Session<G>>,
+    session: Option<GgrsSession<G>>,
     tick_time: Duration,
     next_tick: Option<Duration>,
     /// What is left of ggrs's last recommendation to wait.
@@ -27,7 +28,11 @@ pub struct Peer<G: Game> {
 
 impl<G: Game> Peer<G> {
     /// Checks the options. Nothing is sent before the first [`poll`](Self::poll).
-    pub fn new(game: Arc<G>, network: impl Network, options: Options<G>) -> Result<Self, Error> {
+    pub fn new(
+        game: Arc<G>,
+        network: impl Network,
+        options: PeerOptions<G>,
+    ) -> Result<Self, Error> {
         let participant = Participant::new(game, network, options)?;
         let tick_time = Duration::from_secs(1) / participant.game().tick_rate();
         Ok(Self {
@@ -54,12 +59,17 @@ impl<G: Game> Peer<G> {
     }
 
     /// See [`Participant::submit`].
-    pub fn submit(&mut self, player: usize, reading: G::Input) {
-        self.participant.submit(player, reading);
+    pub fn submit(&mut self, reading: G::Input) {
+        self.participant.submit(reading);
+    }
+
+    /// See [`Participant::submit_for`].
+    pub fn submit_for(&mut self, player: usize, reading: G::Input) {
+        self.participant.submit_for(player, reading);
     }
 
     /// See [`Participant::poll_event`].
-    pub fn poll_event(&mut self) -> Option<Event<G::Outcome>> {
+    pub fn poll_event(&mut self) -> Option<PeerEvent<G::Outcome>> {
         self.participant.poll_event()
     }
 
@@ -76,13 +86,13 @@ impl<G: Game> Peer<G> {
     fn run(&mut self, now: Duration) -> Result<(), Error> {
         let (state, is_ahead) = match &mut self.session {
             None => return Ok(()),
-            Some(Session::Players(session)) => {
+            Some(GgrsSession::Players(session)) => {
                 guarded(|| session.poll_remote_clients())?;
                 let wait = self.participant.observe_players(session);
                 self.owed_wait = self.owed_wait.max(self.tick_time * wait);
                 (session.current_state(), session.frames_ahead() > 0)
             }
-            Some(Session::Spectator(session)) => {
+            Some(GgrsSession::Spectator(session)) => {
                 guarded(|| session.poll_remote_clients())?;
                 self.participant.observe_spectator(session);
                 (session.current_state(), false)
@@ -108,13 +118,13 @@ impl<G: Game> Peer<G> {
     fn tick(&mut self) -> Result<(), Error> {
         let requests: Result<Vec<GgrsRequest<GgrsConfig<G>>>, _> = match &mut self.session {
             None => return Ok(()),
-            Some(Session::Players(session)) => {
+            Some(GgrsSession::Players(session)) => {
                 for handle in session.local_player_handles() {
                     session.add_local_input(handle, self.participant.local_input(handle))?;
                 }
                 guarded(|| session.advance_frame())?
             }
-            Some(Session::Spectator(session)) => guarded(|| session.advance_frame())?,
+            Some(GgrsSession::Spectator(session)) => guarded(|| session.advance_frame())?,
         };
         if matches!(requests, Err(GgrsError::PredictionThreshold)) {
             return Ok(());
@@ -146,4 +156,10 @@ fn guarded<T>(call: impl FnOnce() -> T) -> Result<T, Error> {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         Error::Ggrs(text.or(panic.downcast_ref().copied()).unwrap_or("it panicked").to_owned())
     })
+}
+
+impl<G: Game> fmt::Debug for Peer<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Peer").field("status", &self.status()).finish_non_exhaustive()
+    }
 }

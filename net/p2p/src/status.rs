@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use retick::{Seat, Tick};
-use retick_connection::{ClientStats, Name};
+use retick_connection::{Checkpoint, ClientStats, Name};
 
 use crate::{Error, PeerReport};
 
@@ -58,20 +58,10 @@ impl fmt::Display for Status {
     }
 }
 
-/// A confirmed tick, with the CRC of this peer's world at it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Checkpoint {
-    /// The tick.
-    pub tick: Tick,
-    /// The CRC.
-    pub crc: u32,
-}
-
 /// Something that happened in a match. `O` is the game's outcome.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Event<O> {
+pub enum PeerEvent<O> {
     /// The status became [`Status::Playing`].
     Started,
     /// A guess was wrong. The ticks after `to`, up to `from`, were undone.
@@ -121,7 +111,7 @@ pub enum Event<O> {
 /// A peer's figures.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Stats {
+pub struct PeerStats {
     /// Its first player's seat. `None` for a spectator, and until all have agreed.
     pub seat: Option<Seat>,
     /// The last tick for which it has everyone's input.
@@ -156,13 +146,13 @@ pub struct Stats {
 }
 
 /// For code that shows a relay client's figures. Those that a peer lacks are zero or `None`.
-impl From<Stats> for ClientStats {
-    fn from(stats: Stats) -> Self {
+impl From<PeerStats> for ClientStats {
+    fn from(stats: PeerStats) -> Self {
         let mut client = Self::default();
         client.seat = stats.seat;
         (client.last_tick, client.crc) = (stats.confirmed.tick, stats.confirmed.crc);
         client.checked_ticks = stats.agreed.map_or(0, |agreed| agreed.tick.0);
-        client.agreed = stats.agreed.map(|it| retick_connection::Checkpoint::new(it.tick, it.crc));
+        client.agreed = stats.agreed;
         client.desyncs = stats.desyncs;
         (client.rollbacks, client.max_rollback) = (stats.rollbacks, stats.max_rollback);
         (client.steps, client.stalled_ticks) = (stats.steps, stats.stalled_ticks);

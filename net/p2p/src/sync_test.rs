@@ -5,7 +5,7 @@ use retick::math::Rng;
 use retick::{Game, Seat, Setup, Simulation, Tick};
 
 use crate::limits::MAX_PREDICTION_TICKS;
-use crate::{Checkpoint, Driver, Error, GgrsConfig, WireInput};
+use crate::{Checkpoint, Error, GgrsConfig, Stepper, WireInput};
 
 /// Runs ggrs's own SyncTest for `ticks`, with the game's bots in all seats and a new round a second
 /// after each outcome. On every tick ggrs goes back by `check_distance` and compares the CRCs.
@@ -22,7 +22,7 @@ pub fn sync_test<G: Game>(
     WireInput::<G::Input>::check_size()?;
     // At a distance of 1 ggrs compares nothing.
     if !(2..=MAX_PREDICTION_TICKS).contains(&check_distance) {
-        return Err(Error::Options(format!(
+        return Err(Error::Usage(format!(
             "the check distance must be from 2 to {MAX_PREDICTION_TICKS}, not {check_distance}"
         )));
     }
@@ -35,15 +35,15 @@ pub fn sync_test<G: Game>(
         .with_max_prediction_window(check_distance as usize + 1)
         .with_check_distance(check_distance as usize)
         .start_synctest_session()?;
-    let mut driver = Driver::new(simulation).with_rounds(setup, pause_ticks);
+    let mut stepper = Stepper::new(simulation).with_rounds(setup, pause_ticks);
     // ggrs compares a tick some calls after it ran, so the last ones need more behind them.
     let end = Tick(ticks.into());
-    while driver.simulation().tick() <= end + u64::from(check_distance) + 1 {
+    while stepper.simulation().tick() <= end + u64::from(check_distance) + 1 {
         for seat in seats.clone() {
-            let input = driver.simulation().bot_input(seat, &mut rng);
+            let input = stepper.simulation().bot_input(seat, &mut rng);
             session.add_local_input(seat.index(), WireInput::new(Some(input)))?;
         }
-        driver.handle(session.advance_frame().map_err(|error| match error {
+        stepper.handle(session.advance_frame().map_err(|error| match error {
             GgrsError::MismatchedChecksum { current_frame, mismatched_frames } => {
                 let first = mismatched_frames.into_iter().min().unwrap_or(current_frame);
                 Error::NotDeterministic { tick: Tick(first as u64) }
@@ -51,5 +51,5 @@ pub fn sync_test<G: Game>(
             other => other.into(),
         })?)?;
     }
-    Ok(Checkpoint { tick: end, crc: driver.simulation().checksum_at(end)? })
+    Ok(Checkpoint::new(end, stepper.simulation().checksum_at(end)?))
 }

@@ -94,7 +94,7 @@ pub struct Farewell {
 }
 
 impl Farewell {
-    /// Cuts `text` to [`MAX_CLOSE_TEXT_BYTES`].
+    /// Cuts `text` to 1,000 bytes.
     pub fn new(code: CloseCode, text: &str) -> Self {
         Self { code, text: text[..text.floor_char_boundary(MAX_CLOSE_TEXT_BYTES)].to_owned() }
     }

@@ -5,13 +5,28 @@ use std::io;
 use std::path::PathBuf;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use crate::{Address, Fingerprint, Link, Transport};
+
+/// For the name and all handshakes together, so that a user hears within 5 seconds.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
+
+/// Keeps a deadline within what the clock can count.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) const MAX_CONNECT_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// Knows how to reach one relay, as often as asked.
 pub trait Connector: fmt::Debug + Send + Sync {
     /// Starts connecting, and returns at once.
     fn connect(&self) -> Connecting;
+
+    /// As [`connect`](Self::connect), and gives up after `timeout`. The default ignores that.
+    fn connect_within(&self, timeout: Duration) -> Connecting {
+        let _ = timeout;
+        self.connect()
+    }
 }
 
 type Outcome = Result<Box<dyn Link>, ConnectError>;
@@ -67,6 +82,7 @@ impl fmt::Debug for Connecting {
 pub enum ConnectError {
     /// Port 0 is for listening only.
     #[error("cannot connect to {address}: use the port that the relay printed when it started")]
+    #[non_exhaustive]
     PortZero {
         /// The address as given.
         address: Address,
@@ -107,8 +123,9 @@ pub enum ConnectError {
         /// What is lacking.
         cause: String,
     },
-    /// None of a [`Fallback`](crate::Fallback)'s connectors was answered.
+    /// None of a `Fallback`'s connectors was answered.
     #[error("no transport reached the relay{}", list(attempts))]
+    #[non_exhaustive]
     NoTransport {
         /// Each failure, in the order tried.
         attempts: Vec<(Transport, ConnectError)>,
@@ -149,6 +166,7 @@ pub enum ConnectError {
     },
     /// The pin could not be read or saved.
     #[error("cannot use the pinned key in {}: {cause}", path.display())]
+    #[non_exhaustive]
     PinFile {
         /// The pin's file.
         path: PathBuf,

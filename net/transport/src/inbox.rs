@@ -47,7 +47,7 @@ impl State {
 }
 
 impl Inbox {
-    /// Adds a datagram, in place of the oldest if [`MAX_UNREAD_DATAGRAMS`] are waiting.
+    /// Adds a datagram, in place of the oldest if hundreds are waiting.
     pub fn push_datagram(&self, datagram: Vec<u8>) {
         let mut state = lock(&self.0);
         if state.closed.is_none() {

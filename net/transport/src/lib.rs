@@ -1,5 +1,9 @@
 //! Retick's link interface, over QUIC, WebTransport, WebSocket or in memory.
 //!
+//! A game does not need this crate: `retick-connection` and `retick-relay` choose the transports.
+//! Come here to carry matches over something else, such as a platform's own network, and begin with
+//! [`backend`].
+//!
 //! A [`Link`] joins one client to a relay and carries unreliable datagrams and ordered messages.
 //! The relay gets its links from a [`Listener`], and a client gets one from a [`Connector`].
 //! Nothing blocks unless its name starts with `wait` or `park`, and no async runtime shows: a
@@ -14,7 +18,7 @@
 //! | `browser` (on wasm) | a page's end of those two |
 //! | [`memory`] | tests, and the hosting player's link to an embedded relay |
 //!
-//! A [`Fallback`] tries one after another. For a back end of your own, [`backend`] has the parts,
+//! A [`Fallback`] tries several. For a back end of your own, [`backend`] has the parts,
 //! and the feature `suite` the tests.
 //!
 //! ```
@@ -38,6 +42,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod accept;
 mod address;
 pub mod backend;
 #[cfg(target_family = "wasm")]
@@ -47,17 +52,20 @@ pub mod browser;
 mod browser_frames;
 mod close;
 mod connector;
+#[cfg(not(target_family = "wasm"))]
 mod fallback;
 mod fingerprint;
 mod inbox;
 mod limits;
 mod link;
 mod listener;
-mod lobby;
+
 pub mod memory;
 mod origins;
 #[cfg(not(target_family = "wasm"))]
 mod parker;
+#[cfg(all(feature = "quic", not(target_family = "wasm")))]
+mod queued;
 #[cfg(all(feature = "quic", not(target_family = "wasm")))]
 pub mod quic;
 mod stats;
@@ -70,11 +78,11 @@ pub mod websocket;
 pub use address::{Address, AddressError, DEFAULT_PORT, PeerAddress};
 pub use close::{CloseCode, Closed};
 pub use connector::{ConnectError, Connecting, Connector};
+#[cfg(not(target_family = "wasm"))]
 pub use fallback::Fallback;
 pub use fingerprint::{Fingerprint, FingerprintError};
-pub use limits::{
-    Limits, MAX_CLOSE_TEXT_BYTES, MAX_DATAGRAM_BYTES, MAX_UNACCEPTED_LINKS, MAX_UNREAD_DATAGRAMS,
-};
+pub use limits::{Limits, MAX_DATAGRAM_BYTES};
+use limits::{MAX_CLOSE_TEXT_BYTES, MAX_UNACCEPTED_LINKS, MAX_UNREAD_DATAGRAMS};
 pub use link::{Link, Received, SendError};
 pub use listener::Listener;
 pub use origins::{OriginError, Origins};

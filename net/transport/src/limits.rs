@@ -7,11 +7,11 @@ use crate::SendError;
 /// The largest datagram. With its headers it fits the smallest packet that QUIC allows.
 pub const MAX_DATAGRAM_BYTES: usize = 1100;
 /// A longer text given to a close is cut to this length.
-pub const MAX_CLOSE_TEXT_BYTES: usize = 1000;
+pub(crate) const MAX_CLOSE_TEXT_BYTES: usize = 1000;
 /// How many datagrams wait to be read before each new one pushes out the oldest.
-pub const MAX_UNREAD_DATAGRAMS: usize = 256;
+pub(crate) const MAX_UNREAD_DATAGRAMS: usize = 256;
 /// How many links wait to be accepted before a listener refuses new ones.
-pub const MAX_UNACCEPTED_LINKS: usize = 1024;
+pub(crate) const MAX_UNACCEPTED_LINKS: usize = 1024;
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;

@@ -82,7 +82,7 @@ pub trait Link: fmt::Debug + Send {
     }
 }
 
-/// Something that arrived on a link.
+/// Something that arrived on a link. There will be no third kind.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Received {
     /// From [`Link::send_datagram`].

@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 use std::task::Waker;
 
+use crate::accept::{AcceptQueue, Closable, QueueListener, forward_listener};
 use crate::close::Farewell;
 use crate::inbox::{Arrival, Inbox};
 use crate::limits::check_datagram;
-use crate::lobby::{Closable, Lobby};
 use crate::{
     CloseCode, Closed, ConnectError, Connecting, Connector, Fingerprint, Limits, Link, LinkStats,
-    Listener, PeerAddress, Received, SendError, Transport,
+    PeerAddress, Received, SendError, Transport,
 };
 
 /// Makes a listener with the relay's `limits`, and a connector that reaches it.
@@ -18,56 +18,37 @@ use crate::{
 /// Links report `fingerprint` as the relay's. A relay that also listens on the network passes that
 /// of its real key, so that it has one identity.
 pub fn listen(fingerprint: Fingerprint, limits: Limits) -> (MemoryListener, MemoryConnector) {
-    let lobby = Arc::new(Lobby::default());
+    let queue = Arc::new(AcceptQueue::default());
     let connector = MemoryConnector {
-        lobby: lobby.clone(),
+        queue: queue.clone(),
         fingerprint,
         relay_limits: limits,
         client_limits: Limits::client(),
     };
-    (MemoryListener { lobby }, connector)
+    (MemoryListener { links: QueueListener::new(queue.clone(), FinishOnDrop(queue)) }, connector)
 }
 
 /// The relay's half of [`listen`].
+#[derive(Debug)]
 pub struct MemoryListener {
-    lobby: Arc<Lobby>,
+    links: QueueListener,
 }
 
-impl Listener for MemoryListener {
-    fn accept(&mut self) -> Option<Box<dyn Link>> {
-        self.lobby.accept()
-    }
+forward_listener!(MemoryListener);
 
-    fn set_waker(&mut self, waker: Waker) {
-        self.lobby.set_waker(waker);
-    }
+/// With no port to free and nothing in flight, the listener has finished as soon as it stops.
+struct FinishOnDrop(Arc<AcceptQueue>);
 
-    fn close(&mut self, code: CloseCode, text: &str) {
-        self.lobby.stop(Some(Farewell::new(code, text)));
-        self.lobby.finish();
-    }
-
-    fn is_finished(&self) -> bool {
-        self.lobby.is_finished()
-    }
-}
-
-impl Drop for MemoryListener {
+impl Drop for FinishOnDrop {
     fn drop(&mut self) {
-        self.lobby.stop(None);
-    }
-}
-
-impl fmt::Debug for MemoryListener {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("MemoryListener").finish_non_exhaustive()
+        self.0.finish();
     }
 }
 
 /// The client's half of [`listen`]. Its attempts have their outcome at once.
 #[derive(Clone)]
 pub struct MemoryConnector {
-    lobby: Arc<Lobby>,
+    queue: Arc<AcceptQueue>,
     fingerprint: Fingerprint,
     relay_limits: Limits,
     client_limits: Limits,
@@ -93,7 +74,7 @@ impl Connector for MemoryConnector {
         let relay = self.link(Ends { own: peer.clone(), peer: own.clone() });
         let client: Box<dyn Link> = self.link(Ends { own, peer });
         let closable = Arc::downgrade(&relay.ends);
-        let admitted = self.lobby.offer(relay, closable);
+        let admitted = self.queue.offer(relay, closable);
         Connecting::new(std::future::ready(admitted.then_some(client).ok_or(ConnectError::Refused)))
     }
 }

@@ -34,6 +34,7 @@ impl Origins {
     /// Names the TCP port on which the relay serves its own page, so that this page is also
     /// recognized on the relay's other ports.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_own_page_port(self, port: u16) -> Self {
         Self { own_page_port: Some(port), ..self }
     }
@@ -42,6 +43,7 @@ impl Origins {
     /// name, `localhost` or an IP address. Without this, a site that points its own DNS name at the
     /// relay can pass for that page.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_own_host(self, address: &Address) -> Self {
         Self { own_host: Some(address.with_port(0)), ..self }
     }
@@ -54,6 +56,7 @@ impl Origins {
 
     /// As [`allows`](Self::allows), and also true for the relay's own page. `host` is what the
     /// request was addressed to: its `Host` or `:authority`.
+    #[doc(hidden)]
     pub fn allows_request(&self, origin: Option<&str>, host: &str) -> bool {
         let is_own = |page: Origin| {
             with_default_port(host, page.is_secure).is_some_and(|host| {

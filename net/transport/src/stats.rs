@@ -26,17 +26,3 @@ pub struct LinkStats {
     /// The size of the messages that this end now holds for the peer.
     pub backlog_bytes: usize,
 }
-
-impl LinkStats {
-    /// The share of sent packets that were lost, from 0 to 1.
-    pub fn loss(&self) -> f64 {
-        self.loss_since(&Self::default())
-    }
-
-    /// As [`loss`](Self::loss), for the time since `earlier` was taken from the same link.
-    pub fn loss_since(&self, earlier: &Self) -> f64 {
-        let sent = self.sent_packets.saturating_sub(earlier.sent_packets);
-        let lost = self.lost_packets.saturating_sub(earlier.lost_packets);
-        if sent == 0 { 0.0 } else { lost.min(sent) as f64 / sent as f64 }
-    }
-}

@@ -1,13 +1,17 @@
 //! The games of a program, behind one interface so that a setting can pick among them.
 
+use std::any::Any;
+
 use retick::Game;
 
+use super::Failure;
 use super::arguments::Arguments;
+use super::served::Served;
 use super::settings::Settings;
-use super::{Failure, Served};
 
-pub(super) trait AnyGame {
+pub(super) trait AnyGame: Any {
     fn name(&self) -> &'static str;
+    fn set_client_command(&mut self, command: String);
 
     fn run(self: Box<Self>, arguments: Arguments, settings: Settings) -> Result<(), Failure>;
 }
@@ -15,6 +19,10 @@ pub(super) trait AnyGame {
 impl<G: Game> AnyGame for Served<G> {
     fn name(&self) -> &'static str {
         G::NAME
+    }
+
+    fn set_client_command(&mut self, command: String) {
+        self.client_command = command;
     }
 
     fn run(self: Box<Self>, arguments: Arguments, settings: Settings) -> Result<(), Failure> {

@@ -9,29 +9,25 @@ mod lifecycle;
 mod logging;
 mod monitor;
 pub(crate) mod player;
+mod served;
 mod settings;
 mod signalling;
 mod signals;
 mod smoke;
 mod token;
 
-use std::fmt::Display;
+use std::any::Any;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use retick::Game;
-use retick_protocol::PROTOCOL_VERSION;
-use tracing::{info, warn};
 
-use self::agones::{Agones, Sidecar};
-use self::arguments::{Arguments, Task};
 use self::games::AnyGame;
-use self::invitation::Invitation;
+use self::served::Served;
 use self::settings::Settings;
-use self::signals::Signals;
-use crate::Relay;
 
 /// Runs a relay for `game` with the whole command line of `retick-relay`. Return its result from
 /// `main`. This is [`Program`] with nothing changed.
@@ -39,21 +35,11 @@ pub fn run<G: Game>(game: G) -> ExitCode {
     Program::new(game).run()
 }
 
-/// The relay's command line, settings, log and signals. `G` is the game that was added last.
+/// The relay's command line, settings, log and signals.
 #[must_use = "nothing happens until `run`"]
-pub struct Program<G> {
-    earlier: Vec<Box<dyn AnyGame>>,
-    last: Served<G>,
+pub struct Program {
+    games: Vec<Box<dyn AnyGame>>,
 }
-
-/// One of a program's games.
-struct Served<G> {
-    game: Arc<G>,
-    client_command: String,
-    load_assets: Option<LoadAssets<G>>,
-}
-
-type LoadAssets<G> = Box<dyn FnOnce(PathBuf) -> Result<G, String>>;
 
 /// Why the program ends with something other than success.
 struct Failure {
@@ -75,41 +61,48 @@ impl Failure {
     }
 }
 
-impl<G: Game> Program<G> {
+impl Program {
     /// The program that serves `game`.
-    pub fn new(game: G) -> Self {
-        let (game, client_command) = (Arc::new(game), G::NAME.to_owned());
-        Self { earlier: Vec::new(), last: Served { game, client_command, load_assets: None } }
+    pub fn new<G: Game>(game: G) -> Self {
+        Self { games: Vec::new() }.game(game)
     }
 
-    /// Adds a game that the setting `game` can pick by its name, in place of the first. The calls
-    /// that follow are about this one.
+    /// Adds a game that the setting `game` can pick by its name, in place of the first.
     ///
     /// # Panics
     /// If there is already one of that name.
     #[track_caller]
-    pub fn game<H: Game>(self, game: H) -> Program<H> {
-        let earlier = self.into_games();
-        let is_taken = earlier.iter().any(|game| game.name() == H::NAME);
-        assert!(!is_taken, "two games are named `{}`", H::NAME);
-        Program { earlier, ..Program::new(game) }
+    pub fn game<G: Game>(mut self, game: G) -> Self {
+        let is_taken = self.games.iter().any(|game| game.name() == G::NAME);
+        assert!(!is_taken, "two games are named `{}`", G::NAME);
+        let (game, client_command) = (Arc::new(game), G::NAME.to_owned());
+        self.games.push(Box::new(Served { game, client_command, load_assets: None }));
+        self
     }
 
-    /// What players type to start the game, for the `COMMAND --server ADDR` that the relay logs at
-    /// start. The default is the game's name.
+    /// What players type to start the game that was added last, for the `COMMAND --server ADDR`
+    /// that the relay logs at start. The default is the game's name.
     pub fn client_command(mut self, command: impl Into<String>) -> Self {
-        self.last.client_command = command.into();
+        self.games.last_mut().expect("`new` adds one").set_client_command(command.into());
         self
     }
 
     /// Lets the setting `assets` name a folder, from which `load` makes the game that is served in
-    /// place of the given one. Without this, the setting is refused.
-    pub fn assets<E: Display>(
+    /// place of the given `G`. Without this, the setting is refused for that game.
+    ///
+    /// # Panics
+    /// If `G` has not been added.
+    #[track_caller]
+    pub fn assets<G: Game, E: Display>(
         mut self,
         load: impl FnOnce(PathBuf) -> Result<G, E> + 'static,
     ) -> Self {
-        let load = |folder| load(folder).map_err(|error| error.to_string());
-        self.last.load_assets = Some(Box::new(load));
+        let mut games = self.games.iter_mut().map(|game| &mut **game as &mut dyn Any);
+        let Some(served) = games.find_map(|game| game.downcast_mut::<Served<G>>()) else {
+            panic!("add the game `{}` before its assets", G::NAME);
+        };
+        served.load_assets =
+            Some(Box::new(|folder| load(folder).map_err(|error| error.to_string())));
         self
     }
 
@@ -117,16 +110,11 @@ impl<G: Game> Program<G> {
     ///
     /// It logs to stderr, unless the process already has a global `tracing` subscriber.
     pub fn run(self) -> ExitCode {
-        let Err(Failure { exit_code, message }) = dispatch(self.into_games()) else {
+        let Err(Failure { exit_code, message }) = dispatch(self.games) else {
             return ExitCode::SUCCESS;
         };
         let _ = writeln!(io::stderr(), "error: {message}");
         ExitCode::from(exit_code)
-    }
-
-    fn into_games(mut self) -> Vec<Box<dyn AnyGame>> {
-        self.earlier.push(Box::new(self.last));
-        self.earlier
     }
 }
 
@@ -137,132 +125,8 @@ fn dispatch(games: Vec<Box<dyn AnyGame>>) -> Result<(), Failure> {
     games::choose(games, &settings).map_err(Failure::usage)?.run(arguments, settings)
 }
 
-impl<G: Game> Served<G> {
-    fn carry_out(mut self, arguments: Arguments, mut settings: Settings) -> Result<(), Failure> {
-        if matches!(arguments.task, None | Some(Task::Settings)) {
-            settings.settle_password().map_err(Failure::usage)?;
-            settings.signal_limits.check().map_err(Failure::usage)?;
-            settings.warnings.extend(settings.web.settle().map_err(Failure::usage)?);
-            self.take_assets(&settings).map_err(Failure::usage)?;
-        }
-        for warning in &settings.warnings {
-            warn!("{warning}");
-        }
-        match arguments.task {
-            Some(Task::Token(flags)) => {
-                let public = settings.public_address();
-                if public.is_none() && settings.public_addr.is_some() {
-                    return Err(Failure::usage(
-                        "--public-addr needs a port, since --bind has none",
-                    ));
-                }
-                token::run(&flags, settings.data_dir.as_deref(), public.as_ref())
-                    .map_err(Failure::usage)
-            }
-            Some(Task::Settings) => {
-                let options = settings.options();
-                options.check(&*self.game).map_err(Failure::usage)?;
-                options.check_web_files().map_err(Failure::usage)?;
-                write!(io::stdout(), "{settings}").map_err(Failure::usage)
-            }
-            Some(Task::Health) => block_on(check_health(&settings)),
-            None if arguments.smoke => {
-                let settings = smoke::settings(settings);
-                smoke::play(&self.start(&settings)?, self.game.clone(), settings.password)
-            }
-            None => block_on(self.serve(&settings)),
-        }
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program").field("games", &games::names(&self.games)).finish_non_exhaustive()
     }
-
-    fn take_assets(&mut self, settings: &Settings) -> Result<(), String> {
-        let Some(folder) = &settings.assets else { return Ok(()) };
-        let origin = settings.origin_of("assets").unwrap_or_default();
-        let refused = |why| format!("cannot use the assets that {origin} names: {why}");
-        let load =
-            self.load_assets.take().ok_or_else(|| refused(format!("{} has none", G::NAME)))?;
-        self.game = Arc::new(load(folder.clone()).map_err(refused)?);
-        info!("the assets come from {}; players need the same ones", folder.display());
-        Ok(())
-    }
-
-    async fn serve(self, settings: &Settings) -> Result<(), Failure> {
-        // Before the first line, since whoever reads that may send a signal at once.
-        let signals = Signals::catch()
-            .map_err(|error| Failure::relay_lost(format!("cannot catch signals: {error}")))?;
-        // What can be refused comes before the relay, which takes over saved matches as it starts.
-        let sidecar = settings.agones.then(Sidecar::from_environment);
-        let sidecar = sidecar.transpose().map_err(Failure::usage)?;
-        let monitor = match &settings.metrics {
-            Some(address) => Some(monitor::bind(address).await.map_err(Failure::usage)?),
-            None => None,
-        };
-        let signal_port = match &settings.signal {
-            Some(address) => Some(signalling::Port::bind(address).map_err(Failure::usage)?),
-            None => None,
-        };
-        let relay = self.start(settings)?;
-        let signalling = signal_port.map(|port| port.serve(settings, &self.client_command));
-        // Under Agones, players do not use the bound port.
-        let port = relay.local_address().filter(|_| !settings.agones).map_or(0, |own| own.port());
-        let public = settings.public_addr.as_ref().and_then(|public| public.or_port(port));
-        token::remember_public_addr(settings.data_dir.as_deref(), public.as_ref());
-        if let Some((listener, address)) = monitor {
-            info!("metrics at http://{address}/metrics");
-            tokio::spawn(monitor::serve(listener, relay.handle(), signalling.clone()));
-        }
-        if let Some(origin) = settings.password_origin() {
-            info!("the relay's password comes from {origin}");
-        }
-        let invitation = Invitation::new(self.client_command, &relay, settings);
-        match &public {
-            Some(address) => invitation.log(address),
-            // A pod's own addresses reach no player. The sidecar knows one that does.
-            None if settings.agones => {}
-            None => relay.join_addresses().into_iter().for_each(|own| invitation.log(&own.into())),
-        }
-        invitation::log_for_browsers(&relay, public.as_ref(), settings);
-        let agones = sidecar.map(|sidecar| Agones::start(sidecar, &relay, settings, invitation));
-
-        let served = lifecycle::run(relay, signalling.as_deref(), signals, settings.grace_period);
-        served.await.map_err(Failure::relay_lost)?;
-        if let Some(agones) = agones {
-            agones.shut_down().await;
-        }
-        info!("stopped");
-        Ok(())
-    }
-
-    fn start(&self, settings: &Settings) -> Result<Relay, Failure> {
-        let seats = settings.max_players.min(*self.game.seats().end());
-        let relay = Relay::start_shared(self.game.clone(), settings.options());
-        let relay = relay.map_err(Failure::usage)?;
-        if let Some(address) = relay.local_address() {
-            // A closed stdout is no reason to stop serving.
-            let _ = writeln!(io::stdout(), "listening on {address}");
-        }
-        if let Some(address) = relay.web_address() {
-            let _ = writeln!(io::stdout(), "web on {address}");
-        }
-        info!("key fingerprint: {}", relay.fingerprint());
-        let (rules, protocol, rate) = (G::RULES_VERSION, PROTOCOL_VERSION, self.game.tick_rate());
-        info!(rules, protocol, "serving {} at {rate} Hz, to rooms of up to {seats}", G::NAME);
-        if settings.stream_only {
-            info!("every room is stream-only");
-        }
-        Ok(relay)
-    }
-}
-
-async fn check_health(settings: &Settings) -> Result<(), Failure> {
-    let missing = || Failure::usage("`health` needs the --metrics that the relay was started with");
-    let address = settings.metrics.as_ref().ok_or_else(missing)?;
-    monitor::probe(address).await.map_err(Failure::relay_lost)?;
-    let _ = writeln!(io::stdout(), "healthy");
-    Ok(())
-}
-
-/// Signals and HTTP share the main thread, away from the rooms and their packets.
-fn block_on(task: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(Failure::relay_lost)?.block_on(task)
 }

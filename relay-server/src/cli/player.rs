@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use retick::Game;
 use retick::math::Rng;
-use retick_protocol::{ClientOptions, CloseKind, CloseReason, PlayerKey, Predictor, Transmit};
-use retick_transport::{CloseCode, Closed, Link, Received};
+use retick_connection::__private::{receive, send};
+use retick_protocol::{ClientOptions, PlayerKey, Predictor};
+use retick_transport::Link;
 
 pub(crate) struct Player<G: Game> {
     pub(crate) predictor: Predictor<G>,
@@ -31,27 +32,8 @@ impl<G: Game> Player<G> {
 
     pub(crate) fn poll(&mut self, now: Duration) {
         let Self { predictor, link, rng } = self;
-        while !predictor.status().is_over() {
-            match link.receive() {
-                Ok(Some(Received::Datagram(bytes))) => predictor.handle_datagram(now, &bytes),
-                Ok(Some(Received::Message(bytes))) => predictor.handle_message(now, &bytes),
-                Ok(None) => break,
-                Err(Closed::ByPeer { code, text }) => {
-                    predictor.handle_closed(CloseReason::from_link(code.0, &text));
-                }
-                Err(lost) => {
-                    predictor.handle_closed(CloseReason::with_detail(CloseKind::LinkLost, lost));
-                }
-            }
-        }
+        while !predictor.status().is_over() && receive(now, &mut **link, predictor) {}
         predictor.poll(now, |simulation, seat| simulation.bot_input(seat, rng));
-        // If a send fails the link has ended, and the next `receive` says why.
-        while let Some(transmit) = predictor.poll_transmit() {
-            match transmit {
-                Transmit::Datagram(bytes) => drop(link.send_datagram(&bytes)),
-                Transmit::Message(bytes) => drop(link.send_message(bytes)),
-                Transmit::Close(reason) => link.close(CloseCode(reason.code()), reason.text()),
-            }
-        }
+        send(&mut **link, predictor);
     }
 }

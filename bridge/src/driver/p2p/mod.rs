@@ -9,7 +9,7 @@ mod sync_test;
 use bevy_ggrs::SyncTestMismatch;
 use retick::Game;
 use retick_connection::SavedReport;
-use retick_p2p::Event;
+use retick_p2p::PeerEvent;
 
 pub use self::beside::{GgrsBridgePlugin, GgrsDriver, StepSimulation};
 pub use self::peer::PeerDriver;
@@ -17,13 +17,15 @@ pub use self::plugin::PeerPlugin;
 pub use self::sync_test::SyncTestDriver;
 use crate::Notice;
 
-fn notice_of<G: Game>(event: Event<G::Outcome>) -> Option<Notice<G>> {
+fn notice_of<G: Game>(event: PeerEvent<G::Outcome>) -> Option<Notice<G>> {
     match event {
-        Event::Rewound { from, to, .. } => Some(Notice::Rewound { from, to }),
-        Event::RoundEnded { round, tick, outcome, .. } => {
+        PeerEvent::Rewound { from, to, .. } => Some(Notice::Rewound { from, to }),
+        PeerEvent::RoundEnded { round, tick, outcome, .. } => {
             Some(Notice::RoundEnded { round, tick, outcome })
         }
-        Event::Report(it) => Some(Notice::Desync(Box::new(SavedReport::new(it.report, it.path)))),
+        PeerEvent::Report(it) => {
+            Some(Notice::Desync(Box::new(SavedReport::new(it.report, it.path))))
+        }
         _ => None,
     }
 }

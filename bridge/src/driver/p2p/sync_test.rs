@@ -37,12 +37,12 @@ impl<G: Game> SyncTestDriver<G> {
     pub fn start(game: G, setup: Setup<G::Config>, check_distance: u32) -> Result<Self, Error> {
         // At a distance of 1 ggrs compares nothing.
         if !(2..=MAX_PREDICTION_TICKS).contains(&check_distance) {
-            return Err(Error::Options(format!(
+            return Err(Error::Usage(format!(
                 "the check distance must be from 2 to {MAX_PREDICTION_TICKS}, not {check_distance}"
             )));
         } else if G::Input::MAX_BYTES > MAX_INPUT_BYTES {
             let text = format!("under ggrs an input can have at most {MAX_INPUT_BYTES} bytes");
-            return Err(Error::Options(text));
+            return Err(Error::Usage(text));
         }
         let (pause_ticks, bot_choices) = (game.tick_rate().into(), Rng::new(!setup.seed));
         let simulation = Simulation::new(game, setup.clone())?;
@@ -51,7 +51,7 @@ impl<G: Game> SyncTestDriver<G> {
             .with_max_prediction_window(check_distance as usize + 1)
             .with_check_distance(check_distance as usize)
             .start_synctest_session()?;
-        let driver = retick_p2p::Driver::new(simulation).with_rounds(setup, pause_ticks);
+        let driver = retick_p2p::Stepper::new(simulation).with_rounds(setup, pause_ticks);
         Ok(Self {
             follower: GgrsDriver::under(driver, "a SyncTestDriver needs the PeerPlugin in the app"),
             session: Some(GgrsSession::SyncTest(session)),

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use retick::replay::Replay;
 use retick::{Input, Seat, Tick};
 use retick_bridge::ConnectionState::{Ended, Failed, Idle, Playing, Waiting};
-use retick_bridge::p2p::{Conditioned, Conditions, GgrsConfig, Mesh, Options, Peer, Status};
+use retick_bridge::p2p::{Conditioned, Conditions, GgrsConfig, Mesh, Peer, PeerOptions, Status};
 use retick_bridge::*;
 
 use super::{all_until, with_peer_plugin};
@@ -18,8 +18,8 @@ use crate::player::{Player, TICK, offline, wait_for};
 
 const NAMES: [&str; 2] = ["ada", "bob"];
 
-fn named(name: &str) -> Options<Hops> {
-    Options::new(PlayerName::new(name).unwrap(), 2).with_input_delay(0)
+fn named(name: &str) -> PeerOptions<Hops> {
+    PeerOptions::new(PlayerName::new(name).unwrap(), 2).input_delay(0)
 }
 
 /// How many verdicts each event has had, and the desync reports.
@@ -48,13 +48,17 @@ fn app() -> Player {
     app
 }
 
-fn join(app: &mut Player, mesh: &Mesh, rtt_ms: u64, options: Options<Hops>) {
-    let conditions = Conditions { rtt: Duration::from_millis(rtt_ms), ..default() };
+fn join(app: &mut Player, mesh: &Mesh, rtt_ms: u64, options: PeerOptions<Hops>) {
+    let conditions = Conditions::new(rtt_ms as f64, 0.0, 0.0).unwrap();
     let network = Conditioned::new(mesh.join(), conditions);
     app.insert_resource(Session::new(PeerDriver::join(Hops, network, options)));
 }
 
-fn start(apps: &mut [Player; 2], rtt_ms: u64, adjust: impl Fn(Options<Hops>) -> Options<Hops>) {
+fn start(
+    apps: &mut [Player; 2],
+    rtt_ms: u64,
+    adjust: impl Fn(PeerOptions<Hops>) -> PeerOptions<Hops>,
+) {
     let mesh = Mesh::default();
     for (app, name) in apps.iter_mut().zip(NAMES) {
         join(app, &mesh, rtt_ms, adjust(named(name)));
@@ -78,9 +82,9 @@ fn two_apps_end_on_one_crc_with_each_event_once_and_a_replay() {
     let (folder, mesh) = (tempfile::tempdir().unwrap(), Mesh::default());
     let mut apps = [app(), app()];
     for ((app, name), hat) in apps.iter_mut().zip(NAMES).zip([3, 4]) {
-        let options = named(name).with_players(vec![p2p::Player::person(hat)]);
+        let options = named(name).local_players([p2p::Player::person(hat)]);
         let replay = File::create(folder.path().join(name)).unwrap();
-        join(app, &mesh, 40, options.with_stop_at(Tick(200)).with_replay(replay));
+        join(app, &mesh, 40, options.stop_at(Tick(200)).replay(replay));
     }
     for round in 1..=5 {
         all_until(&mut apps, "ticks", |it| {
@@ -173,7 +177,7 @@ fn the_overlay_shows_what_peers_measure_and_nothing_else() {
 fn a_planted_desync_reaches_both_with_its_field() {
     let folder = tempfile::tempdir().unwrap();
     let mut apps = [app(), app()];
-    start(&mut apps, 20, |options| options.with_data_dir(DataDir::new(folder.path())));
+    start(&mut apps, 20, |options| options.data_dir(DataDir::new(folder.path())));
     let planted = apps[0].tick().next();
     apps[0].submit(0, HAUNT);
     finish(&mut apps, Failed);
@@ -192,10 +196,10 @@ fn a_planted_desync_reaches_both_with_its_field() {
 #[test]
 fn slow_frames_a_peer_without_bevy_and_a_spectator_with_no_frames_agree() {
     let (mesh, [mut ada, mut eve]) = (Mesh::default(), [app(), app()]);
-    let options = |name| named(name).with_spectators(1).with_stop_at(Tick(100));
+    let options = |name| named(name).spectators(1).stop_at(Tick(100));
     join(&mut ada, &mesh, 0, options("ada"));
-    join(&mut eve, &mesh, 0, options("eve").spectator());
-    let bot = options("bob").with_players(vec![p2p::Player::bot(1)]);
+    join(&mut eve, &mesh, 0, options("eve").spectate(true));
+    let bot = options("bob").local_players([p2p::Player::bot(1)]);
     let (mut bob, began) = (Peer::new(Arc::new(Hops), mesh.join(), bot).unwrap(), Instant::now());
     let mut last_frame = began;
     wait_for("the end", || {
@@ -219,7 +223,7 @@ fn slow_frames_a_peer_without_bevy_and_a_spectator_with_no_frames_agree() {
 #[test]
 fn rounds_follow_one_another_and_a_peer_that_leaves_is_shown_as_gone() {
     let mut apps = [app(), app()];
-    start(&mut apps, 0, |options| options.with_config(1).with_round_pause(TICK * 5));
+    start(&mut apps, 0, |options| options.config(1).round_pause(TICK * 5));
     apps[1].submit(0, JUMP);
     all_until(&mut apps, "the next round", |it| {
         it.lobby().get().is_some_and(|it| it.round == 2) && !it.log().rounds.is_empty()
@@ -266,8 +270,8 @@ fn what_keeps_a_match_from_starting_is_said_once() {
     assert!(alone.status().text.contains("1 of 2"));
 
     let cases = [
-        (app(), named("ada").with_meeting_timeout(Duration::ZERO), "did not start"),
-        (app(), named("ada").with_input_delay(99), "input delay"),
+        (app(), named("ada").meeting_timeout(Duration::ZERO), "did not start"),
+        (app(), named("ada").input_delay(99), "input delay"),
         (Player::new(), named("ada"), "needs the PeerPlugin"),
     ];
     for (mut app, options, cause) in cases {

@@ -7,7 +7,7 @@ use retick_protocol::{ClientOptions, Name, RoomRequest};
 use retick_transport::quic::{Conditions, PinStore, Trust};
 use retick_transport::{Address, ConnectError, Connector, Fingerprint};
 
-use super::RouteFlags;
+use super::RouteArgs;
 use crate::{Connection, DataDir, Error, Route, guest};
 
 /// The flags of every networked client. Flatten them into your own `clap` parser.
@@ -20,7 +20,7 @@ pub struct Args {
     /// `--server`: the relay.
     pub server: Option<Address>,
     /// `--transport` and `--web-port`.
-    pub route: RouteFlags,
+    pub route: RouteArgs,
     /// `--room`: the room to join or create.
     pub room: Name,
     /// `--name`. Without one, the client is a [`guest`].
@@ -71,14 +71,15 @@ impl Args {
             Some(fingerprint) => Route::new(server, Trust::Only(fingerprint)),
             None => self.data_dir()?.connector(server),
         };
+        Ok(Some(self.route.apply(connector).with_conditions(self.conditions()?)))
+    }
+
+    /// What `--rtt`, `--jitter` and `--loss` ask for.
+    pub fn conditions(&self) -> Result<Conditions, Error> {
         let conditions = Conditions::new(self.rtt, self.jitter, self.loss)
             .map_err(|error| Error::Usage(error.to_string()))?;
         // Clients on one machine must not all lose the same packets.
-        Ok(Some(
-            self.route
-                .apply(connector)
-                .with_conditions(conditions.with_seed(std::process::id().into())),
-        ))
+        Ok(conditions.with_seed(std::process::id().into()))
     }
 
     /// The request that `--room`, `--players` and `--stream-only` make, to which more can be added.
@@ -98,6 +99,7 @@ impl Args {
     }
 
     /// Fails if the flags ask for a stream, and `game` cannot be streamed.
+    #[doc(hidden)]
     pub fn check_streaming<G: Game>(&self, game: &G) -> Result<(), Error> {
         if !self.stream || game.streaming().is_some() {
             return Ok(());

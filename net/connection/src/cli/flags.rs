@@ -12,7 +12,7 @@ use retick_protocol::admission::{Password, Token};
 use retick_transport::quic::Conditions;
 use retick_transport::{Address, Fingerprint};
 
-use super::{Args, RouteFlags};
+use super::{Args, RouteArgs};
 
 const WORSE_NETWORK: &str = "A worse network, on purpose";
 
@@ -24,7 +24,7 @@ struct Flags {
     #[arg(long, value_name = "ADDR")]
     server: Option<Address>,
     #[command(flatten)]
-    route: RouteFlags,
+    route: RouteArgs,
     /// The room to join. The first to name a room creates it [default: default]
     #[arg(long, value_name = "NAME")]
     room: Option<Name>,

@@ -27,7 +27,11 @@ mod summary;
 
 #[cfg(not(target_family = "wasm"))]
 pub use args::Args;
+#[cfg(not(target_family = "wasm"))]
+pub use clap;
 pub use exit::Exit;
 #[cfg(not(target_family = "wasm"))]
-pub use route::RouteFlags;
-pub use summary::{ReportSummary, Summary};
+pub use route::RouteArgs;
+#[doc(hidden)]
+pub use summary::ReportSummary;
+pub use summary::Summary;

@@ -9,7 +9,7 @@ use crate::Route;
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 #[group(skip)]
 #[command(about = None, long_about = None)]
-pub struct RouteFlags {
+pub struct RouteArgs {
     /// How to reach the relay. auto is QUIC, then the WebSocket if that gets no answer
     #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t)]
     transport: Choice,
@@ -28,7 +28,7 @@ enum Choice {
     WebSocket,
 }
 
-impl RouteFlags {
+impl RouteArgs {
     /// `route` as the flags want it.
     pub fn apply(&self, route: Route) -> Route {
         let route = self.web_port.into_iter().fold(route, Route::with_web_port);

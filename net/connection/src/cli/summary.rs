@@ -55,6 +55,7 @@ impl Summary {
     }
 
     /// For a match of another kind, which `mode` names.
+    #[doc(hidden)]
     pub fn new(mode: &'static str, stats: &ClientStats, reports: &[SavedReport]) -> Self {
         Self {
             seat: stats.seat.map(Seat::number),

@@ -98,7 +98,7 @@ impl<G: Game> Connection<G> {
         self
     }
 
-    /// How long to go on trying after a lost link, in place of [`DEFAULT_RECONNECT_WINDOW`]. Zero
+    /// How long to go on trying after a lost link, in place of 45 seconds. Zero
     /// turns reconnecting off. The first connection always gets a single attempt.
     #[must_use]
     pub fn with_reconnect_window(mut self, window: Duration) -> Self {
@@ -176,13 +176,14 @@ impl<G: Game> Connection<G> {
         matches!(&self.stage, Stage::Over(link) if link.as_ref().is_none_or(|link| link.is_finished()))
     }
 
-    /// See [`Predictor::set_input_delay`].
+    /// Changes the input delay. The simulation eases into it, and still takes one input per tick.
     pub fn set_input_delay(&mut self, delay: InputDelay) {
         self.predictor.set_input_delay(delay);
     }
 
-    /// See [`Predictor::set_drawn`]. A [bot](Self::with_bot) ignores it, since it aims at the view
-    /// and not at the picture.
+    /// Says that others are drawn `fraction` of a tick after `tick`. A streamed client puts how far
+    /// that is behind each new input in its [`view_delay`](retick::Input::view_delay). A
+    /// [bot](Self::with_bot) ignores it, since it aims at the view and not at the picture.
     pub fn set_drawn(&mut self, tick: Tick, fraction: f32) {
         if !matches!(self.controls.first(), Some(Controls::Bot { .. })) {
             self.predictor.set_drawn(tick, fraction);
@@ -210,13 +211,12 @@ impl<G: Game> Connection<G> {
     }
 
     /// The first 64 desync reports, oldest first. The list is complete once the status is over. The
-    /// [first few](retick_protocol::limits::MAX_CLIENT_INQUIRIES) desyncs get one, and then one in
-    /// each [interval](retick_protocol::limits::INQUIRY_REFILL_INTERVAL).
+    /// first few desyncs get one, and then one every few minutes.
     pub fn reports(&self) -> &[SavedReport] {
         &self.reports.delivered
     }
 
-    /// See [`Predictor::roster`].
+    /// The room's latest roster, if [asked for](ClientOptions::roster). It stays after the end.
     pub fn roster(&self) -> Option<&Roster> {
         self.predictor.roster()
     }
@@ -247,12 +247,14 @@ impl<G: Game> Connection<G> {
         self.predictor.drain_touched(touched);
     }
 
-    /// See [`Predictor::confirmed_tick`].
+    /// The last tick that has run with the relay's inputs, or that of a streamed view's last update,
+    /// once admitted. No rewind goes behind it; only a snapshot can.
     pub fn confirmed_tick(&self) -> Option<Tick> {
         self.predictor.confirmed_tick()
     }
 
-    /// See [`Predictor::tick_fraction`].
+    /// How far `now` is from the current tick to the next, from 0 to 1. Draw the previous tick's
+    /// state blended this far towards the current one's. It stays at 1 while the world stands still.
     pub fn tick_fraction(&self, now: Duration) -> f32 {
         self.predictor.tick_fraction(now)
     }

@@ -27,6 +27,7 @@ pub struct SavedReport {
 
 impl SavedReport {
     /// For a report that no connection has saved.
+    #[doc(hidden)]
     pub fn new(report: Arc<Report>, path: Option<PathBuf>) -> Self {
         Self { report, path }
     }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
+use retick::Loadouts;
 use retick::prelude::*;
 use retick_connection::{ClientOptions, Connection, ConnectionThread, RoomRequest, guest};
 use retick_relay::{Relay, RelayOptions};
@@ -44,6 +45,7 @@ pub(crate) struct Tally {
     pub(crate) held_ticks: u32,
     pub(crate) other_presses: u32,
     ticks: u64,
+    round_ticks: u8,
 }
 
 thread_local! {
@@ -68,28 +70,44 @@ system! {
     }
 }
 
-/// Its bot panics.
+pub(crate) const MAX_STAKE: u8 = 9;
+
+/// A round lasts as many ticks as its config says, or by default for ever. The loadouts are stakes,
+/// which the outcome names. Its bot panics.
 pub(crate) struct Clicker;
 
 impl Game for Clicker {
     const NAME: &'static str = "clicker";
 
     type Input = Button;
-    type Config = ();
-    type Loadout = ();
+    type Config = u8;
+    type Loadout = u8;
     type Event = ();
-    type Outcome = Seat;
+    type Outcome = String;
 
     fn register(&self, world: &mut World) {
         world.add_system::<Count>();
     }
 
-    fn setup(&self, world: &mut World, _: &Setup<()>) {
-        world.set_resource(Tally::default());
+    fn sanitize_config(&self, ticks: u8) -> u8 {
+        ticks.min(20)
     }
 
-    fn outcome(&self, _: &World) -> Option<Seat> {
-        None
+    fn sanitize_loadout(&self, stake: u8) -> u8 {
+        stake.min(MAX_STAKE)
+    }
+
+    fn setup(&self, world: &mut World, setup: &Setup<u8>) {
+        world.set_resource(Tally { round_ticks: setup.config, ..Tally::default() });
+    }
+
+    fn outcome(&self, world: &World) -> Option<String> {
+        world
+            .resource::<Tally>()
+            .filter(|it| (1..=it.ticks).contains(&u64::from(it.round_ticks)))?;
+        let stakes = world.resource::<Loadouts<u8>>()?;
+        let [first, second] = [0, 1].map(|seat| stakes.get(Seat::new(seat)));
+        Some(format!("{first} to {second}"))
     }
 
     fn bot(&self, _: &World, _: Seat, _: &mut Rng) -> Button {

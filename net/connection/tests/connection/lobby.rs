@@ -1,77 +1,22 @@
 use std::sync::Arc;
 
-use retick::Loadouts;
-use retick::prelude::*;
 use retick_connection::{
     ClientOptions, Connection, ConnectionThread, Enquiry, Name, RoomPhase, RoomRequest, guest,
 };
-use retick_relay::{Relay, RelayOptions};
 
-use crate::bench::{Button, Cable, wait_until};
+use crate::bench::{Cable, Clicker, MAX_STAKE, relay, wait_until};
 
-const MAX_STAKE: u8 = 9;
-
-/// The round lasts as many ticks as its config says, and the highest stake wins.
-struct Auction;
-
-#[derive(Resource, Clone, Default)]
-struct Countdown {
-    ticks: u8,
-}
-
-system! {
-    CountDown {
-        query! {
-            fn count_down(countdown: &mut ResMut<Countdown>) {
-                countdown.ticks = countdown.ticks.saturating_sub(1);
-            }
-        }
-    }
-}
-
-impl Game for Auction {
-    const NAME: &'static str = "auction";
-
-    type Input = Button;
-    type Config = u8;
-    type Loadout = u8;
-    type Event = ();
-    type Outcome = String;
-
-    fn register(&self, world: &mut World) {
-        world.add_system::<CountDown>();
-    }
-
-    fn sanitize_config(&self, ticks: u8) -> u8 {
-        ticks.clamp(5, 20)
-    }
-
-    fn sanitize_loadout(&self, stake: u8) -> u8 {
-        stake.min(MAX_STAKE)
-    }
-
-    fn setup(&self, world: &mut World, setup: &Setup<u8>) {
-        world.set_resource(Countdown { ticks: setup.config });
-    }
-
-    fn outcome(&self, world: &World) -> Option<String> {
-        let stakes = world.resource::<Loadouts<u8>>()?;
-        let [first, second] = [0, 1].map(|seat| stakes.get(Seat::new(seat)));
-        (world.resource::<Countdown>()?.ticks == 0).then(|| format!("{first} to {second}"))
-    }
-}
-
-fn enter(cable: Cable, room: RoomRequest) -> ConnectionThread<Auction> {
+fn enter(cable: Cable, room: RoomRequest) -> ConnectionThread<Clicker> {
     let (name, key) = guest().unwrap();
     let connection =
-        Connection::new(Arc::new(Auction), cable, key, ClientOptions::new(name).room(room));
+        Connection::new(Arc::new(Clicker), cable, key, ClientOptions::new(name).room(room));
     let thread = connection.unwrap().spawn().unwrap();
     wait_until(&thread, |connection| connection.lobby().is_some());
     thread
 }
 
 #[track_caller]
-fn result_of(round: u32, thread: &ConnectionThread<Auction>) -> String {
+fn result_of(round: u32, thread: &ConnectionThread<Clicker>) -> String {
     wait_until(thread, |connection| {
         let result = connection.lobby().and_then(|lobby| lobby.result.as_ref());
         result.is_some_and(|it| it.round == round && it.tick <= connection.stats().last_tick)
@@ -83,7 +28,7 @@ fn result_of(round: u32, thread: &ConnectionThread<Auction>) -> String {
 
 #[test]
 fn players_list_create_join_choose_get_ready_play_and_have_a_rematch() {
-    let relay = Relay::start(Auction, RelayOptions::in_memory()).unwrap();
+    let relay = relay();
     let list = || Enquiry::new(&relay.connector()).wait().unwrap().info.rooms;
     assert_eq!(list(), []);
     let room = RoomRequest::new(Name::new("hall").unwrap()).create_only().lobby(true);

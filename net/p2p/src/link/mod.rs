@@ -19,7 +19,7 @@ use self::packet::{Content, Packet, Unreadable};
 pub(crate) use self::socket::Socket;
 use crate::limits::MAX_PEERS;
 use crate::message::Message;
-use crate::{MAX_PACKET_BYTES, Network, NetworkError, PeerId, Stats};
+use crate::{MAX_PACKET_BYTES, Network, NetworkError, PeerId, PeerStats};
 
 /// More than a match can have, so that one too many can be told so.
 const MAX_LINKS: usize = 2 * MAX_PEERS;
@@ -177,7 +177,7 @@ impl Links {
         self.links.get_mut(&peer)?.gate.as_mut()
     }
 
-    pub(crate) fn fill(&self, stats: &mut Stats) {
+    pub(crate) fn fill(&self, stats: &mut PeerStats) {
         stats.dropped_packets = self.dropped + self.network.strays();
         [stats.sent_bytes_per_second, stats.received_bytes_per_second] = self.rates;
     }

@@ -1,9 +1,11 @@
 //! A worse network, on purpose.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use retick::math::Rng;
+use retick_connection::Conditions;
 
 use super::{Network, NetworkError, PeerId};
 
@@ -11,21 +13,8 @@ use super::{Network, NetworkError, PeerId};
 const MAX_DELAYED_PACKETS: usize = 4096;
 const DRAWS: u32 = 1_000_000;
 
-/// What a peer does to the packets that it sends. Two peers with the same conditions see this round
-/// trip between them, and this loss in each direction. The default does nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Conditions {
-    /// Each packet waits for half of this.
-    pub rtt: Duration,
-    /// The width of the span from which each delay is drawn, so packets can overtake one another.
-    pub jitter: Duration,
-    /// The share of packets that is lost, from 0 to 100.
-    pub loss_percent: f64,
-    /// Decides the fate of the first packet, the second, and so on.
-    pub seed: u64,
-}
-
-/// Any [`Network`], with [`Conditions`] laid over it.
+/// Any [`Network`], with [`Conditions`] laid over what it sends. Two peers with the same conditions
+/// see that round trip between them, and that loss in each direction.
 pub struct Conditioned<N> {
     network: N,
     conditions: Conditions,
@@ -39,7 +28,7 @@ pub struct Conditioned<N> {
 impl<N: Network> Conditioned<N> {
     /// Delays and loses what is sent through `network`.
     pub fn new(network: N, conditions: Conditions) -> Self {
-        let rng = Rng::new(conditions.seed);
+        let rng = Rng::new(conditions.seed());
         Self { network, conditions, rng, now: Duration::ZERO, delayed: BTreeMap::new(), sent: 0 }
     }
 
@@ -63,8 +52,8 @@ impl<N: Network> Network for Conditioned<N> {
     }
 
     fn send(&mut self, to: PeerId, packet: &[u8]) {
-        let Conditions { rtt, jitter, loss_percent, .. } = self.conditions;
-        let is_lost = self.draw() * 100.0 < loss_percent;
+        let (rtt, jitter) = (self.conditions.rtt(), self.conditions.jitter());
+        let is_lost = self.draw() * 100.0 < self.conditions.loss_percent();
         let delay = rtt.saturating_sub(jitter) / 2 + jitter.mul_f64(self.draw());
         if is_lost || self.delayed.len() >= MAX_DELAYED_PACKETS {
             return;
@@ -90,5 +79,11 @@ impl<N: Network> Network for Conditioned<N> {
 
     fn strays(&self) -> u64 {
         self.network.strays()
+    }
+}
+
+impl<N> fmt::Debug for Conditioned<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Conditioned").field("conditions", &self.conditions).finish_non_exhaustive()
     }
 }

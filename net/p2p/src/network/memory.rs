@@ -1,6 +1,7 @@
 //! Peers in one process.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -64,5 +65,17 @@ impl Network for MemoryNetwork {
 
     fn receive(&mut self) -> Option<(PeerId, Vec<u8>)> {
         lock(&self.mesh.0).inboxes[self.id.0 as usize].pop_front()
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mesh").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for MemoryNetwork {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MemoryNetwork").field("id", &self.id).finish_non_exhaustive()
     }
 }

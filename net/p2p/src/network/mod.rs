@@ -7,7 +7,7 @@ mod udp;
 use std::fmt;
 use std::time::Duration;
 
-pub use conditioned::{Conditioned, Conditions};
+pub use conditioned::Conditioned;
 pub use memory::{MemoryNetwork, Mesh};
 pub use udp::UdpNetwork;
 

@@ -1,5 +1,6 @@
 //! Plain UDP between peers that know one another's addresses.
 
+use std::fmt;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::time::Duration;
@@ -117,5 +118,14 @@ impl Network for UdpNetwork {
 
     fn strays(&self) -> u64 {
         self.strays
+    }
+}
+
+impl fmt::Debug for UdpNetwork {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("UdpNetwork")
+            .field("address", &self.address)
+            .field("peers", &self.peers)
+            .finish_non_exhaustive()
     }
 }

@@ -12,7 +12,7 @@ use retick::{Game, Tick};
 use super::Play;
 use crate::link::Links;
 use crate::message::Message;
-use crate::{Checkpoint, Error, Event, PeerReport};
+use crate::{Checkpoint, Error, PeerEvent, PeerReport};
 
 const CRC_INTERVAL: Duration = Duration::from_millis(50);
 /// How many ticks one peer's CRCs can be ahead of another's.
@@ -153,7 +153,7 @@ impl<G: Game> Play<G> {
         if let Some(tick) = next.and_then(|next| next.0.checked_sub(1)).map(Tick)
             && let Some(crc) = self.crc(tick)
         {
-            self.stats.agreed = Some(Checkpoint { tick, crc });
+            self.stats.agreed = Some(Checkpoint::new(tick, crc));
         }
     }
 
@@ -164,10 +164,10 @@ impl<G: Game> Play<G> {
         let partner = &mut self.partners[index];
         let (tick, [ours, theirs]) = (partner.comparison.next, crcs);
         let (peer, deadline) =
-            (self.agreement.members[partner.place].name.clone(), now + INQUIRY_TIMEOUT);
+            (self.terms.members[partner.place].name.clone(), now + INQUIRY_TIMEOUT);
         partner.comparison.has_differed = true;
-        if let Some(evidence) = self.driver.evidence(tick) {
-            let is_first = self.agreement.local_place() < partner.place;
+        if let Some(evidence) = self.stepper.evidence(tick) {
+            let is_first = self.terms.local_place() < partner.place;
             let side = if is_first { Side::Relay } else { Side::Client };
             let (inquiry, message) = Inquiry::open(evidence, side);
             links.send(partner.peer, &Message::Inquiry(message));
@@ -183,7 +183,7 @@ impl<G: Game> Play<G> {
             self.halt(self.stats.confirmed.tick, links);
         }
         self.stats.desyncs += 1;
-        self.driver.announce(Event::Desync { peer, tick, ours, theirs });
+        self.stepper.announce(PeerEvent::Desync { peer, tick, ours, theirs });
     }
 
     fn continue_inquiry(&mut self, index: usize, now: Duration, links: &mut Links) {
@@ -214,11 +214,11 @@ impl<G: Game> Play<G> {
                 if report.saved_by == Side::Relay { (ours, theirs) } else { (theirs, ours) };
             (report.tick, report.cause, report.systems) = (Tick::ZERO, Cause::Setup, Vec::new());
         }
-        let mut places = [self.agreement.local_place(), self.partners[index].place];
+        let mut places = [self.terms.local_place(), self.partners[index].place];
         places.sort_unstable();
-        let names = places.map(|place| self.agreement.members[place].name.clone());
+        let names = places.map(|place| self.terms.members[place].name.clone());
         let report = PeerReport::save(report, names, self.data_dir.as_ref());
-        self.driver.announce(Event::Report(report.clone()));
+        self.stepper.announce(PeerEvent::Report(report.clone()));
         self.reports.push(report);
     }
 }

@@ -17,7 +17,7 @@ use super::comparing::INQUIRY_TIMEOUT;
 use super::{Partner, Play};
 use crate::link::Links;
 use crate::message::{Message, Parting, Remains, one_line};
-use crate::{Error, Event};
+use crate::{Error, PeerEvent};
 
 /// For how many disconnect time-outs a peer that still answers may hold the match up.
 const MAX_STALL_TIMEOUTS: u32 = 9;
@@ -163,7 +163,7 @@ impl<G: Game> Play<G> {
         }
         let silent = self.partners.iter().filter(|it| is_open(it) && !it.has_stopped);
         let peers: Vec<String> =
-            silent.map(|partner| self.agreement.members[partner.place].name.to_string()).collect();
+            silent.map(|partner| self.terms.members[partner.place].name.to_string()).collect();
         if peers.len() > others().count() {
             return Err(Error::LostContact { peers, tick: self.stats.confirmed.tick });
         }
@@ -174,7 +174,7 @@ impl<G: Game> Play<G> {
             }
             let Some(gate) = links.gate(partner.peer) else { continue };
             gate.seal();
-            let member = &self.agreement.members[partner.place];
+            let member = &self.terms.members[partner.place];
             let last_tick = Tick(gate.known_frames().into());
             let last_tick = member.stop_at.map_or(last_tick, |stop| stop.min(last_tick));
             // Peers that finish together have not gone early.
@@ -183,7 +183,7 @@ impl<G: Game> Play<G> {
             }
             let (name, seats) = (member.name.clone(), member.seats.clone());
             tracing::info!("{name} has gone; its seats are empty after tick {last_tick}");
-            self.driver.announce(Event::PeerGone { name, seats, last_tick });
+            self.stepper.announce(PeerEvent::PeerGone { name, seats, last_tick });
         }
         Ok(())
     }

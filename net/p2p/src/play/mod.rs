@@ -13,21 +13,22 @@ use retick::{Game, Simulation, Tick};
 use retick_connection::DataDir;
 
 use self::comparing::Comparison;
-pub use self::session::Session;
+pub use self::session::GgrsSession;
 use crate::limits::HISTORY_TICKS;
 use crate::link::{Gate, Links};
 use crate::message::Message;
 use crate::{
-    Agreement, Checkpoint, Driver, Error, Event, Options, PeerId, PeerReport, Stats, WireInput,
+    Checkpoint, Error, PeerEvent, PeerId, PeerOptions, PeerReport, PeerStats, Stepper, Terms,
+    WireInput,
 };
 
 /// The place among the members of the peer that serves the spectators.
 const HOST: usize = 0;
 
 pub(crate) struct Play<G: Game> {
-    pub(crate) agreement: Agreement<G>,
-    pub(crate) driver: Driver<G>,
-    pub(crate) stats: Stats,
+    pub(crate) terms: Terms<G>,
+    pub(crate) stepper: Stepper<G>,
+    pub(crate) stats: PeerStats,
     pub(crate) reports: Vec<PeerReport>,
     pub(crate) has_started: bool,
     /// The peers that it plays with: for a player all other players, and for the host the
@@ -69,23 +70,23 @@ struct Partner<G: Game> {
 impl<G: Game> Play<G> {
     pub(crate) fn new(
         game: Arc<G>,
-        agreement: Agreement<G>,
-        options: &mut Options<G>,
+        terms: Terms<G>,
+        options: &mut PeerOptions<G>,
         now: Duration,
         links: &mut Links,
     ) -> Result<Self, Error> {
         let simulation = (Simulation::builder(game).history(HISTORY_TICKS))
-            .build_with_loadouts(agreement.setup.clone(), agreement.loadouts.iter().cloned())?;
+            .build_with_loadouts(terms.setup.clone(), terms.loadouts.iter().cloned())?;
         let crc = simulation.checksum();
-        let mut driver = Driver::new(simulation)
-            .with_rounds(agreement.setup.clone(), agreement.round_pause_ticks);
+        let mut stepper =
+            Stepper::new(simulation).with_rounds(terms.setup.clone(), terms.round_pause_ticks);
         if let Some(sink) = options.replay.take() {
-            driver = driver.with_replay(sink);
+            stepper = stepper.with_replay(sink);
         }
-        let (own_place, seats) = (agreement.local_place(), agreement.setup.seats);
-        let plays = !agreement.local().seats.is_empty();
+        let (own_place, seats) = (terms.local_place(), terms.setup.seats);
+        let plays = !terms.local().seats.is_empty();
         let mut partners = Vec::new();
-        for (place, member) in agreement.members.iter().enumerate() {
+        for (place, member) in terms.members.iter().enumerate() {
             let is_player = !member.seats.is_empty();
             let is_partner = plays && is_player || place == HOST || own_place == HOST;
             let Some(peer) = member.peer.filter(|_| is_partner) else { continue };
@@ -108,17 +109,17 @@ impl<G: Game> Play<G> {
                 comparison: Comparison::default(),
             });
         }
-        let hosts_stop = agreement.members[HOST].stop_at.filter(|_| !plays);
-        let stats = Stats {
-            seat: agreement.local().seats.first().copied(),
-            confirmed: Checkpoint { tick: Tick::ZERO, crc },
+        let hosts_stop = terms.members[HOST].stop_at.filter(|_| !plays);
+        let stats = PeerStats {
+            seat: terms.local().seats.first().copied(),
+            confirmed: Checkpoint::new(Tick::ZERO, crc),
             input_delay: options.input_delay,
-            ..Stats::default()
+            ..PeerStats::default()
         };
         let mut play = Self {
             stop_at: options.stop_at.into_iter().chain(hosts_stop).min(),
-            agreement,
-            driver,
+            terms,
+            stepper,
             stats,
             reports: Vec::new(),
             has_started: false,
@@ -170,7 +171,7 @@ impl<G: Game> Play<G> {
     /// Ends the match here. Returns the peers that may still need something.
     pub(crate) fn close(&mut self, links: &mut Links) -> Vec<PeerId> {
         self.halt(Tick::ZERO, links);
-        self.driver.finish_replay();
+        self.stepper.finish_replay();
         self.abandon_inquiries("the match ended before the other peer answered");
         self.send_crcs(Duration::MAX, links);
         let is_listening =
@@ -188,7 +189,7 @@ impl<G: Game> Play<G> {
     }
 
     fn name(&self, index: usize) -> String {
-        self.agreement.members[self.partners[index].place].name.to_string()
+        self.terms.members[self.partners[index].place].name.to_string()
     }
 
     fn broke(&self, index: usize, what: &'static str) -> Error {
@@ -196,7 +197,7 @@ impl<G: Game> Play<G> {
     }
 
     fn halt(&mut self, tick: Tick, links: &mut Links) {
-        self.driver.stop_at(tick);
+        self.stepper.stop_at(tick);
         links.stop_frame = links.stop_frame.min(Frame::try_from(tick.0).unwrap_or(Frame::MAX));
     }
 
@@ -222,22 +223,22 @@ impl<G: Game> Play<G> {
     /// this is called, while ggrs's own figure can be ahead of a rollback.
     fn confirm(&mut self, links: &mut Links) -> Result<(), Error> {
         loop {
-            let tick = self.driver.confirmed_tick().next();
-            let Some(used) = self.driver.inputs(tick) else { return Ok(()) };
+            let tick = self.stepper.confirmed_tick().next();
+            let Some(used) = self.stepper.inputs(tick) else { return Ok(()) };
             for partner in self.partners.iter().filter(|it| it.is_player && self.plays()) {
                 let frame = links.gate(partner.peer).and_then(|it| it.frame(tick.0 as u32 - 1));
                 let Some(frame) = frame else { return Ok(()) };
                 let given = frame.chunks(WireInput::<G::Input>::SIZE).map(WireInput::received);
-                let mut seats = self.agreement.members[partner.place].seats.iter().zip(given);
+                let mut seats = self.terms.members[partner.place].seats.iter().zip(given);
                 if seats.any(|(seat, given)| {
                     WireInput::new(used.seats()[seat.index()].clone()) != given
                 }) {
                     return Ok(());
                 }
             }
-            let crc = self.driver.simulation().checksum_at(tick)?;
-            self.driver.confirm(tick.0 as Frame);
-            self.note_crc(Checkpoint { tick, crc });
+            let crc = self.stepper.simulation().checksum_at(tick)?;
+            self.stepper.confirm(tick.0 as Frame);
+            self.note_crc(Checkpoint::new(tick, crc));
         }
     }
 
@@ -250,7 +251,7 @@ impl<G: Game> Play<G> {
         if silent.is_empty() {
             self.start();
         } else if now >= self.start_deadline {
-            let wanted = self.agreement.members.iter().map(|it| it.seats.len().max(1)).sum();
+            let wanted = self.terms.members.iter().map(|it| it.seats.len().max(1)).sum();
             return Err(Error::NeverStarted { silent, present: wanted, wanted });
         }
         Ok(())
@@ -258,7 +259,7 @@ impl<G: Game> Play<G> {
 
     pub(crate) fn start(&mut self) {
         if !std::mem::replace(&mut self.has_started, true) {
-            self.driver.announce(Event::Started);
+            self.stepper.announce(PeerEvent::Started);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Making the ggrs session, and reading what it reports.
 
+use std::fmt;
 use std::time::Duration;
 
 use ggrs::{DesyncDetection, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SpectatorSession};
@@ -7,7 +8,7 @@ use retick::{Game, Tick};
 
 use super::Play;
 use crate::link::{Links, Socket};
-use crate::{Error, GgrsConfig, Options};
+use crate::{Error, GgrsConfig, PeerOptions};
 
 const CHECKSUM_INTERVAL_TICKS: u32 = 30;
 /// ggrs's own time-out must not fire: the peers agree among themselves on who is gone.
@@ -17,7 +18,7 @@ const SPECTATOR_CATCH_UP_TICKS: usize = 4;
 
 /// The ggrs session of a match. A player's handle is its seat's number.
 #[expect(clippy::large_enum_variant, reason = "there is one for a match, and it is moved once")]
-pub enum Session<G: Game> {
+pub enum GgrsSession<G: Game> {
     /// For a peer with players.
     Players(P2PSession<GgrsConfig<G>>),
     /// For a spectator.
@@ -27,24 +28,24 @@ pub enum Session<G: Game> {
 impl<G: Game> Play<G> {
     pub(crate) fn session(
         &self,
-        options: &Options<G>,
+        options: &PeerOptions<G>,
         socket: Socket,
-    ) -> Result<Session<G>, Error> {
-        let seats = usize::from(self.agreement.setup.seats);
+    ) -> Result<GgrsSession<G>, Error> {
+        let seats = usize::from(self.terms.setup.seats);
         let mut builder = SessionBuilder::new()
             .with_num_players(seats)?
-            .with_fps(self.driver.simulation().identity().tick_rate() as usize)?
+            .with_fps(self.stepper.simulation().identity().tick_rate() as usize)?
             .with_input_delay(options.input_delay as usize)
-            .with_max_prediction_window(options.max_prediction as usize)
+            .with_max_prediction_window(options.prediction_limit as usize)
             .with_desync_detection_mode(DesyncDetection::On { interval: CHECKSUM_INTERVAL_TICKS })
             .with_disconnect_timeout(NEVER)
             .with_max_frames_behind(MAX_SPECTATOR_LAG_TICKS)?
             .with_catchup_speed(SPECTATOR_CATCH_UP_TICKS)?;
         if !self.plays() {
             let host = self.partners[0].peer;
-            return Ok(Session::Spectator(builder.start_spectator_session(host, socket)));
+            return Ok(GgrsSession::Spectator(builder.start_spectator_session(host, socket)));
         }
-        for member in &self.agreement.members {
+        for member in &self.terms.members {
             for seat in &member.seats {
                 let kind = member.peer.map_or(PlayerType::Local, PlayerType::Remote);
                 builder = builder.add_player(kind, seat.index())?;
@@ -53,13 +54,13 @@ impl<G: Game> Play<G> {
         for (handle, spectator) in (seats..).zip(self.partners.iter().filter(|it| !it.is_player)) {
             builder = builder.add_player(PlayerType::Spectator(spectator.peer), handle)?;
         }
-        Ok(Session::Players(builder.start_p2p_session(socket)?))
+        Ok(GgrsSession::Players(builder.start_p2p_session(socket)?))
     }
 
     /// The handles of the other players that are still there.
     pub(crate) fn remote_handles(&self) -> impl Iterator<Item = usize> {
         let members = self.partners.iter().filter(|it| !it.is_gone).map(|it| it.place);
-        members.filter_map(|place| Some(self.agreement.members[place].seats.first()?.index()))
+        members.filter_map(|place| Some(self.terms.members[place].seats.first()?.index()))
     }
 
     pub(crate) fn handle_ggrs(
@@ -89,5 +90,13 @@ impl<G: Game> Play<G> {
             _ => partner.is_synchronized = true,
         }
         Ok(())
+    }
+}
+
+impl<G: Game> fmt::Debug for GgrsSession<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GgrsSession")
+            .field("is_spectator", &matches!(self, Self::Spectator(_)))
+            .finish_non_exhaustive()
     }
 }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use retick_connection::Name;
 
-use super::settings::without_secrets;
-use super::{Settings, SettingsError};
+use super::options::without_secrets;
+use super::{WebRtcOptions, WebRtcOptionsError};
 
 const HEADING: &str = "Peer to peer";
 
@@ -43,23 +43,23 @@ impl Args {
         self.p2p.as_deref().filter(|url| !url.is_empty())
     }
 
-    /// The settings for `room` at `url`, with the STUN and TURN servers of these flags. `url` is
+    /// The options for `room` at `url`, with the STUN and TURN servers of these flags. `url` is
     /// [`url`](Self::url), or one from a menu.
-    pub fn settings(&self, url: &str, room: &Name) -> Result<Settings, SettingsError> {
-        let mut settings = Settings::new(url)?.with_room(room)?;
+    pub fn options(&self, url: &str, room: &Name) -> Result<WebRtcOptions, WebRtcOptionsError> {
+        let mut options = WebRtcOptions::new(url)?.room(room)?;
         for server in self.stun.iter().filter(|server| !server.is_empty()) {
-            settings = settings.with_stun(server)?;
+            options = options.stun(server)?;
         }
         let [user, password] =
             [&self.turn_user, &self.turn_password].map(|text| text.as_deref().unwrap_or_default());
         for server in self.turn.iter().filter(|server| !server.is_empty()) {
             if user.is_empty() || password.is_empty() {
                 let text = "--turn needs --turn-user and --turn-password";
-                return Err(SettingsError(text.to_owned()));
+                return Err(WebRtcOptionsError(text.to_owned()));
             }
-            settings = settings.with_turn(server, user, password)?;
+            options = options.turn(server, user, password)?;
         }
-        Ok(settings)
+        Ok(options)
     }
 }
 

@@ -1,32 +1,33 @@
 //! Peers that meet at a signalling server and talk over WebRTC, through matchbox.
 //!
 //! ```no_run
-//! use retick_p2p::webrtc::{Settings, WebRtcNetwork};
+//! use retick_p2p::webrtc::{WebRtcOptions, WebRtcNetwork};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let settings = Settings::new("wss://example.com/red")?.with_stun("example.com")?;
-//! let network = WebRtcNetwork::connect(settings);
+//! let options = WebRtcOptions::new("wss://example.com/red")?.stun("example.com")?;
+//! let network = WebRtcNetwork::connect(options);
 //! # Ok(())
 //! # }
 //! ```
 
 #[cfg(feature = "cli")]
 mod args;
+mod options;
 mod rehearsal;
 mod roster;
-mod settings;
 mod signaller;
 mod worker;
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::time::Duration;
 
 use matchbox_socket::{PeerState, WebRtcSocket};
 
 #[cfg(feature = "cli")]
 pub use self::args::Args;
+pub use self::options::{WebRtcOptions, WebRtcOptionsError};
 use self::roster::Roster;
-pub use self::settings::{Settings, SettingsError};
 use self::worker::{Event, Worker};
 use crate::{MAX_PACKET_BYTES, Network, NetworkError, PeerId};
 
@@ -48,7 +49,7 @@ pub struct WebRtcNetwork {
     worker: Worker,
     /// `None` until the signalling server has let this peer in.
     socket: Option<WebRtcSocket>,
-    settings: Settings,
+    options: WebRtcOptions,
     roster: Roster,
     unread: VecDeque<(PeerId, Vec<u8>)>,
     failure: Option<NetworkError>,
@@ -60,11 +61,11 @@ pub struct WebRtcNetwork {
 
 impl WebRtcNetwork {
     /// Starts to connect, on a thread of its own. A failure comes from [`Network::poll`].
-    pub fn connect(settings: Settings) -> Self {
+    pub fn connect(options: WebRtcOptions) -> Self {
         Self {
-            worker: Worker::start(settings.clone()),
+            worker: Worker::start(options.clone()),
             socket: None,
-            settings,
+            options,
             roster: Roster::default(),
             unread: VecDeque::new(),
             failure: None,
@@ -97,7 +98,7 @@ impl WebRtcNetwork {
     fn handle(&mut self, event: Event) -> Result<(), String> {
         match event {
             Event::Admitted(socket) => {
-                tracing::info!("in the room {}", self.settings);
+                tracing::info!("in the room {}", self.options);
                 self.socket = Some(*socket);
             }
             Event::Introduced { id, was_there_first } => {
@@ -105,7 +106,7 @@ impl WebRtcNetwork {
             }
             Event::LeftRoom(id) => self.roster.left_room(id),
             Event::SignallingLost(why) => {
-                let text = format!("lost the signalling server at {}: {why}", self.settings);
+                let text = format!("lost the signalling server at {}: {why}", self.options);
                 // A peer may have connected since the last look.
                 self.take_packets();
                 if !self.roster.has_had_company() {
@@ -125,12 +126,12 @@ impl WebRtcNetwork {
         }
         self.take_packets();
         let Some(was_there_first) = self.roster.next_unreachable(self.now) else { return Ok(()) };
-        let advice = self.settings.advice();
+        let advice = self.options.advice();
         // One who waits in a room is not to blame for a newcomer's network.
         if was_there_first && !self.roster.has_had_company() {
             return Err(format!(
                 "found no path to the peers in the room {}: {advice}",
-                self.settings
+                self.options
             ));
         }
         let text = format!("found no path to one of the peers in the room: {advice}");
@@ -172,5 +173,11 @@ impl Network for WebRtcNetwork {
 
     fn strays(&self) -> u64 {
         self.strays
+    }
+}
+
+impl fmt::Debug for WebRtcNetwork {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WebRtcNetwork").field("options", &self.options).finish_non_exhaustive()
     }
 }

@@ -19,7 +19,7 @@ use matchbox_socket::async_trait::async_trait;
 use matchbox_socket::{PeerEvent, PeerId, PeerRequest, PeerSignal, SignalingError};
 
 use super::worker::Event;
-use super::{Settings, rehearsal};
+use super::{WebRtcOptions, rehearsal};
 
 /// For the name, TCP, TLS, the WebSocket and this peer's id together.
 const ADMISSION_TIMEOUT: Duration = Duration::from_secs(8);
@@ -45,27 +45,28 @@ pub(super) struct Handover(Mutex<Option<Signaller>>);
 
 impl Signaller {
     /// Returns once the server has given this peer an id.
-    pub(super) async fn join(settings: &Settings, events: Sender<Event>) -> Result<Self, String> {
+    pub(super) async fn join(
+        options: &WebRtcOptions,
+        events: Sender<Event>,
+    ) -> Result<Self, String> {
         let admitted = async {
             let limit = Some(MAX_MESSAGE_BYTES);
             let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
-            let connected = connect_async_with_config(settings.url(), Some(config)).await;
-            let (mut socket, _) = connected.map_err(|error| not_connected(settings, error))?;
+            let connected = connect_async_with_config(options.url(), Some(config)).await;
+            let (mut socket, _) = connected.map_err(|error| not_connected(options, error))?;
             match next_event(&mut socket).await {
                 Ok(Some(PeerEvent::IdAssigned(id))) => {
                     let (introduced, unanswered) = Default::default();
                     Ok(Self { socket, own_id: Some(id), introduced, unanswered, events })
                 }
-                Ok(_) => {
-                    Err(format!("what answers at {settings} is no matchbox signalling server"))
-                }
-                Err(why) => Err(format!("the signalling server at {settings} refused: {why}")),
+                Ok(_) => Err(format!("what answers at {options} is no matchbox signalling server")),
+                Err(why) => Err(format!("the signalling server at {options} refused: {why}")),
             }
         };
         let timed_out = async {
             Timer::after(ADMISSION_TIMEOUT).await;
             let seconds = ADMISSION_TIMEOUT.as_secs();
-            Err(format!("the signalling server at {settings} gave no answer within {seconds} s"))
+            Err(format!("the signalling server at {options} gave no answer within {seconds} s"))
         };
         future::or(admitted, timed_out).await
     }
@@ -166,17 +167,17 @@ async fn next_event(socket: &mut Socket) -> Result<Option<PeerEvent>, String> {
     }
 }
 
-fn not_connected(settings: &Settings, error: Error) -> String {
+fn not_connected(options: &WebRtcOptions, error: Error) -> String {
     match error {
         Error::Http(answer) => {
             let body = String::from_utf8_lossy(answer.body().as_deref().unwrap_or_default());
             // A proxy's or a web server's page says no more than its status.
             let text = if body.contains('<') { String::new() } else { quoted(&body) };
             let why = format!("{text} (HTTP {})", answer.status());
-            format!("the signalling server at {settings} refused: {}", why.trim_start())
+            format!("the signalling server at {options} refused: {}", why.trim_start())
         }
-        Error::Io(error) => format!("cannot reach the signalling server at {settings}: {error}"),
-        other => format!("what answers at {settings} is no matchbox signalling server: {other}"),
+        Error::Io(error) => format!("cannot reach the signalling server at {options}: {error}"),
+        other => format!("what answers at {options} is no matchbox signalling server: {other}"),
     }
 }
 

@@ -11,7 +11,7 @@ use futures_channel::oneshot;
 use futures_lite::future;
 use matchbox_socket::{PeerId, WebRtcSocket};
 
-use super::Settings;
+use super::WebRtcOptions;
 use super::signaller::Signaller;
 
 /// How long a packet is given to pass through matchbox's queues.
@@ -35,12 +35,12 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub(super) fn start(settings: Settings) -> Self {
+    pub(super) fn start(options: WebRtcOptions) -> Self {
         let (sender, events) = mpsc::channel();
         let (stop, stopped) = oneshot::channel();
         let own = sender.clone();
         let spawned = thread::Builder::new().name("retick-webrtc".to_owned()).spawn(move || {
-            if let Err(why) = run(&settings, &own, stopped) {
+            if let Err(why) = run(&options, &own, stopped) {
                 let _ = own.send(Event::Failed(why));
             }
         });
@@ -72,7 +72,7 @@ impl Drop for Worker {
 }
 
 fn run(
-    settings: &Settings,
+    options: &WebRtcOptions,
     events: &Sender<Event>,
     stopped: oneshot::Receiver<()>,
 ) -> Result<(), String> {
@@ -80,7 +80,7 @@ fn run(
         let _ = stopped.await;
         Ok(())
     };
-    let served = || future::block_on(future::or(stopped, serve(settings, events)));
+    let served = || future::block_on(future::or(stopped, serve(options, events)));
     // matchbox unwraps what WebRTC returns.
     catch_unwind(AssertUnwindSafe(served)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -89,11 +89,11 @@ fn run(
     })
 }
 
-async fn serve(settings: &Settings, events: &Sender<Event>) -> Result<(), String> {
-    let signaller = Signaller::join(settings, events.clone()).await?;
+async fn serve(options: &WebRtcOptions, events: &Sender<Event>) -> Result<(), String> {
+    let signaller = Signaller::join(options, events.clone()).await?;
     check_multicast()?;
-    let (socket, message_loop) = WebRtcSocket::builder(settings.url())
-        .ice_server(settings.ice_servers())
+    let (socket, message_loop) = WebRtcSocket::builder(options.url())
+        .ice_server(options.ice_servers())
         .signaller_builder(Arc::new(signaller.hand_over()))
         .add_unreliable_channel()
         .build();

@@ -40,7 +40,7 @@ fn sealed(bytes: &[u8]) -> Vec<u8> {
 
 fn play_through(meddle: impl FnMut(&[u8]) -> Vec<Vec<u8>> + Send + 'static) -> Table {
     let mut table = Table::default();
-    let options = |place| bot(place, 2, 150).with_meeting_timeout(ms(3000));
+    let options = |place| bot(place, 2, 150).meeting_timeout(ms(3000));
     table.add(options(0));
     table.add_on(Faulty(table.mesh.join(), Box::new(meddle)), Race::default(), options(1));
     table.run_until(|table| table.places[0].peer.status().is_over());

@@ -1,16 +1,16 @@
 use std::sync::Arc;
 
 use retick::Tick;
-use retick_p2p::{Error, Participant, PeerId, Session, Status};
+use retick_p2p::{Conditions, Error, GgrsSession, Participant, PeerId, Status};
 
 use crate::game::Race;
 use crate::table::{Table, bot, ms};
 
 fn impatient(mut table: Table, peers: u8, spectators: u8) -> Table {
     for place in 0..peers + spectators {
-        let options = bot(place.into(), peers, 250).with_spectators(spectators);
-        let options = options.with_disconnect_timeout(ms(800));
-        table.add(if place < peers { options } else { options.spectator() });
+        let options = bot(place.into(), peers, 250).spectators(spectators);
+        let options = options.disconnect_timeout(ms(800));
+        table.add(if place < peers { options } else { options.spectate(true) });
     }
     table.run_until(|it| it.places.iter().all(|place| place.peer.confirmed_tick() > Tick(20)));
     table
@@ -105,7 +105,7 @@ fn a_peer_that_wakes_up_too_late_is_told_so() {
 #[test]
 fn after_a_goodbye_even_one_goes_on_without_a_time_out() {
     let mut table = Table::rough(4);
-    (0..2).for_each(|place| table.add(bot(place, 2, 200).with_disconnect_timeout(ms(600_000))));
+    (0..2).for_each(|place| table.add(bot(place, 2, 200).disconnect_timeout(ms(600_000))));
     table.run_to_tick(30);
     table.places[1].peer.leave();
     table.run();
@@ -130,8 +130,8 @@ fn a_peer_that_finishes_early_has_the_crc_that_the_others_had_then() {
 
 #[test]
 fn all_finish_together_when_a_quarter_of_the_packets_is_lost() {
-    let mut table = Table::rough(6);
-    table.conditions.loss_percent = 25.0;
+    let mut table = Table::default();
+    table.conditions = Conditions::new(30.0, 10.0, 25.0).unwrap().with_seed(6);
     (0..3).for_each(|place| table.add(bot(place, 3, 100)));
     table.run();
     let end = table.common_end(&[0, 1, 2]);
@@ -150,12 +150,12 @@ fn a_lost_spectator_stops_nobody_and_a_lost_host_stops_the_spectator() {
 #[test]
 fn a_peer_that_answers_but_never_plays_is_named() {
     let mut table = Table::default();
-    table.add(bot(0, 2, 250).with_disconnect_timeout(ms(200)));
+    table.add(bot(0, 2, 250).disconnect_timeout(ms(200)));
     let mut idle = Participant::new(Arc::default(), table.mesh.join(), bot(1, 2, 250)).unwrap();
     let mut session = None;
     table.run_until(|table| {
         session = session.take().or(idle.update(table.now));
-        if let Some(Session::Players(session)) = &mut session {
+        if let Some(GgrsSession::Players(session)) = &mut session {
             session.poll_remote_clients();
         }
         table.places[0].peer.status().is_over()

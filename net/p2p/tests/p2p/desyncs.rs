@@ -23,7 +23,7 @@ fn assert_explained(place: &Place, reports: usize) {
 #[test]
 fn both_peers_get_the_first_tick_the_field_and_a_file() {
     let folder = tempfile::tempdir().unwrap();
-    let options = |place| bot(place, 2, 5000).with_data_dir(DataDir::new(folder.path()));
+    let options = |place| bot(place, 2, 5000).data_dir(DataDir::new(folder.path()));
     let mut table = Table::rough(1);
     table.add(options(0));
     table.add_with(nudged(), options(1));
@@ -74,8 +74,8 @@ fn a_desync_in_the_very_last_tick_is_not_a_finish() {
 #[test]
 fn a_spectators_desync_is_explained_and_the_players_go_on() {
     let mut table = Table::rough(4);
-    (0..2).for_each(|place| table.add(bot(place, 2, 250).with_spectators(1)));
-    table.add_with(nudged(), bot(2, 2, 250).spectator());
+    (0..2).for_each(|place| table.add(bot(place, 2, 250).spectators(1)));
+    table.add_with(nudged(), bot(2, 2, 250).spectate(true));
     table.run();
     table.common_end(&[0, 1]);
     assert_eq!(table.places[2].error().to_string(), "desync with ada at tick 47");
@@ -104,9 +104,9 @@ fn a_set_up_that_differs_is_explained_at_tick_zero() {
 #[test]
 fn a_spectator_learns_of_the_players_desync() {
     let mut table = Table::rough(6);
-    table.add(bot(0, 2, 5000).with_spectators(1));
-    table.add_with(nudged(), bot(1, 2, 5000).with_spectators(1));
-    table.add(bot(2, 2, 5000).spectator());
+    table.add(bot(0, 2, 5000).spectators(1));
+    table.add_with(nudged(), bot(1, 2, 5000).spectators(1));
+    table.add(bot(2, 2, 5000).spectate(true));
     table.run();
     assert!(matches!(table.places[2].error(), Error::Desync { tick: FAULTY_TICK, .. }));
 }

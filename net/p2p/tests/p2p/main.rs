@@ -4,10 +4,10 @@
 mod bad_packets;
 mod departures;
 mod desyncs;
-mod driver;
 mod game;
 mod matches;
 mod meeting;
+mod stepper;
 mod table;
 #[cfg(feature = "webrtc")]
 mod webrtc;

@@ -1,7 +1,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use retick::{Seat, Tick};
-use retick_p2p::{Event, Network, Participant, Player, Session, Status, UdpNetwork};
+use retick_p2p::{GgrsSession, Network, Participant, PeerEvent, Player, Status, UdpNetwork};
 
 use crate::game::{Race, Stride};
 use crate::table::{Table, bot, ms};
@@ -9,18 +9,18 @@ use crate::table::{Table, bot, ms};
 #[test]
 fn three_peers_and_a_spectator_play_rounds_to_one_crc_on_a_rough_network() {
     let mut table = Table::rough(1);
-    let options = |place| bot(place, 3, 500).with_spectators(1);
-    table.add(options(0).with_config(300).with_round_pause(ms(50)).with_input_delay(0));
-    table.add(options(1).with_input_delay(5).with_max_prediction(8));
+    let options = |place| bot(place, 3, 500).spectators(1);
+    table.add(options(0).config(300).round_pause(ms(50)).input_delay(0));
+    table.add(options(1).input_delay(5).prediction_limit(8));
     table.add(options(2));
-    table.add(options(3).spectator());
+    table.add(options(3).spectate(true));
     table.run();
 
     let end = table.common_end(&[0, 1, 2, 3]);
     assert_eq!(end.tick, Tick(500));
     let rounds = |place: usize| {
         let ends = table.places[place].events.iter().filter_map(|event| match event {
-            Event::RoundEnded { round, tick, outcome, .. } => Some((*round, *tick, *outcome)),
+            PeerEvent::RoundEnded { round, tick, outcome, .. } => Some((*round, *tick, *outcome)),
             _ => None,
         });
         ends.collect::<Vec<_>>()
@@ -81,14 +81,14 @@ fn an_ipv6_socket_talks_to_an_ipv4_peer() {
 #[test]
 fn a_tap_during_a_stall_is_played_once_in_its_own_seat() {
     let mut table = Table::default();
-    table.add(bot(0, 3, 150).with_players(vec![Player::person(0), Player::person(0)]));
+    table.add(bot(0, 3, 150).local_players([Player::person(0), Player::person(0)]));
     table.add(bot(1, 3, 150));
-    table.places[0].peer.submit(1, Stride { length: 0, leap: Some(3) });
+    table.places[0].peer.submit_for(1, Stride { length: 0, leap: Some(3) });
     table.run_to_tick(20);
     table.places[1].is_frozen = true;
     table.run_until(|table| table.places[0].peer.stats().stalled_ticks > 5);
-    table.places[0].peer.submit(1, Stride { length: 0, leap: Some(1) });
-    table.places[0].peer.submit(1, Stride { length: 6, leap: None });
+    table.places[0].peer.submit_for(1, Stride { length: 0, leap: Some(1) });
+    table.places[0].peer.submit_for(1, Stride { length: 6, leap: None });
     table.run_for(ms(50));
     table.places[1].is_frozen = false;
     table.run();
@@ -107,7 +107,7 @@ fn a_tap_during_a_stall_is_played_once_in_its_own_seat() {
 #[test]
 fn a_peer_that_is_ahead_waits_for_the_other() {
     let mut table = Table::default();
-    (0..2).for_each(|place| table.add(bot(place, 2, 10_000).with_max_prediction(40)));
+    (0..2).for_each(|place| table.add(bot(place, 2, 10_000).prediction_limit(40)));
     let lead = |table: &Table| {
         let [ada, bob] = [0, 1].map(|it| table.places[it].peer.simulation().unwrap().tick());
         ada.0.abs_diff(bob.0)
@@ -123,8 +123,8 @@ fn a_peer_that_is_ahead_waits_for_the_other() {
 #[test]
 fn a_spectator_catches_up_after_more_ticks_than_ggrs_can_queue() {
     let mut table = Table::default();
-    table.add(bot(0, 1, 300).with_spectators(1));
-    table.add(bot(1, 1, 9999).spectator());
+    table.add(bot(0, 1, 300).spectators(1));
+    table.add(bot(1, 1, 9999).spectate(true));
     table.run_until(|table| table.places[1].peer.confirmed_tick() > Tick(10));
     table.places[1].is_frozen = true;
     table.run_to_tick(table.places[1].peer.confirmed_tick().0 + 90);
@@ -137,5 +137,5 @@ fn a_spectator_catches_up_after_more_ticks_than_ggrs_can_queue() {
 /// Bevy's resources must be.
 const _: fn() = || {
     fn is_shareable<T: Send + Sync>() {}
-    is_shareable::<(Participant<Race>, Session<Race>)>();
+    is_shareable::<(Participant<Race>, GgrsSession<Race>)>();
 };

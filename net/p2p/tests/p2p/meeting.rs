@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use retick::{Seat, Setup, Tick};
-use retick_p2p::{Error, Mesh, Network, NetworkError, Options, Peer, PeerId, Player, Status};
+use retick_p2p::{Error, Mesh, Network, NetworkError, Peer, PeerId, PeerOptions, Player, Status};
 
 use crate::game::Race;
 use crate::table::{Table, bot, ms};
@@ -14,18 +14,18 @@ fn errors(table: &Table) -> Vec<String> {
 #[test]
 fn all_agree_on_seats_loadouts_seed_and_config() {
     let mut table = Table::rough(2);
-    table.add(bot(0, 4, 30).with_players(vec![Player::person(200)]).with_seed(5).with_config(900));
-    table.add(bot(1, 4, 30).with_players(vec![Player::person(3)]).with_seed(6));
+    table.add(bot(0, 4, 30).local_players([Player::person(200)]).seed(5).config(900));
+    table.add(bot(1, 4, 30).local_players([Player::person(3)]).seed(6));
     let pair = vec![Player::person(1), Player::person(2)];
-    table.add(bot(2, 4, 30).with_players(pair).with_rank(0).with_config(700));
+    table.add(bot(2, 4, 30).local_players(pair).rank(0).config(700));
     table.run();
     table.common_end(&[0, 1, 2]);
     for (place, first_seat) in table.places.iter().zip([2, 3, 0]) {
-        let agreement = place.peer.agreement().unwrap();
-        assert_eq!(agreement.setup, Setup::new(4, 5, 700));
-        assert_eq!(agreement.loadouts, [1, 2, 20, 3]);
-        assert_eq!(agreement.local().seats[0], Seat::new(first_seat));
-        assert_eq!(agreement.members[0].name.as_str(), "cy");
+        let terms = place.peer.terms().unwrap();
+        assert_eq!(terms.setup, Setup::new(4, 5, 700));
+        assert_eq!(terms.loadouts, [1, 2, 20, 3]);
+        assert_eq!(terms.local().seats[0], Seat::new(first_seat));
+        assert_eq!(terms.members[0].name.as_str(), "cy");
     }
 }
 
@@ -48,7 +48,7 @@ fn another_version_of_the_game_is_refused_by_both_with_the_difference() {
 fn another_size_of_match_is_refused() {
     for (other, error) in [
         (bot(1, 3, 30), "the number of seats differs: 2 here, 3 at bob"),
-        (bot(1, 2, 30).spectator(), "the number of spectators differs: 0 here, 1 at bob"),
+        (bot(1, 2, 30).spectate(true), "the number of spectators differs: 0 here, 1 at bob"),
     ] {
         let mut table = Table::default();
         table.add(bot(0, 2, 30));
@@ -62,8 +62,8 @@ fn another_size_of_match_is_refused() {
 fn too_many_players_are_told_so() {
     let mut table = Table::default();
     for place in 0..2 {
-        let options = bot(place, 3, 30).with_meeting_timeout(ms(200));
-        table.add(options.with_players(vec![Player::bot(0), Player::bot(1)]));
+        let options = bot(place, 3, 30).meeting_timeout(ms(200));
+        table.add(options.local_players([Player::bot(0), Player::bot(1)]));
     }
     table.run();
     // The first to see it leaves, so the other goes on waiting for someone who fits.
@@ -75,7 +75,7 @@ fn too_many_players_are_told_so() {
 fn a_crowd_that_comes_at_once_ends_in_one_match_or_in_errors() {
     for seed in 0..3 {
         let mut table = Table::rough(seed);
-        (0..3).for_each(|place| table.add(bot(place, 2, 30).with_meeting_timeout(ms(3000))));
+        (0..3).for_each(|place| table.add(bot(place, 2, 30).meeting_timeout(ms(3000))));
         table.run();
         let finished =
             |place: &usize| matches!(table.places[*place].peer.status(), Status::Finished(_));
@@ -101,7 +101,7 @@ fn a_latecomer_is_turned_away_and_the_match_goes_on() {
 #[test]
 fn a_time_out_names_who_never_answered() {
     let mut table = Table::default();
-    (0..2).for_each(|place| table.add(bot(place, 3, 30).with_meeting_timeout(ms(200))));
+    (0..2).for_each(|place| table.add(bot(place, 3, 30).meeting_timeout(ms(200))));
     table.mesh.join();
     table.run();
     let error =
@@ -113,7 +113,7 @@ fn a_time_out_names_who_never_answered() {
 #[test]
 fn a_peer_that_never_confirms_the_match_is_named() {
     let mut table = Table::default();
-    (0..2).for_each(|place| table.add(bot(place, 2, 30).with_disconnect_timeout(ms(200))));
+    (0..2).for_each(|place| table.add(bot(place, 2, 30).disconnect_timeout(ms(200))));
     table.mesh.cut(PeerId(0), PeerId(1));
     table.run_until(|table| table.places[0].peer.status().is_over());
     assert!(table.places[0].error().to_string().ends_with("no answer from bob"));
@@ -122,8 +122,8 @@ fn a_peer_that_never_confirms_the_match_is_named() {
 #[test]
 fn a_peer_that_dies_while_ggrs_synchronizes_is_named() {
     let mut table = Table::default();
-    (0..2).for_each(|place| table.add(bot(place, 2, 30).with_disconnect_timeout(ms(200))));
-    table.run_until(|table| table.places.iter().all(|place| place.peer.agreement().is_some()));
+    (0..2).for_each(|place| table.add(bot(place, 2, 30).disconnect_timeout(ms(200))));
+    table.run_until(|table| table.places.iter().all(|place| place.peer.terms().is_some()));
     table.places[1].is_frozen = true;
     table.run();
     assert_eq!(table.places[0].error().to_string(), "bob has gone: it fell silent");
@@ -140,8 +140,8 @@ fn a_peer_may_leave_or_restart_while_the_others_wait() {
     table.places[2].peer.leave();
     table.run_until(|table| sees(table, 2));
     table.places[0].is_frozen = true;
-    let trio = (0..3).map(Player::bot).collect();
-    table.add_on(address, Race::default(), bot(3, 4, 30).with_players(trio));
+    let trio = (0..3).map(Player::bot);
+    table.add_on(address, Race::default(), bot(3, 4, 30).local_players(trio));
     table.run();
     assert_eq!(table.common_end(&[1, 3]).tick, Tick(30));
     assert_eq!(*table.places[2].peer.status(), Status::Left);
@@ -197,15 +197,18 @@ fn a_network_that_fails_gives_its_error() {
 
 #[test]
 fn options_out_of_range_are_refused() {
-    let refusal = |options: Options<Race>| {
+    let refusal = |options: PeerOptions<Race>| {
         Peer::new(Arc::default(), Mesh::default().join(), options).err().unwrap().to_string()
     };
     let pair = vec![Player::bot(0), Player::bot(1)];
     for (options, error) in [
         (bot(0, 0, 1), "race is for 1 to 64 players, not 0"),
-        (bot(0, 2, 1).with_input_delay(11), "the input delay must be from 0 to 10, not 11"),
-        (bot(0, 2, 1).with_max_prediction(1), "the prediction limit must be from 2 to 40, not 1"),
-        (bot(0, 1, 1).with_players(pair), "the number of local players must be from 0 to 1, not 2"),
+        (bot(0, 2, 1).input_delay(11), "the input delay must be from 0 to 10, not 11"),
+        (bot(0, 2, 1).prediction_limit(1), "the prediction limit must be from 2 to 40, not 1"),
+        (
+            bot(0, 1, 1).local_players(pair),
+            "the number of local players must be from 0 to 1, not 2",
+        ),
     ] {
         assert_eq!(refusal(options), error);
     }

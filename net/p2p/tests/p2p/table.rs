@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use retick::replay::Replay;
 use retick::{Seat, Tick};
 use retick_p2p::{
-    Checkpoint, Conditioned, Conditions, Error, Event, Mesh, Name, Network, Options, Peer, Player,
-    Status,
+    Checkpoint, Conditioned, Conditions, Error, Mesh, Name, Network, Peer, PeerEvent, PeerOptions,
+    Player, Status,
 };
 
 use crate::game::Race;
@@ -23,10 +23,10 @@ pub(crate) const fn ms(milliseconds: u64) -> Duration {
 }
 
 /// The `place`-th peer of a match, with one bot. The names put the peers in that order.
-pub(crate) fn bot(place: usize, seats: u8, stop_at: u64) -> Options<Race> {
-    Options::new(Name::new(NAMES[place]).unwrap(), seats)
-        .with_players(vec![Player::bot(place as u64)])
-        .with_stop_at(Tick(stop_at))
+pub(crate) fn bot(place: usize, seats: u8, stop_at: u64) -> PeerOptions<Race> {
+    PeerOptions::new(Name::new(NAMES[place]).unwrap(), seats)
+        .local_players([Player::bot(place as u64)])
+        .stop_at(Tick(stop_at))
 }
 
 #[derive(Clone, Default)]
@@ -54,7 +54,7 @@ impl Tape {
 
 pub(crate) struct Place {
     pub(crate) peer: Peer<Race>,
-    pub(crate) events: Vec<Event<Seat>>,
+    pub(crate) events: Vec<PeerEvent<Seat>>,
     pub(crate) tape: Tape,
     /// It is not polled, and says nothing.
     pub(crate) is_frozen: bool,
@@ -78,7 +78,7 @@ impl Place {
     /// Each peer that has gone, with its last tick.
     pub(crate) fn departures(&self) -> Vec<(&str, Tick)> {
         let departures = self.events.iter().filter_map(|event| match event {
-            Event::PeerGone { name, last_tick, .. } => Some((name.as_str(), *last_tick)),
+            PeerEvent::PeerGone { name, last_tick, .. } => Some((name.as_str(), *last_tick)),
             _ => None,
         });
         departures.collect()
@@ -96,23 +96,23 @@ pub(crate) struct Table {
 impl Table {
     /// With a round trip of seven ticks, reordering and loss.
     pub(crate) fn rough(seed: u64) -> Self {
-        let conditions = Conditions { rtt: ms(30), jitter: ms(10), loss_percent: 5.0, seed };
+        let conditions = Conditions::new(30.0, 10.0, 5.0).unwrap().with_seed(seed);
         Self { conditions, ..Self::default() }
     }
 
-    pub(crate) fn add(&mut self, options: Options<Race>) {
+    pub(crate) fn add(&mut self, options: PeerOptions<Race>) {
         self.add_with(Race::default(), options);
     }
 
-    pub(crate) fn add_with(&mut self, game: Race, options: Options<Race>) {
+    pub(crate) fn add_with(&mut self, game: Race, options: PeerOptions<Race>) {
         self.add_on(self.mesh.join(), game, options);
     }
 
-    pub(crate) fn add_on(&mut self, network: impl Network, game: Race, options: Options<Race>) {
-        let seed = self.conditions.seed * 100 + self.places.len() as u64;
-        let network = Conditioned::new(network, Conditions { seed, ..self.conditions });
+    pub(crate) fn add_on(&mut self, network: impl Network, game: Race, options: PeerOptions<Race>) {
+        let seed = self.conditions.seed() * 100 + self.places.len() as u64;
+        let network = Conditioned::new(network, self.conditions.with_seed(seed));
         let tape = Tape::default();
-        let peer = Peer::new(Arc::new(game), network, options.with_replay(tape.clone())).unwrap();
+        let peer = Peer::new(Arc::new(game), network, options.replay(tape.clone())).unwrap();
         self.places.push(Place { peer, events: Vec::new(), tape, is_frozen: false });
     }
 

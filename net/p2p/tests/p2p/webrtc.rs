@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 use async_tungstenite::tungstenite::protocol::CloseFrame;
 use async_tungstenite::tungstenite::{Message, accept};
 use retick_p2p::Network;
-use retick_p2p::webrtc::{Settings, WebRtcNetwork};
+use retick_p2p::webrtc::{WebRtcNetwork, WebRtcOptions};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
 fn room(url: &str, room: &str) -> Result<String, String> {
-    let settings = Settings::new(url).and_then(|it| it.with_room(&room.parse().unwrap()));
-    settings.map(|settings| settings.to_string()).map_err(|error| error.to_string())
+    let options = WebRtcOptions::new(url).and_then(|it| it.room(&room.parse().unwrap()));
+    options.map(|options| options.to_string()).map_err(|error| error.to_string())
 }
 
 #[test]
@@ -52,18 +52,18 @@ fn a_bad_url_is_refused_with_its_cause() {
 
 #[test]
 fn stun_and_turn_servers_are_none_by_default_and_are_checked() {
-    let plain = || Settings::new("example.com").unwrap();
+    let plain = || WebRtcOptions::new("example.com").unwrap();
     assert!(format!("{:?}", plain()).contains("stun: [], turn: []"));
-    let settings = plain().with_stun("a.example").unwrap().with_stun("stun:[::1]:80").unwrap();
-    let settings = settings.with_turn("turn:b.example:7?transport=udp", "ann", "secret").unwrap();
-    let shown = format!("{settings:?}");
+    let options = plain().stun("a.example").unwrap().stun("stun:[::1]:80").unwrap();
+    let options = options.turn("turn:b.example:7?transport=udp", "ann", "secret").unwrap();
+    let shown = format!("{options:?}");
     let servers = r#"stun: ["stun:a.example:3478", "stun:[::1]:80"], turn: ["turn:b.example:7"]"#;
     assert!(shown.contains(servers) && !shown.contains("secret"), "{shown}");
 
     for server in
         ["", "stun://a.example", "turn:a.example", "a.example:0", "a b", "stuns:a.example"]
     {
-        assert!(plain().with_stun(server).is_err(), "{server}");
+        assert!(plain().stun(server).is_err(), "{server}");
     }
     for (server, password, cause) in [
         ("a.example", "", "needs a user and a password"),
@@ -71,14 +71,14 @@ fn stun_and_turn_servers_are_none_by_default_and_are_checked() {
         ("a.example?transport=tcp", "secret", "only UDP"),
         ("ann:secret@a.example", "secret", "host or host:port"),
     ] {
-        let error = plain().with_turn(server, "ann", password).unwrap_err().to_string();
+        let error = plain().turn(server, "ann", password).unwrap_err().to_string();
         assert!(error.contains(cause) && !error.contains("secret"), "{error}");
     }
 }
 
 fn connect(listener: &TcpListener) -> WebRtcNetwork {
     let url = format!("{}/red", listener.local_addr().unwrap());
-    WebRtcNetwork::connect(Settings::new(&url).unwrap())
+    WebRtcNetwork::connect(WebRtcOptions::new(&url).unwrap())
 }
 
 fn failure(mut network: WebRtcNetwork) -> String {

@@ -38,7 +38,7 @@ impl Status {
 }
 
 /// A confirmed tick, with the CRC of this client's own world at it, or of its view if it is streamed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Checkpoint {
     /// The tick.

@@ -18,6 +18,7 @@ mod sender;
 mod websocket;
 mod webtransport;
 
+#[doc(hidden)]
 pub use alarm::Alarm;
 pub use connector::BrowserConnector;
 pub use error::BrowserError;

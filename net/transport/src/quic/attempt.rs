@@ -16,14 +16,12 @@ use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 use super::carrier::Carrier;
 use super::conditioned_socket::ConditionedSocket;
 use super::io_thread::IoThread;
-use super::link::QuicLink;
+use super::link::{QuicLink, QuicWire};
 use super::tls::{self, KeyVerifier};
 use super::trust::off_thread;
 use super::{QuicConnector, driver, resolve, socket, tuning};
 use crate::{ConnectError, Fingerprint, Link};
 
-/// For the name and the handshake together, so that a user hears within 5 seconds.
-const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
 /// The head start that each of a host's addresses has over the next.
 const STAGGER: Duration = Duration::from_millis(200);
 /// How often a silent address gets a new handshake, which sends its first packet twice in this time.
@@ -35,6 +33,7 @@ const MAX_DRAIN: Duration = Duration::from_secs(1);
 pub(super) struct Attempt {
     pub(super) connector: QuicConnector,
     pub(super) number: u64,
+    pub(super) timeout: Duration,
 }
 
 struct Established {
@@ -58,7 +57,7 @@ impl Attempt {
             Ok(established) => established,
             Err(error) => return drop(report.send(Err(error))),
         };
-        let link = QuicLink::new(&carrier, fingerprint, self.connector.limits);
+        let link = QuicLink::new(QuicWire::new(&carrier), fingerprint, self.connector.limits);
         let shared = link.shared.clone();
         // If nobody wants the link any more, dropping it closes it.
         drop(report.send(Ok(Box::new(link))));
@@ -67,7 +66,7 @@ impl Attempt {
     }
 
     async fn establish(&self) -> Result<Established, ConnectError> {
-        let deadline = Instant::now() + CONNECT_TIMEOUT;
+        let deadline = Instant::now() + self.timeout;
         let QuicConnector { address, trust, .. } = &self.connector;
         if address.port() == 0 {
             return Err(ConnectError::PortZero { address: address.clone() });

@@ -9,7 +9,7 @@ const MAX_JITTER_MS: f64 = 1000.0;
 /// In each direction. Past it packets are lost, as at a router.
 pub(crate) const MAX_DELAYED_PACKETS: usize = 4096;
 
-/// Delay and loss that a client adds to its own UDP packets, below QUIC. The default adds none.
+/// Delay and loss that a client or a peer adds to its own packets. The default adds none.
 ///
 /// Each direction gets half the round trip and the full loss rate. A packet's delay is drawn evenly
 /// from a span as wide as the jitter, so packets can overtake one another. The span is centred on
@@ -53,8 +53,28 @@ impl Conditions {
         Self { seed, ..self }
     }
 
+    /// The round trip that is added.
+    pub fn rtt(&self) -> Duration {
+        self.rtt
+    }
+
+    /// The span over which each packet's delay varies.
+    pub fn jitter(&self) -> Duration {
+        self.jitter
+    }
+
+    /// The share of packets that is lost in each direction, from 0 to 100.
+    pub fn loss_percent(&self) -> f64 {
+        self.loss * 100.0
+    }
+
+    /// The seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
     /// Whether packets are left alone.
-    pub fn is_perfect(&self) -> bool {
+    pub(crate) fn is_perfect(&self) -> bool {
         self.rtt.is_zero() && self.jitter.is_zero() && self.loss == 0.0
     }
 

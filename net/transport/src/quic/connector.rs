@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use quinn::{ClientConfig, ConnectionError, TransportErrorCode};
 use tokio::sync::oneshot;
@@ -11,6 +12,7 @@ use super::attempt::Attempt;
 use super::io_thread::IoThread;
 use super::tls::KeyVerifier;
 use super::{Conditions, Trust, tuning};
+use crate::connector::{CONNECT_TIMEOUT, MAX_CONNECT_TIMEOUT};
 use crate::{Address, ConnectError, Connecting, Connector, Limits};
 
 /// Connects to one address over QUIC. An attempt succeeds or fails within 5 seconds.
@@ -114,12 +116,17 @@ impl QuicConnector {
 
 impl Connector for QuicConnector {
     fn connect(&self) -> Connecting {
+        self.connect_within(CONNECT_TIMEOUT)
+    }
+
+    fn connect_within(&self, timeout: Duration) -> Connecting {
+        let timeout = timeout.min(MAX_CONNECT_TIMEOUT);
         let thread = match IoThread::for_clients() {
             Ok(thread) => thread,
             Err(cause) => return Connecting::new(std::future::ready(Err(self.io_error(cause)))),
         };
         let number = self.attempts.fetch_add(1, Ordering::Relaxed);
-        let attempt = Attempt { connector: self.clone(), number };
+        let attempt = Attempt { connector: self.clone(), number, timeout };
         let (report, outcome) = oneshot::channel();
         thread.runtime.clone().spawn(async move {
             attempt.run(report, &thread).await;

@@ -23,10 +23,9 @@ use super::batching::CountedLink;
 use super::carrier::Carrier;
 use super::link::Shared;
 use super::rate::RateCap;
+use crate::accept::Closable;
 use crate::close::Farewell;
-use crate::limits::queued_bytes;
-use crate::lobby::Closable;
-use crate::{CloseCode, Closed, MAX_CLOSE_TEXT_BYTES, MAX_DATAGRAM_BYTES, lock};
+use crate::{CloseCode, Closed, MAX_CLOSE_TEXT_BYTES, MAX_DATAGRAM_BYTES};
 
 const FAREWELL_MARK: u32 = u32::MAX;
 /// How long a close waits for earlier messages to be acknowledged.
@@ -58,7 +57,7 @@ pub(super) async fn drive(shared: Arc<Shared>, carrier: Carrier, _counted: Count
         Some(()) = write_messages(&shared, &carrier, &mut outgoing) => {}
         () = linger(&shared) => {}
     }
-    let farewell = shared.farewell.get().cloned().unwrap_or_else(Farewell::dropped);
+    let farewell = shared.farewell.get().map_or_else(Farewell::dropped, |(said, _)| said.clone());
     carrier.close(&farewell, outgoing.as_mut()).await;
     let _ = datagrams.await;
     sleep(connection.rtt().clamp(MIN_LAST_PACKET_WAIT, MAX_LAST_PACKET_WAIT)).await;
@@ -67,7 +66,7 @@ pub(super) async fn drive(shared: Arc<Shared>, carrier: Carrier, _counted: Count
 
 async fn linger(shared: &Shared) {
     shared.closing.notified().await;
-    if shared.farewell.get().is_some_and(|farewell| farewell.code != CloseCode::NOT_READING) {
+    if shared.farewell.get().is_some_and(|(farewell, _)| farewell.code != CloseCode::NOT_READING) {
         sleep(MAX_LINGER).await;
     }
 }
@@ -202,13 +201,12 @@ impl Writer<'_> {
         let farewell = loop {
             // Read before the queue, so that no message sent ahead of the close is left behind.
             let farewell = shared.farewell.get();
-            let next = lock(&shared.outbox).messages.pop_front();
-            match (next, farewell) {
+            match (shared.next_message(), farewell) {
                 (Some(message), _) => {
                     self.write_with_length(&message).await?;
-                    lock(&shared.outbox).bytes -= queued_bytes(&message);
+                    shared.written(&message);
                 }
-                (None, Some(farewell)) => break farewell,
+                (None, Some((farewell, _))) => break farewell,
                 (None, None) => shared.more_to_write.notified().await,
             }
         };

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::task::Waker;
 use std::{fmt, io};
 
 use quinn::{Endpoint, TokioRuntime};
@@ -14,16 +13,14 @@ use super::io_thread::IoThread;
 use super::port::{Port, Protocols};
 use super::screen::Screen;
 use super::{PortCounters, PortSettings, RelayKey, resolve, socket, tuning};
-use crate::close::Farewell;
-use crate::lobby::Lobby;
-use crate::{Address, CloseCode, Limits, Link, Listener};
+use crate::accept::{AcceptQueue, QueueListener, forward_listener};
+use crate::{Address, Limits};
 
-/// Listens for QUIC clients on one UDP port, and if asked for WebTransport clients too.
+/// Listens for QUIC clients on one UDP port.
 pub struct QuicListener {
-    lobby: Arc<Lobby>,
+    links: QueueListener,
     local_address: SocketAddr,
     counters: PortCounters,
-    stop_on_drop: Option<oneshot::Sender<()>>,
 }
 
 impl QuicListener {
@@ -36,6 +33,7 @@ impl QuicListener {
     }
 
     /// As [`bind`](Self::bind), with other than the default settings.
+    #[doc(hidden)]
     pub fn bind_with(
         address: &Address,
         key: &RelayKey,
@@ -48,6 +46,7 @@ impl QuicListener {
     /// As [`bind_with`](Self::bind_with), and also takes WebTransport sessions from the pages that
     /// `origins` allows, and from native clients. Both kinds count against the same limits.
     #[cfg(feature = "webtransport")]
+    #[doc(hidden)]
     pub fn bind_with_web_transport(
         address: &Address,
         certificates: &super::Certificates,
@@ -82,6 +81,7 @@ impl QuicListener {
     }
 
     /// A way to read its figures, which stays valid wherever the listener is moved.
+    #[doc(hidden)]
     pub fn counters(&self) -> PortCounters {
         self.counters.clone()
     }
@@ -95,10 +95,10 @@ impl QuicListener {
     ) -> io::Result<Self> {
         let socket = socket::bind_listening(&resolve::resolve(address)?)?;
         let local_address = socket.local_addr()?;
-        let lobby = Arc::new(Lobby::default());
+        let queue = Arc::new(AcceptQueue::default());
         let thread = IoThread::start("retick-listen", settings.threads(), {
-            let lobby = lobby.clone();
-            move || lobby.finish()
+            let queue = queue.clone();
+            move || queue.finish()
         })?;
         let runtime = thread.runtime.clone();
         let _entered = runtime.enter();
@@ -112,7 +112,7 @@ impl QuicListener {
                 Arc::new(TokioRuntime),
             )?,
             protocols,
-            lobby: lobby.clone(),
+            queue: queue.clone(),
             fingerprint: key.fingerprint(),
             limits,
             screen: Screen::new(settings),
@@ -124,34 +124,11 @@ impl QuicListener {
         };
         let (stop, stopped) = oneshot::channel();
         runtime.spawn(port.serve(stopped));
-        Ok(Self { lobby, local_address, counters, stop_on_drop: Some(stop) })
+        Ok(Self { links: QueueListener::new(queue, stop), local_address, counters })
     }
 }
 
-impl Listener for QuicListener {
-    fn accept(&mut self) -> Option<Box<dyn Link>> {
-        self.lobby.accept()
-    }
-
-    fn set_waker(&mut self, waker: Waker) {
-        self.lobby.set_waker(waker);
-    }
-
-    fn close(&mut self, code: CloseCode, text: &str) {
-        self.lobby.stop(Some(Farewell::new(code, text)));
-        self.stop_on_drop = None;
-    }
-
-    fn is_finished(&self) -> bool {
-        self.lobby.is_finished()
-    }
-}
-
-impl Drop for QuicListener {
-    fn drop(&mut self) {
-        self.lobby.stop(None);
-    }
-}
+forward_listener!(QuicListener);
 
 impl fmt::Debug for QuicListener {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -169,6 +146,7 @@ pub enum BindError {
          that program, or choose another port with `--bind`",
         address.port()
     )]
+    #[non_exhaustive]
     PortInUse {
         /// The address as given.
         address: Address,
@@ -179,6 +157,7 @@ pub enum BindError {
          another port with `--web`",
         address.port()
     )]
+    #[non_exhaustive]
     TcpPortInUse {
         /// The address as given.
         address: Address,
@@ -188,12 +167,14 @@ pub enum BindError {
         "cannot listen on {address}: it is not an address of this machine. Behind a router, listen \
          on all interfaces and forward the port"
     )]
+    #[non_exhaustive]
     NotThisMachine {
         /// The address as given.
         address: Address,
     },
     /// Anything else, such as a name that does not resolve or a port that needs privileges.
     #[error("cannot listen on {address}: {cause}")]
+    #[non_exhaustive]
     Io {
         /// The address as given.
         address: Address,

@@ -5,8 +5,7 @@
 //! of a process's clients share one more; each thread ends with its last link. One with 32 links or
 //! more handles its packets in batches, which delays each by up to a millisecond.
 //!
-//! With the feature `webtransport`, a listener can take browsers on the same port, showing them its
-//! [`Certificates`].
+//! With the feature `webtransport`, a relay's own port also takes WebTransport sessions.
 //!
 //! A link outlasts a change of the client's address. A relay that is restarted with the same key
 //! answers its old clients' next packet with a reset, which they see as
@@ -33,7 +32,6 @@
 //! ```
 
 mod attempt;
-#[cfg(feature = "bare")]
 mod bare;
 pub(crate) mod batching;
 mod carrier;
@@ -63,16 +61,19 @@ mod tuning;
 #[cfg(feature = "webtransport")]
 mod web;
 
-#[cfg(feature = "bare")]
 #[doc(hidden)]
 pub use bare::bare_endpoint;
-pub use certificates::{CertificateError, Certificates};
+pub use certificates::CertificateError;
+#[doc(hidden)]
+pub use certificates::Certificates;
 pub use conditions::{Conditions, ConditionsError};
 pub use connector::QuicConnector;
+#[doc(hidden)]
 pub use counters::{PortCounters, PortStats};
 pub use key::{KeyError, RelayKey};
 pub use listener::{BindError, QuicListener};
 pub use pins::{PinError, PinStore};
+#[doc(hidden)]
 pub use settings::PortSettings;
 pub use trust::Trust;
 #[cfg(feature = "webtransport")]

@@ -12,10 +12,10 @@ use tokio::time::timeout;
 
 use super::carrier::Carrier;
 use super::io_thread::IoThread;
-use super::link::QuicLink;
+use super::link::{QuicLink, QuicWire};
 use super::screen::{Screen, Ticket, Verdict};
 use super::{PortCounters, driver};
-use crate::lobby::Lobby;
+use crate::accept::AcceptQueue;
 use crate::{Fingerprint, Limits};
 
 /// A little longer than a client keeps trying.
@@ -44,7 +44,7 @@ impl Protocols {
 pub(super) struct Port {
     pub(super) endpoint: Endpoint,
     pub(super) protocols: Protocols,
-    pub(super) lobby: Arc<Lobby>,
+    pub(super) queue: Arc<AcceptQueue>,
     pub(super) fingerprint: Fingerprint,
     pub(super) limits: Limits,
     pub(super) screen: Screen,
@@ -76,7 +76,7 @@ impl Port {
 
     async fn answer(&mut self, incoming: Incoming) {
         let peer = incoming.remote_address();
-        let verdict = if self.screen.under_way() >= self.lobby.vacancies() {
+        let verdict = if self.screen.under_way() >= self.queue.vacancies() {
             Verdict::Refuse
         } else {
             self.screen.judge(Instant::now(), peer.ip(), incoming.remote_address_validated())
@@ -125,9 +125,9 @@ impl Port {
     }
 
     fn admit(&mut self, carrier: Carrier) {
-        let link = QuicLink::new(&carrier, self.fingerprint, self.limits);
+        let link = QuicLink::new(QuicWire::new(&carrier), self.fingerprint, self.limits);
         self.links.spawn(driver::drive(link.shared.clone(), carrier, self.thread.count_link()));
         let closable = Arc::downgrade(&link.shared);
-        self.lobby.offer(Box::new(link), closable);
+        self.queue.offer(Box::new(link), closable);
     }
 }

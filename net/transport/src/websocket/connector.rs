@@ -18,17 +18,16 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::driver::{self, Socket};
 use super::frame::{Frame, socket_config};
-use super::link::WebSocketLink;
+use super::link::{SocketWire, WebSocketLink};
 use super::tcp::{self, Stream};
 use super::{SOCKET_PATH, conditioned, tls};
+use crate::connector::{CONNECT_TIMEOUT, MAX_CONNECT_TIMEOUT};
 use crate::quic::io_thread::IoThread;
 use crate::quic::tls::{KeyVerifier, PIN_ALPN, SERVER_NAME};
 use crate::quic::trust::off_thread;
 use crate::quic::{Conditions, Trust, resolve};
 use crate::{Address, ConnectError, Connecting, Connector, Fingerprint, Limits, Link};
 
-/// For the name and all handshakes together, so that a user hears within 5 seconds.
-const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
 /// The head start that each of a host's addresses has over the next.
 const STAGGER: Duration = Duration::from_millis(200);
 
@@ -80,11 +79,12 @@ impl WebSocketConnector {
     async fn run(
         &self,
         attempt: u64,
+        timeout: Duration,
         mut report: oneshot::Sender<Result<Box<dyn Link>, ConnectError>>,
         thread: &IoThread,
     ) {
         let outcome = tokio::select! {
-            outcome = self.establish(attempt) => outcome,
+            outcome = self.establish(attempt, timeout) => outcome,
             () = report.closed() => return,
         };
         let (socket, link) = match outcome {
@@ -97,8 +97,12 @@ impl WebSocketConnector {
         driver::drive(shared, socket, thread.count_link()).await;
     }
 
-    async fn establish(&self, attempt: u64) -> Result<(Socket, WebSocketLink), ConnectError> {
-        let deadline = Instant::now() + CONNECT_TIMEOUT;
+    async fn establish(
+        &self,
+        attempt: u64,
+        timeout: Duration,
+    ) -> Result<(Socket, WebSocketLink), ConnectError> {
+        let deadline = Instant::now() + timeout;
         let Self { address, target, trust, .. } = self;
         if target.port() == 0 {
             return Err(ConnectError::PortZero { address: target.clone() });
@@ -122,7 +126,7 @@ impl WebSocketConnector {
         if required.is_none() {
             trust.pin_first(address, key).await?;
         }
-        Ok((socket, WebSocketLink::new(remote.into(), key, self.limits)))
+        Ok((socket, WebSocketLink::new(SocketWire::new(remote), key, self.limits)))
     }
 
     async fn encrypt(
@@ -190,6 +194,11 @@ impl WebSocketConnector {
 
 impl Connector for WebSocketConnector {
     fn connect(&self) -> Connecting {
+        self.connect_within(CONNECT_TIMEOUT)
+    }
+
+    fn connect_within(&self, timeout: Duration) -> Connecting {
+        let timeout = timeout.min(MAX_CONNECT_TIMEOUT);
         let thread = match IoThread::for_clients() {
             Ok(thread) => thread,
             Err(cause) => {
@@ -199,7 +208,10 @@ impl Connector for WebSocketConnector {
         };
         let (connector, attempt) = (self.clone(), self.attempts.fetch_add(1, Ordering::Relaxed));
         let (report, outcome) = oneshot::channel();
-        thread.runtime.clone().spawn(async move { connector.run(attempt, report, &thread).await });
+        thread
+            .runtime
+            .clone()
+            .spawn(async move { connector.run(attempt, timeout, report, &thread).await });
         Connecting::new(async move { outcome.await.expect("an attempt reports its outcome") })
     }
 }

@@ -16,9 +16,8 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use super::frame::{Frame, MAX_PART_BYTES};
 use super::link::Shared;
 use super::tcp::Stream;
+use crate::accept::Closable;
 use crate::close::Farewell;
-use crate::limits::queued_bytes;
-use crate::lobby::Closable;
 use crate::quic::batching::CountedLink;
 use crate::quic::rate::RateCap;
 use crate::{CloseCode, Closed, lock};
@@ -120,8 +119,8 @@ impl Reader<'_> {
     }
 
     fn take(&mut self, frame: &[u8]) -> Result<Option<Closed>, Farewell> {
-        let Shared { inbox, limits, stats, .. } = self.shared;
-        let mut stats = lock(stats);
+        let Shared { inbox, limits, wire, .. } = self.shared;
+        let mut stats = lock(&wire.stats);
         stats.received_packets += 1;
         stats.received_bytes += frame.len() as u64;
         drop(stats);
@@ -155,7 +154,7 @@ impl Reader<'_> {
     fn time_round_trip(&self, sent: &[u8]) {
         let sent = sent.try_into().map(u64::from_le_bytes).map(Duration::from_micros);
         if let Some(sample) = sent.ok().and_then(|sent| self.origin.elapsed().checked_sub(sent)) {
-            let rtt = &mut lock(&self.shared.stats).rtt;
+            let rtt = &mut lock(&self.shared.wire.stats).rtt;
             *rtt = if rtt.is_zero() { sample } else { (*rtt * 3 + sample) / 4 };
         }
     }
@@ -200,14 +199,10 @@ impl Writer<'_> {
         loop {
             // Read before the queue, so that no message sent ahead of the close is left behind.
             let farewell = shared.farewell.get();
-            let datagrams = {
-                let mut outbox = lock(&shared.outbox);
-                if self.message.is_none() {
-                    self.message = outbox.messages.pop_front().map(|message| (message, 0));
-                }
-                outbox.take_datagrams()
-            };
-            for datagram in datagrams {
+            if self.message.is_none() {
+                self.message = shared.next_message().map(|message| (message, 0));
+            }
+            for datagram in shared.wire.take_datagrams() {
                 self.feed(Frame::Datagram(&datagram).to_message()).await?;
             }
             let now = Instant::now();
@@ -264,7 +259,7 @@ impl Writer<'_> {
         let part = Frame::Part { bytes, is_last }.to_message();
         self.rate.spend(part.len(), now);
         match is_last {
-            true => lock(&self.shared.outbox).message_bytes -= queued_bytes(&message),
+            true => self.shared.written(&message),
             false => self.message = Some((message, end)),
         }
         self.feed(part).await
@@ -272,7 +267,7 @@ impl Writer<'_> {
 
     async fn feed(&mut self, frame: Message) -> Result<(), Error> {
         {
-            let mut stats = lock(&self.shared.stats);
+            let mut stats = lock(&self.shared.wire.stats);
             stats.sent_packets += 1;
             stats.sent_bytes += frame.len() as u64;
         }

@@ -2,7 +2,6 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::task::Waker;
 use std::time::Duration;
 use std::{fmt, io};
 
@@ -13,24 +12,22 @@ use tokio::time::sleep;
 
 use super::door::Door;
 use super::driver::{self, Socket};
-use super::link::WebSocketLink;
+use super::link::{SocketWire, WebSocketLink};
 use super::places::Places;
 use super::{WebSettings, listen_tcp};
-use crate::close::Farewell;
-use crate::lobby::Lobby;
+use crate::accept::{AcceptQueue, QueueListener, forward_listener};
 use crate::quic::io_thread::IoThread;
 use crate::quic::{BindError, PortCounters};
-use crate::{Address, CloseCode, Fingerprint, Limits, Link, Listener};
+use crate::{Address, Fingerprint, Limits};
 
 /// Keeps a process that is out of file descriptors from spinning.
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Listens for WebSocket clients and other HTTP requests on one TCP port, with or without TLS.
 pub struct WebSocketListener {
-    lobby: Arc<Lobby>,
+    links: QueueListener,
     local_address: SocketAddr,
     counters: PortCounters,
-    stop_on_drop: Option<oneshot::Sender<()>>,
 }
 
 impl WebSocketListener {
@@ -64,16 +61,16 @@ impl WebSocketListener {
     fn start(address: &Address, limits: Limits, settings: WebSettings) -> io::Result<Self> {
         let socket = listen_tcp(address)?;
         let local_address = socket.local_addr()?;
-        let (lobby, counters) = (Arc::new(Lobby::default()), PortCounters::default());
+        let (queue, counters) = (Arc::new(AcceptQueue::default()), PortCounters::default());
         let thread = IoThread::start("retick-web", settings.port.threads(), {
-            let lobby = lobby.clone();
-            move || lobby.finish()
+            let queue = queue.clone();
+            move || queue.finish()
         })?;
         let runtime = thread.runtime.clone();
         let _entered = runtime.enter();
         let port = Port {
             socket: TcpListener::from_std(socket)?,
-            lobby: lobby.clone(),
+            queue: queue.clone(),
             fingerprint: settings.certificates.key().fingerprint(),
             limits,
             handshakes: Places::new(settings.handshakes()),
@@ -85,34 +82,11 @@ impl WebSocketListener {
         };
         let (stop, stopped) = oneshot::channel();
         runtime.spawn(port.serve(stopped));
-        Ok(Self { lobby, local_address, counters, stop_on_drop: Some(stop) })
+        Ok(Self { links: QueueListener::new(queue, stop), local_address, counters })
     }
 }
 
-impl Listener for WebSocketListener {
-    fn accept(&mut self) -> Option<Box<dyn Link>> {
-        self.lobby.accept()
-    }
-
-    fn set_waker(&mut self, waker: Waker) {
-        self.lobby.set_waker(waker);
-    }
-
-    fn close(&mut self, code: CloseCode, text: &str) {
-        self.lobby.stop(Some(Farewell::new(code, text)));
-        self.stop_on_drop = None;
-    }
-
-    fn is_finished(&self) -> bool {
-        self.lobby.is_finished()
-    }
-}
-
-impl Drop for WebSocketListener {
-    fn drop(&mut self) {
-        self.lobby.stop(None);
-    }
-}
+forward_listener!(WebSocketListener);
 
 impl fmt::Debug for WebSocketListener {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -124,7 +98,7 @@ impl fmt::Debug for WebSocketListener {
 /// The listener's background half.
 struct Port {
     socket: TcpListener,
-    lobby: Arc<Lobby>,
+    queue: Arc<AcceptQueue>,
     fingerprint: Fingerprint,
     limits: Limits,
     handshakes: Places,
@@ -165,7 +139,7 @@ impl Port {
 
     /// A refusal is a hang-up, since anything more would cost a TLS handshake.
     async fn answer(&mut self, stream: TcpStream, from: SocketAddr) {
-        match (self.lobby.vacancies() > 0).then(|| self.handshakes.take(from.ip())).flatten() {
+        match (self.queue.vacancies() > 0).then(|| self.handshakes.take(from.ip())).flatten() {
             Some(place) => drop(self.visits.spawn(self.door.clone().receive(stream, from, place))),
             None => self.counters.update(|stats| stats.refused_handshakes += 1),
         }
@@ -174,9 +148,9 @@ impl Port {
     }
 
     fn admit(&mut self, socket: Socket, client: SocketAddr) {
-        let link = WebSocketLink::new(client.into(), self.fingerprint, self.limits);
+        let link = WebSocketLink::new(SocketWire::new(client), self.fingerprint, self.limits);
         self.links.spawn(driver::drive(link.shared.clone(), socket, self.thread.count_link()));
         let closable = Arc::downgrade(&link.shared);
-        self.lobby.offer(Box::new(link), closable);
+        self.queue.offer(Box::new(link), closable);
     }
 }

@@ -1,7 +1,10 @@
 //! Moving from one connector to the next.
 
+use std::future::poll_fn;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::task::{Poll, Waker};
+use std::time::Duration;
 
 use retick_transport::{ConnectError, Connecting, Connector, Fallback, Limits, Transport};
 
@@ -82,4 +85,53 @@ fn a_refusal_is_final() {
     let (fallback, _, log) = pair([|| ConnectError::Refused, no_answer]);
     assert!(matches!(fallback.connect().wait(), Err(ConnectError::Refused)));
     assert_eq!(*log.lock().unwrap(), ["udp"]);
+}
+
+/// Gives no outcome until it is told to give up, and notes how long it was allowed.
+#[derive(Clone, Debug, Default)]
+struct Silent {
+    gives_up: Arc<AtomicBool>,
+    allowed: Arc<Mutex<Option<Duration>>>,
+}
+
+impl Connector for Silent {
+    fn connect(&self) -> Connecting {
+        unreachable!("a fallback sets a time limit")
+    }
+
+    fn connect_within(&self, timeout: Duration) -> Connecting {
+        *self.allowed.lock().unwrap() = Some(timeout);
+        let gives_up = self.gives_up.clone();
+        Connecting::new(poll_fn(move |_| match gives_up.load(Ordering::SeqCst) {
+            true => Poll::Ready(Err(no_answer())),
+            false => Poll::Pending,
+        }))
+    }
+}
+
+#[test]
+fn a_silent_connector_is_joined_by_the_next_after_its_head_start() {
+    let (second, _, log) = pair([no_answer, unavailable]);
+    let (working, down, _) = pair([no_answer, unavailable]);
+    down[0].store(false, Ordering::SeqCst);
+    let late = Silent::default();
+    let fallback = Fallback::new(Transport::Quic, Silent::default())
+        .or(Transport::Other, second)
+        .or(Transport::WebTransport, late.clone())
+        .or(Transport::Memory, working);
+    fallback.connect_within(Duration::from_millis(200)).wait().unwrap();
+    assert_eq!(*log.lock().unwrap(), ["udp", "tcp"]);
+    assert!(late.allowed.lock().unwrap().unwrap() <= Duration::from_millis(150));
+}
+
+#[test]
+fn a_later_refusal_waits_for_the_connector_before_it() {
+    let (silent, (refusing, _, log)) =
+        (Silent::default(), pair([|| ConnectError::Refused, no_answer]));
+    let fallback = Fallback::new(Transport::Quic, silent.clone()).or(Transport::Other, refusing);
+    let mut attempt = fallback.connect_within(Duration::ZERO);
+    assert!(attempt.poll(Waker::noop()).is_pending());
+    assert_eq!(*log.lock().unwrap(), ["udp"]);
+    silent.gives_up.store(true, Ordering::SeqCst);
+    assert!(matches!(attempt.wait(), Err(ConnectError::Refused)));
 }

@@ -16,52 +16,18 @@ use retick_protocol::{
 use retick_transport::PeerAddress;
 
 use super::{Gate, Policy, RoomLock};
+use crate::service::tests::game::Tally;
 
+const GAME: Tally = Tally { tick_rate: 60, on_relay: false };
 const FINGERPRINT: [u8; 32] = [7; 32];
 const START_SECONDS: u64 = 1_800_000_000;
-
-mod game {
-    use retick::prelude::*;
-
-    #[derive(State, Clone, Debug, Default, PartialEq)]
-    pub(super) struct Nothing(bool);
-
-    impl Input for Nothing {
-        fn neutral() -> Self {
-            Self::default()
-        }
-
-        fn repeat(previous: &Self) -> Self {
-            previous.clone()
-        }
-    }
-
-    pub(super) struct Still;
-
-    impl Game for Still {
-        const NAME: &'static str = "still";
-        type Input = Nothing;
-        type Config = ();
-        type Loadout = ();
-        type Event = ();
-        type Outcome = Seat;
-
-        fn register(&self, _: &mut World) {}
-
-        fn setup(&self, _: &mut World, _: &Setup<()>) {}
-
-        fn outcome(&self, _: &World) -> Option<Seat> {
-            None
-        }
-    }
-}
 
 fn name(text: &str) -> Name {
     Name::new(text).unwrap()
 }
 
 fn identity() -> Identity {
-    Identity::of(&Arc::new(game::Still)).unwrap()
+    Identity::of(&Arc::new(GAME)).unwrap()
 }
 
 fn signer() -> TokenSigner {
@@ -85,11 +51,11 @@ fn join_only(options: ClientOptions) -> ClientOptions {
     options.room(RoomRequest::default().join_only())
 }
 
-fn predictor(key: u8, options: ClientOptions) -> Predictor<game::Still> {
-    Predictor::new(Arc::new(game::Still), PlayerKey::from_secret([key; 32]), options).unwrap()
+fn predictor(key: u8, options: ClientOptions) -> Predictor<Tally> {
+    Predictor::new(Arc::new(GAME), PlayerKey::from_secret([key; 32]), options).unwrap()
 }
 
-fn shake_hands(client: &mut Predictor<game::Still>) -> Applicant {
+fn shake_hands(client: &mut Predictor<Tally>) -> Applicant {
     let mut handshake = Handshake::new(Duration::ZERO, Arc::new(identity()), FINGERPRINT, [0; 32]);
     client.handle_connected(Duration::ZERO, FINGERPRINT);
     loop {
@@ -110,7 +76,7 @@ fn applicant(key: u8, options: ClientOptions) -> Applicant {
 fn returning(key: u8, options: ClientOptions) -> Applicant {
     let mut client = predictor(key, options);
     let first = shake_hands(&mut client);
-    let mut room = Room::new(Arc::new(game::Still), &first, RoomOptions::new([0; 16])).unwrap();
+    let mut room = Room::new(Arc::new(GAME), &first, RoomOptions::new([0; 16])).unwrap();
     room.join(Duration::ZERO, ConnectionId(1), first).unwrap();
     while let Some((_, Transmit::Message(message))) = room.poll_transmit() {
         client.handle_message(Duration::ZERO, &message);

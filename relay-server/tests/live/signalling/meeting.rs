@@ -38,7 +38,6 @@ fn peers_meet_in_their_own_room_only() {
     meet_in_two_rooms(Server::with("").address);
 }
 
-#[cfg(feature = "compare-signalling")]
 #[test]
 fn the_server_of_matchbox_says_the_same() {
     let loopback = SocketAddr::from(([127, 0, 0, 1], 0));

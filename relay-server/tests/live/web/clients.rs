@@ -6,14 +6,14 @@ use std::sync::mpsc;
 use retick::Tick;
 use retick_arena::Arena;
 use retick_protocol::{CloseKind, RoomRequest};
-use retick_relay::{Relay, RelayOptions};
+use retick_relay::{Address, Origins, Relay, RelayOptions};
 use retick_transport::memory::{self, MemoryListener};
 use retick_transport::quic::Trust;
 use retick_transport::websocket::WebSocketConnector;
 
 use super::{WEB, web_of};
 use crate::client::{Client, over_udp};
-use crate::http::{get, monitor_of};
+use crate::http::{exchange, get, monitor_of};
 use crate::process::{Process, command};
 
 fn over_tcp(address: SocketAddr) -> WebSocketConnector {
@@ -98,4 +98,24 @@ fn a_web_port_in_use_exits_with_2() {
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert_eq!((output.status.code(), &*output.stdout), (Some(2), &[][..]), "{stderr}");
     assert!(stderr.contains(&format!("TCP port {} is already in use", address.port())), "{stderr}");
+}
+
+#[test]
+fn with_a_public_address_no_other_name_passes_for_the_relays_own_page() {
+    let start = |options: RelayOptions| {
+        let options = options.origins(Origins::only(["https://game.test"]).unwrap());
+        Relay::start(Arena::default(), options.web(SocketAddr::from(([127, 0, 0, 1], 0)))).unwrap()
+    };
+    let admits = |relay: &Relay, host: &str| {
+        let request = format!(
+            "GET /retick/relay.json HTTP/1.1\r\nHost: {host}\r\nOrigin: http://{host}\r\n\r\n"
+        );
+        exchange(relay.web_address().unwrap(), &request).starts_with("HTTP/1.1 200")
+    };
+    let hosts = ["relay.test:8080", "localhost:8080", "other.test:8080"];
+    let unnamed = start(RelayOptions::in_memory());
+    assert_eq!(hosts.map(|host| admits(&unnamed, host)), [true; 3]);
+    let named =
+        start(RelayOptions::in_memory().public_address("relay.test".parse::<Address>().unwrap()));
+    assert_eq!(hosts.map(|host| admits(&named, host)), [true, true, false]);
 }

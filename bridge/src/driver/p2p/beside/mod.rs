@@ -22,7 +22,7 @@ use crate::{Backlog, ConnectionState, Driver, Frame, Notice, SessionError, Sessi
 /// Insert it no later than the ggrs session, and a new one for each match. A player's handle is its
 /// seat's number. Input comes from ggrs, and not from [`LocalInput`](crate::LocalInput).
 pub struct GgrsDriver<G: Game> {
-    driver: retick_p2p::Driver<G>,
+    driver: retick_p2p::Stepper<G>,
     first_tick: Tick,
     touched: Touched,
     backlog: Backlog<G>,
@@ -40,12 +40,12 @@ pub struct GgrsDriver<G: Game> {
 impl<G: Game> GgrsDriver<G> {
     /// A new match of one round. Every peer must give the same `setup`.
     pub fn start(game: G, setup: Setup<G::Config>) -> Result<Self, SetupError> {
-        Ok(Self::new(retick_p2p::Driver::new(Simulation::new(game, setup)?)))
+        Ok(Self::new(retick_p2p::Stepper::new(Simulation::new(game, setup)?)))
     }
 
     /// For a saved game, loadouts, a longer history, further rounds or a replay. `driver` must be
     /// at frame 0.
-    pub fn new(driver: retick_p2p::Driver<G>) -> Self {
+    pub fn new(driver: retick_p2p::Stepper<G>) -> Self {
         Self::under(driver, "a GgrsDriver needs the GgrsBridgePlugin in the app")
     }
 
@@ -55,7 +55,7 @@ impl<G: Game> GgrsDriver<G> {
         self.driver.simulation()
     }
 
-    pub(super) fn under(driver: retick_p2p::Driver<G>, without_plugin: &'static str) -> Self {
+    pub(super) fn under(driver: retick_p2p::Stepper<G>, without_plugin: &'static str) -> Self {
         let first_tick = driver.simulation().tick();
         let mut stats = ClientStats::default();
         stats.first_tick = first_tick;
@@ -149,7 +149,7 @@ impl<G: Game> GgrsDriver<G> {
 impl<G: Game> Driver<G> for GgrsDriver<G> {
     fn frame(&mut self, elapsed: Duration, show: &mut dyn FnMut(Frame<'_, G>)) {
         if self.plugin.is_missing() {
-            self.fail(Error::Options(self.without_plugin.to_owned()));
+            self.fail(Error::Usage(self.without_plugin.to_owned()));
         }
         self.confirm(self.confirmable);
         self.touched.clear();

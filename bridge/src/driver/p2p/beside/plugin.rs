@@ -131,7 +131,7 @@ fn follow<G: Game, C: Config>(
     ];
     if let Some((what, theirs, ours)) = must_be_equal.into_iter().find(|it| it.1 != it.2) {
         let text = format!("{what} is {theirs} in bevy_ggrs, and {ours} in the simulation");
-        return driver.fail(Error::Options(text));
+        return driver.fail(Error::Usage(text));
     }
     local.sort_unstable();
     let seats = local.into_iter().map(|handle| Seat::new(handle as u8)).collect();

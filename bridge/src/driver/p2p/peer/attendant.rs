@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use bevy_ggrs::ggrs::{GgrsError, GgrsRequest, SpectatorSession};
 use retick::{Game, Tick};
-use retick_p2p::{Error, GgrsConfig, NetworkError, Participant, Session, Status};
+use retick_p2p::{Error, GgrsConfig, NetworkError, Participant, Status};
 
 use crate::Backlog;
 use crate::driver::p2p::plugin::GgrsSession;
@@ -72,8 +72,10 @@ impl<G: Game> Post<G> {
     /// Sends and receives, and keeps what that confirms.
     pub(super) fn tend(&mut self) {
         match self.participant.update(self.origin.elapsed()) {
-            Some(Session::Players(it)) => self.session = Some(GgrsSession::P2P(it)),
-            Some(Session::Spectator(it)) => self.session = Some(GgrsSession::Spectator(it)),
+            Some(retick_p2p::GgrsSession::Players(it)) => self.session = Some(GgrsSession::P2P(it)),
+            Some(retick_p2p::GgrsSession::Spectator(it)) => {
+                self.session = Some(GgrsSession::Spectator(it))
+            }
             None if self.participant.status().is_over() => self.session = None,
             None => {}
         }

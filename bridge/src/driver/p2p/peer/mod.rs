@@ -12,7 +12,7 @@ use bevy_ggrs::ggrs::{self, InputStatus, PlayerHandle};
 use retick::Game;
 use retick::ecs::Touched;
 use retick_connection::ClientStats;
-use retick_p2p::{Error, Network, Options, Participant, Status, WireInput};
+use retick_p2p::{Error, Network, Participant, PeerOptions, Status, WireInput};
 
 use self::attendant::Attendant;
 use self::roll::Roll;
@@ -38,7 +38,7 @@ pub struct PeerDriver<G: Game> {
 
 impl<G: Game> PeerDriver<G> {
     /// Begins at once to meet the others on `network`. `options` says who plays here, if anyone.
-    pub fn join(game: G, network: impl Network, options: Options<G>) -> Self {
+    pub fn join(game: G, network: impl Network, options: PeerOptions<G>) -> Self {
         let participant = Participant::new(Arc::new(game), network, options);
         let mut driver = Self {
             attendant: None,
@@ -72,7 +72,7 @@ impl<G: Game> PeerDriver<G> {
 
 impl<G: Game> Driver<G> for PeerDriver<G> {
     fn submit(&mut self, player: usize, input: G::Input) {
-        self.with(|participant| participant.submit(player, input));
+        self.with(|participant| participant.submit_for(player, input));
     }
 
     fn frame(&mut self, elapsed: Duration, show: &mut dyn FnMut(Frame<'_, G>)) {
@@ -81,7 +81,7 @@ impl<G: Game> Driver<G> for PeerDriver<G> {
         let post = guard.post();
         if self.plugin.is_missing() {
             post.participant
-                .fail(Error::Options("a PeerDriver needs the PeerPlugin in the app".to_owned()));
+                .fail(Error::Usage("a PeerDriver needs the PeerPlugin in the app".to_owned()));
         }
         post.note_frame();
         post.tend();
@@ -89,12 +89,11 @@ impl<G: Game> Driver<G> for PeerDriver<G> {
         let participant = &mut post.participant;
         self.touched.clear();
         participant.drain_touched(&mut self.touched);
-        if let Some((simulation, agreement)) = participant.simulation().zip(participant.agreement())
-        {
+        if let Some((simulation, terms)) = participant.simulation().zip(participant.terms()) {
             let frame = Frame::new(simulation, &self.touched)
                 .confirmed(participant.confirmed_tick())
                 .overstep(self.overstep.after(elapsed, simulation))
-                .seats(agreement.local().seats.iter().copied());
+                .seats(terms.local().seats.iter().copied());
             show(frame.backlog(&post.backlog));
         }
         post.backlog.clear();

@@ -2,7 +2,7 @@
 
 use retick::{Game, Inputs, Round, Seat, Simulation, Tick};
 use retick_connection::{Lobby, LobbySeat, Name, RoomPhase};
-use retick_p2p::{Event, Participant};
+use retick_p2p::{Participant, PeerEvent};
 
 #[derive(Default)]
 pub(super) struct Roll {
@@ -13,10 +13,10 @@ pub(super) struct Roll {
 }
 
 impl Roll {
-    pub(super) fn note<O>(&mut self, event: &Event<O>) {
+    pub(super) fn note<O>(&mut self, event: &PeerEvent<O>) {
         match event {
-            Event::Started => self.has_started = true,
-            Event::RoundEnded { round, .. } => self.last_ended = Some(*round),
+            PeerEvent::Started => self.has_started = true,
+            PeerEvent::RoundEnded { round, .. } => self.last_ended = Some(*round),
             _ => {}
         }
     }
@@ -26,7 +26,7 @@ impl Roll {
         &mut self,
         participant: &Participant<G>,
     ) -> Option<Lobby<G::Config, G::Loadout>> {
-        let agreement = participant.agreement().filter(|_| self.has_started)?;
+        let terms = participant.terms().filter(|_| self.has_started)?;
         let round = participant.simulation()?.world().resource::<Round>()?.number;
         let phase = match self.last_ended {
             _ if participant.status().is_over() => RoomPhase::Ended,
@@ -39,10 +39,10 @@ impl Roll {
             return None;
         }
         let mut lobby = Lobby::new(phase, round, Vec::new());
-        for member in &agreement.members {
+        for member in &terms.members {
             lobby.spectators.extend(member.seats.is_empty().then(|| member.name.clone()));
             for (place, seat) in member.seats.iter().enumerate() {
-                let loadout = agreement.loadouts.get(seat.index()).cloned();
+                let loadout = terms.loadouts.get(seat.index()).cloned();
                 let mut taken = LobbySeat::taken(numbered(&member.name, place), loadout);
                 taken.is_connected = !gone.contains(seat);
                 lobby.seats.push(taken);

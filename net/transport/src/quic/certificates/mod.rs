@@ -146,6 +146,7 @@ impl fmt::Debug for Resolver {
 pub enum CertificateError {
     /// A file is missing, or could not be read or written.
     #[error("cannot use {} for the relay's certificate: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -158,6 +159,7 @@ pub enum CertificateError {
          relay's own certificate, such as fullchain.pem",
         path.display()
     )]
+    #[non_exhaustive]
     DamagedChain {
         /// The chain's file.
         path: PathBuf,
@@ -168,6 +170,7 @@ pub enum CertificateError {
          privkey.pem, and be RSA of 2048 to 4096 bits or ECDSA on P-256 or P-384",
         path.display()
     )]
+    #[non_exhaustive]
     DamagedKey {
         /// The key's file.
         path: PathBuf,
@@ -178,6 +181,7 @@ pub enum CertificateError {
         private_key.display(),
         chain.display()
     )]
+    #[non_exhaustive]
     Mismatched {
         /// The chain's file.
         chain: PathBuf,

@@ -1,6 +1,7 @@
 //! A native client's side of opening a session.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use quinn::{ClientConfig, Connection};
 use tokio::io::AsyncReadExt;
@@ -42,6 +43,10 @@ impl WebTransportConnector {
 impl Connector for WebTransportConnector {
     fn connect(&self) -> Connecting {
         self.0.connect()
+    }
+
+    fn connect_within(&self, timeout: Duration) -> Connecting {
+        self.0.connect_within(timeout)
     }
 }
 

@@ -13,10 +13,10 @@ use std::task::{Poll, Waker};
 use std::thread;
 use std::time::Duration;
 
-use retick_transport::backend::{Farewell, Lobby};
+use retick_transport::backend::{AcceptQueue, QueueListener};
 use retick_transport::suite::Relay;
 use retick_transport::{
-    CloseCode, ConnectError, Connecting, Connector, Fingerprint, Limits, Link, Listener, link_suite,
+    ConnectError, Connecting, Connector, Fingerprint, Limits, Link, link_suite,
 };
 
 use self::link::TcpLink;
@@ -30,70 +30,40 @@ fn start(limits: Limits) -> Relay {
     let socket = TcpListener::bind("127.0.0.1:0").unwrap();
     let connector = TcpConnector(socket.local_addr().unwrap());
     let fingerprint = Fingerprint::from([7; 32]);
-    Relay::new(TcpPort::open(socket, fingerprint, limits).unwrap(), connector, fingerprint)
+    Relay::new(listen(socket, fingerprint, limits).unwrap(), connector, fingerprint)
 }
 
-#[derive(Debug)]
-struct TcpPort {
-    lobby: Arc<Lobby>,
-    stop_on_drop: Option<mpsc::Sender<()>>,
-}
-
-impl TcpPort {
-    fn open(socket: TcpListener, fingerprint: Fingerprint, limits: Limits) -> io::Result<Self> {
-        socket.set_nonblocking(true)?;
-        let (lobby, (stop, stopped)) = (Arc::new(Lobby::default()), mpsc::channel());
-        let port = Self { lobby: lobby.clone(), stop_on_drop: Some(stop) };
-        thread::spawn(move || {
-            let serve = |mut stream: TcpStream| -> io::Result<()> {
-                let (link, pump) = TcpLink::new(stream.try_clone()?, fingerprint, limits)?;
-                let closable = link.closable();
-                if lobby.offer(Box::new(link), closable) {
-                    // If this fails, so does the pump, which ends the link.
-                    let _ = stream.write_all(fingerprint.as_bytes());
-                    pump.run();
+fn listen(
+    socket: TcpListener,
+    fingerprint: Fingerprint,
+    limits: Limits,
+) -> io::Result<QueueListener> {
+    socket.set_nonblocking(true)?;
+    let (queue, (stop, stopped)) = (Arc::new(AcceptQueue::default()), mpsc::channel::<()>());
+    let listener = QueueListener::new(queue.clone(), stop);
+    thread::spawn(move || {
+        let serve = |mut stream: TcpStream| -> io::Result<()> {
+            let (link, pump) = TcpLink::new(stream.try_clone()?, fingerprint, limits)?;
+            let closable = link.closable();
+            if queue.offer(Box::new(link), closable) {
+                // If this fails, so does the pump, which ends the link.
+                let _ = stream.write_all(fingerprint.as_bytes());
+                pump.run();
+            }
+            Ok(())
+        };
+        // The scope ends with the last link.
+        thread::scope(|scope| {
+            while stopped.recv_timeout(ACCEPT_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
+                while let Ok((stream, _)) = socket.accept() {
+                    scope.spawn(move || serve(stream));
                 }
-                Ok(())
-            };
-            // The scope ends with the last link.
-            thread::scope(|scope| {
-                while stopped.recv_timeout(ACCEPT_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout)
-                {
-                    while let Ok((stream, _)) = socket.accept() {
-                        scope.spawn(move || serve(stream));
-                    }
-                }
-                drop(socket);
-            });
-            lobby.finish();
+            }
+            drop(socket);
         });
-        Ok(port)
-    }
-}
-
-impl Listener for TcpPort {
-    fn accept(&mut self) -> Option<Box<dyn Link>> {
-        self.lobby.accept()
-    }
-
-    fn set_waker(&mut self, waker: Waker) {
-        self.lobby.set_waker(waker);
-    }
-
-    fn close(&mut self, code: CloseCode, text: &str) {
-        self.lobby.stop(Some(Farewell::new(code, text)));
-        self.stop_on_drop = None;
-    }
-
-    fn is_finished(&self) -> bool {
-        self.lobby.is_finished()
-    }
-}
-
-impl Drop for TcpPort {
-    fn drop(&mut self) {
-        self.lobby.stop(None);
-    }
+        queue.finish();
+    });
+    Ok(listener)
 }
 
 #[derive(Debug)]

@@ -15,7 +15,7 @@ const DEFAULT_ICE_PORT: u16 = 3478;
 ///
 /// It prints as the room's URL, without a query, which may hold a secret.
 #[derive(Clone)]
-pub struct Settings {
+pub struct WebRtcOptions {
     url: Url,
     stun: Vec<String>,
     turn: Vec<String>,
@@ -25,16 +25,18 @@ pub struct Settings {
 /// Why a URL, a server's address or a login cannot be used. It prints as a sentence for the player.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct SettingsError(pub(super) String);
+pub struct WebRtcOptionsError(pub(super) String);
 
-impl Settings {
+impl WebRtcOptions {
     /// `url` is `ws://host:port/ROOM` or `wss://host/ROOM`. With no scheme it is `ws://`, and the
     /// port defaults to 40000.
-    pub fn new(url: &str) -> Result<Self, SettingsError> {
+    pub fn new(url: &str) -> Result<Self, WebRtcOptionsError> {
         let text = url.trim();
         let bad = |fault: &dyn fmt::Display| {
             let shown = without_secrets(text);
-            SettingsError(format!("{shown:?} is no URL like ws://example.com:40000/ROOM: {fault}"))
+            WebRtcOptionsError(format!(
+                "{shown:?} is no URL like ws://example.com:40000/ROOM: {fault}"
+            ))
         };
         let url = match text.contains("://") {
             true => Url::parse(text),
@@ -46,7 +48,9 @@ impl Settings {
         } else if url.port() == Some(0) {
             return Err(bad(&"nothing listens at port 0"));
         } else if !url.username().is_empty() || url.password().is_some() {
-            return Err(SettingsError("a signalling server's URL cannot hold a login".to_owned()));
+            return Err(WebRtcOptionsError(
+                "a signalling server's URL cannot hold a login".to_owned(),
+            ));
         }
         url.set_fragment(None);
         Ok(Self { url, stun: Vec::new(), turn: Vec::new(), turn_login: None })
@@ -54,17 +58,17 @@ impl Settings {
 
     /// Adds `room` to a URL that has no path, or that ends in a slash. Any other URL names a room
     /// itself, and then only that room or the default one is accepted here.
-    pub fn with_room(mut self, room: &Name) -> Result<Self, SettingsError> {
+    pub fn room(mut self, room: &Name) -> Result<Self, WebRtcOptionsError> {
         let name = room.as_str();
         if matches!(name.trim_matches('/'), "" | "." | "..") {
-            return Err(SettingsError(format!("a URL cannot name the room {name:?}")));
+            return Err(WebRtcOptionsError(format!("a URL cannot name the room {name:?}")));
         }
         let mut named = self.url.clone();
         named.path_segments_mut().expect("a ws URL has a path").pop().push(name);
         if self.url.path().ends_with('/') {
             self.url = named;
         } else if named != self.url && *room != Name::default_room() {
-            return Err(SettingsError(format!(
+            return Err(WebRtcOptionsError(format!(
                 "{self} names a room, and {name:?} is another: give only one of them"
             )));
         }
@@ -72,21 +76,21 @@ impl Settings {
     }
 
     /// Adds a STUN server: `host`, `host:port` or `stun:host:port`. The port defaults to 3478.
-    pub fn with_stun(mut self, server: &str) -> Result<Self, SettingsError> {
+    pub fn stun(mut self, server: &str) -> Result<Self, WebRtcOptionsError> {
         self.stun.push(ice_url("stun", server)?);
         Ok(self)
     }
 
     /// Adds a TURN server, written as a STUN server is. All of them share the last login given.
-    pub fn with_turn(
+    pub fn turn(
         mut self,
         server: &str,
         user: &str,
         password: &str,
-    ) -> Result<Self, SettingsError> {
+    ) -> Result<Self, WebRtcOptionsError> {
         self.turn.push(ice_url("turn", server)?);
         if user.is_empty() || password.is_empty() {
-            return Err(SettingsError("a TURN server needs a user and a password".to_owned()));
+            return Err(WebRtcOptionsError("a TURN server needs a user and a password".to_owned()));
         }
         self.turn_login = Some((user.to_owned(), password.to_owned()));
         Ok(self)
@@ -131,10 +135,10 @@ fn with_host(scheme: &str, text: &str, port: u16) -> Result<Url, url::ParseError
 }
 
 /// Checked here, because matchbox panics on one that WebRTC refuses.
-fn ice_url(scheme: &str, text: &str) -> Result<String, SettingsError> {
+fn ice_url(scheme: &str, text: &str) -> Result<String, WebRtcOptionsError> {
     let bad = |fault: &str| {
         let shown = without_secrets(text);
-        SettingsError(format!("{shown:?} is no {} server: {fault}", scheme.to_uppercase()))
+        WebRtcOptionsError(format!("{shown:?} is no {} server: {fault}", scheme.to_uppercase()))
     };
     let text = text.trim();
     if text.starts_with(&format!("{scheme}s:")) || text.ends_with("?transport=tcp") {
@@ -150,16 +154,16 @@ fn ice_url(scheme: &str, text: &str) -> Result<String, SettingsError> {
     Ok(format!("{scheme}:{host}:{port}"))
 }
 
-impl fmt::Display for Settings {
+impl fmt::Display for WebRtcOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.url[..url::Position::AfterPath])
     }
 }
 
 /// Without the TURN login.
-impl fmt::Debug for Settings {
+impl fmt::Debug for WebRtcOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Settings");
+        let mut fields = f.debug_struct("WebRtcOptions");
         fields.field("url", &self.to_string()).field("stun", &self.stun).field("turn", &self.turn);
         fields.finish_non_exhaustive()
     }

@@ -7,7 +7,7 @@ use retick::{Round, Setup, Simulation, Tick};
 use retick_arena::{Arena, Config};
 use retick_p2p::ggrs::{GgrsRequest, InputPredictor};
 use retick_p2p::{
-    Driver, Error, Event, Participant, Repeat, Session, Status, WireInput, sync_test,
+    Error, GgrsSession, Participant, PeerEvent, Repeat, Status, Stepper, WireInput, sync_test,
 };
 
 use crate::game::{FAULTY_TICK, Fault, Race, Stride};
@@ -34,7 +34,7 @@ fn ggrs_sync_test_fails_on_a_broken_game_even_in_its_last_tick() {
             assert!(matches!(error, Error::NotDeterministic { tick: FAULTY_TICK, .. }), "{error}");
         }
     }
-    assert!(matches!(run(Fault::None, 100, 1), Err(Error::Options(_))));
+    assert!(matches!(run(Fault::None, 100, 1), Err(Error::Usage(_))));
 }
 
 #[test]
@@ -53,27 +53,30 @@ fn inputs_have_one_size_and_bad_ones_are_neutral() {
     assert_eq!(read([77, 2, 0, 0]), Some(Stride::default()));
 }
 
-fn driver() -> Driver<Race> {
+fn stepper() -> Stepper<Race> {
     let setup = Setup::new(1, 7, 9);
-    Driver::new(Simulation::new(Race::default(), setup.clone()).unwrap()).with_rounds(setup, 2)
+    Stepper::new(Simulation::new(Race::default(), setup.clone()).unwrap()).with_rounds(setup, 2)
 }
 
 #[test]
 fn a_round_that_was_only_predicted_to_end_leaves_no_trace() {
     let tape = Tape::default();
-    let mut driver = driver().with_replay(tape.clone());
-    let round = |it: &Driver<Race>| it.simulation().world().resource::<Round>().unwrap().number;
-    (0..4).for_each(|_| driver.advance(vec![Some(Stride { length: 3, leap: Some(3) })]));
-    assert_eq!(round(&driver), 2);
-    driver.load(0).unwrap();
-    (0..6).for_each(|_| driver.advance(vec![None]));
-    assert_eq!(round(&driver), 1);
-    driver.confirm(5);
-    assert!(matches!(driver.poll_event(), Some(Event::Rewound { from: Tick(4), to: Tick(0), .. })));
-    assert_eq!(driver.poll_event(), None);
-    assert!(driver.load(4).is_err() && driver.load(7).is_err());
-    let crc = driver.simulation().checksum_at(Tick(5)).ok();
-    drop(driver);
+    let mut stepper = stepper().with_replay(tape.clone());
+    let round = |it: &Stepper<Race>| it.simulation().world().resource::<Round>().unwrap().number;
+    (0..4).for_each(|_| stepper.advance(vec![Some(Stride { length: 3, leap: Some(3) })]));
+    assert_eq!(round(&stepper), 2);
+    stepper.load(0).unwrap();
+    (0..6).for_each(|_| stepper.advance(vec![None]));
+    assert_eq!(round(&stepper), 1);
+    stepper.confirm(5);
+    assert!(matches!(
+        stepper.poll_event(),
+        Some(PeerEvent::Rewound { from: Tick(4), to: Tick(0), .. })
+    ));
+    assert_eq!(stepper.poll_event(), None);
+    assert!(stepper.load(4).is_err() && stepper.load(7).is_err());
+    let crc = stepper.simulation().checksum_at(Tick(5)).ok();
+    drop(stepper);
     assert_eq!((tape.replay().last_tick(), tape.replay().crc(Tick(5))), (Tick(5), crc));
 }
 
@@ -91,11 +94,11 @@ impl Write for FullDisk {
 
 #[test]
 fn a_full_disk_ends_the_replay_and_not_the_match() {
-    let mut driver = driver().with_replay(FullDisk);
-    (0..3).for_each(|_| driver.advance(vec![None]));
-    driver.confirm(3);
-    assert_eq!(driver.confirmed_tick(), Tick(3));
-    assert_eq!(driver.replay_error().map(io::Error::kind), Some(io::ErrorKind::StorageFull));
+    let mut stepper = stepper().with_replay(FullDisk);
+    (0..3).for_each(|_| stepper.advance(vec![None]));
+    stepper.confirm(3);
+    assert_eq!(stepper.confirmed_tick(), Tick(3));
+    assert_eq!(stepper.replay_error().map(io::Error::kind), Some(io::ErrorKind::StorageFull));
 }
 
 /// Plays against a `Peer` as bevy_ggrs does in slow frames: several ticks between two updates.
@@ -111,7 +114,7 @@ fn play_with_own_session(foreign_checksum: u128) -> (Table, Status) {
             return false;
         }
         session = session.take().or(own.update(table.now));
-        if let Some(Session::Players(session)) = &mut session {
+        if let Some(GgrsSession::Players(session)) = &mut session {
             for _ in 0..5 {
                 session.add_local_input(1, own.local_input(1)).unwrap();
                 for request in session.advance_frame().unwrap_or_default() {

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use retick::ecs::State;
 use retick::{Game, Seat, Setup, Tick};
 use retick_connection::Name;
@@ -9,7 +11,7 @@ const DEFAULT_ROUND_PAUSE_SECONDS: u64 = 3;
 
 /// What all peers settled before tick 0.
 #[non_exhaustive]
-pub struct Agreement<G: Game> {
+pub struct Terms<G: Game> {
     /// The first round's seats, seed and config.
     pub setup: Setup<G::Config>,
     /// Each seat's loadout, for the whole match.
@@ -17,13 +19,13 @@ pub struct Agreement<G: Game> {
     /// The ticks from a round's outcome to the next round.
     pub round_pause_ticks: u64,
     /// The peers in the order of their seats, then the spectators.
-    pub members: Vec<Member>,
+    pub members: Vec<PeerInfo>,
 }
 
 /// One machine in a match.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Member {
+pub struct PeerInfo {
     /// The name that it gave.
     pub name: Name,
     /// Its players' seats. A spectator has none.
@@ -43,7 +45,7 @@ pub(crate) struct Guest {
     pub(crate) hello: Hello,
 }
 
-impl<G: Game> Agreement<G> {
+impl<G: Game> Terms<G> {
     /// Every peer works this out alike from the same greetings, so none has to lead.
     pub(crate) fn between(game: &G, mut guests: Vec<Guest>) -> Self {
         guests.sort_by_key(|it| {
@@ -64,7 +66,7 @@ impl<G: Game> Agreement<G> {
             game.sanitize_config(config.unwrap_or_default()),
         );
         let mut seats = Seat::all(setup.seats);
-        let members = guests.into_iter().map(|Guest { peer, name, hello, .. }| Member {
+        let members = guests.into_iter().map(|Guest { peer, name, hello, .. }| PeerInfo {
             name,
             seats: seats.by_ref().take(hello.loadouts.len()).collect(),
             peer,
@@ -75,11 +77,20 @@ impl<G: Game> Agreement<G> {
     }
 
     /// This peer.
-    pub fn local(&self) -> &Member {
+    pub fn local(&self) -> &PeerInfo {
         &self.members[self.local_place()]
     }
 
     pub(crate) fn local_place(&self) -> usize {
         self.members.iter().position(|member| member.peer.is_none()).expect("a peer counts itself")
+    }
+}
+
+impl<G: Game> fmt::Debug for Terms<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Terms")
+            .field("seats", &self.setup.seats)
+            .field("members", &self.members)
+            .finish_non_exhaustive()
     }
 }

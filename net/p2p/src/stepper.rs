@@ -1,4 +1,5 @@
 use std::collections::VecDeque;
+use std::fmt;
 use std::io::{self, Write};
 
 use ggrs::{Frame, GgrsRequest};
@@ -9,7 +10,7 @@ use retick::{Game, Round, Setup, Simulation, Tick, TickInputs};
 
 use crate::limits::{HISTORY_TICKS, MAX_UNREAD_EVENTS};
 use crate::tape::Tape;
-use crate::{Error, Event, GgrsConfig, WireInput};
+use crate::{Error, GgrsConfig, PeerEvent, WireInput};
 
 /// Spreads consecutive rounds over all seeds.
 const SEED_STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -18,7 +19,7 @@ const SEED_STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
 /// no socket, so it fits under any ggrs session that starts at frame 0.
 ///
 /// Frame `n` is the state after `n` ticks. To save is to give ggrs the [`checksum`](Self::checksum).
-pub struct Driver<G: Game> {
+pub struct Stepper<G: Game> {
     simulation: Simulation<G>,
     first_tick: Tick,
     /// The tick that ggrs stands at. The simulation's is the same, unless it has stopped.
@@ -30,7 +31,7 @@ pub struct Driver<G: Game> {
     rounds: Option<(Setup<G::Config>, u64)>,
     tape: Option<Tape<G>>,
     replay_error: Option<io::Error>,
-    events: VecDeque<Event<G::Outcome>>,
+    events: VecDeque<PeerEvent<G::Outcome>>,
 }
 
 struct Row<G: Game> {
@@ -42,7 +43,7 @@ struct Row<G: Game> {
     outcome: Option<(u32, G::Outcome)>,
 }
 
-impl<G: Game> Driver<G> {
+impl<G: Game> Stepper<G> {
     /// Frame 0 is the simulation's current tick. Its history must be longer than ggrs's prediction.
     pub fn new(simulation: Simulation<G>) -> Self {
         let tick = simulation.tick();
@@ -115,7 +116,7 @@ impl<G: Game> Driver<G> {
         if to < from {
             self.simulation.rewind(to)?;
             self.rows.truncate(self.rows.len().saturating_sub(from.saturating_since(to) as usize));
-            self.announce(Event::Rewound { from, to });
+            self.announce(PeerEvent::Rewound { from, to });
         }
         self.position = to;
         Ok(())
@@ -164,7 +165,7 @@ impl<G: Game> Driver<G> {
     }
 
     /// Says that ggrs will never load a frame before `frame`. Ticks that have yet to run stay
-    /// unconfirmed. Call it at least once in [`HISTORY_TICKS`].
+    /// unconfirmed. Call it at least once in 512 ticks.
     ///
     /// Right after the requests of an `advance_frame`, that is `confirmed_frame() + 1`. At any other
     /// time ggrs's figure may be ahead of a rollback that is still to come.
@@ -182,7 +183,7 @@ impl<G: Game> Driver<G> {
                 self.give_up_replay(error);
             }
             if let Some((round, outcome)) = self.rows[place].outcome.take() {
-                self.announce(Event::RoundEnded { round, tick, outcome });
+                self.announce(PeerEvent::RoundEnded { round, tick, outcome });
             }
         }
     }
@@ -192,12 +193,12 @@ impl<G: Game> Driver<G> {
         self.confirmed
     }
 
-    /// The next [`Event::Rewound`] or [`Event::RoundEnded`].
-    pub fn poll_event(&mut self) -> Option<Event<G::Outcome>> {
+    /// The next [`PeerEvent::Rewound`] or [`PeerEvent::RoundEnded`].
+    pub fn poll_event(&mut self) -> Option<PeerEvent<G::Outcome>> {
         self.events.pop_front()
     }
 
-    /// Ends the replay at the confirmed tick. Dropping the driver does so too.
+    /// Ends the replay at the confirmed tick. Dropping the stepper does so too.
     pub fn finish_replay(&mut self) {
         if let Some(Err(error)) = self.tape.take().map(Tape::finish) {
             self.give_up_replay(error);
@@ -217,7 +218,7 @@ impl<G: Game> Driver<G> {
         if stop < from && self.simulation.rewind(stop).is_ok() {
             self.rows
                 .truncate(self.rows.len().saturating_sub(from.saturating_since(stop) as usize));
-            self.announce(Event::Rewound { from, to: stop });
+            self.announce(PeerEvent::Rewound { from, to: stop });
         }
         self.stop = Some(stop);
     }
@@ -239,7 +240,7 @@ impl<G: Game> Driver<G> {
         Evidence::capture(&self.simulation, tick, self.inputs(tick)?).ok()
     }
 
-    pub(crate) fn announce(&mut self, event: Event<G::Outcome>) {
+    pub(crate) fn announce(&mut self, event: PeerEvent<G::Outcome>) {
         if self.events.len() == MAX_UNREAD_EVENTS {
             self.events.pop_front();
         }
@@ -267,8 +268,17 @@ impl<G: Game> Driver<G> {
     }
 }
 
-impl<G: Game> Drop for Driver<G> {
+impl<G: Game> Drop for Stepper<G> {
     fn drop(&mut self) {
         self.finish_replay();
+    }
+}
+
+impl<G: Game> fmt::Debug for Stepper<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stepper")
+            .field("tick", &self.position)
+            .field("confirmed", &self.confirmed)
+            .finish_non_exhaustive()
     }
 }

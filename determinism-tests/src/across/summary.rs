@@ -9,7 +9,7 @@ use retick_connection::{Connection, Member, Roster, Status};
 /// The result of [`Across`](super::Across). It prints as the table, the reports and a conclusion.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Agreement {
+pub struct AcrossSummary {
     /// The relay, and then each machine in order of arrival.
     pub machines: Vec<MachineResult>,
     /// Places in `machines`, grouped by who agrees with whom, the relay's group first. Machines that
@@ -23,7 +23,7 @@ pub struct Agreement {
     pub failure: Option<String>,
 }
 
-/// One line of an [`Agreement`]'s table.
+/// One line of an [`AcrossSummary`]'s table.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MachineResult {
@@ -63,7 +63,7 @@ pub enum MachineVerdict {
     Left,
 }
 
-impl Agreement {
+impl AcrossSummary {
     /// Whether everyone came, checked every tick, and had no desync.
     pub fn all_agree(&self) -> bool {
         self.missing == 0 && self.machines.iter().all(|it| it.verdict == MachineVerdict::Agrees)
