@@ -1,8 +1,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::codec::Saved;
 use crate::storage::{IndexSet, Values};
-use crate::stored::Saved;
 use crate::{DecodeError, Kind, Layout, Reader, Shape, Sink, State, Stored, WorldError};
 
 /// The most entities that a world can hold at once.

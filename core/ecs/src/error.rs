@@ -50,6 +50,7 @@ pub enum WorldError {
     Unlisted(String),
     /// Two types have one name.
     #[error("`{first}` and `{second}` are both named `{name}`; give one `#[state(name = \"…\")]`")]
+    #[non_exhaustive]
     DuplicateName {
         /// The name.
         name: String,

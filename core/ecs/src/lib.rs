@@ -1,5 +1,7 @@
 //! A deterministic ECS that rewinds and checksums at a cost in proportion to what changed.
 //!
+//! Begin at [`World`]. A Retick game reaches all of this through `retick::ecs`.
+//!
 //! ```
 //! use rollback_ecs::prelude::*;
 //!
@@ -69,6 +71,7 @@
 // The derives name this crate by its path, and are used inside it too.
 extern crate self as rollback_ecs;
 
+mod codec;
 mod entity;
 mod error;
 mod query;
@@ -89,15 +92,13 @@ pub use rollback_ecs_macros::{Component, Resource, State, group, query, system};
 pub use schedule::{Group, Label, LocalSystem, Order, Schedule, ScheduleError, System, SystemInfo};
 pub use schema::{Kind, SchemaEntry};
 pub use snapshot::{Contents, Difference, SnapshotError};
-pub use state::{
-    DecodeError, Field, FieldDifference, Layout, MAX_DECODED_BYTES, Reader, Shape, Sink, State,
-};
+pub use state::{DecodeError, Field, FieldDifference, Layout, Reader, Shape, Sink, State};
 pub use storage::HistoryBytes;
 pub use stored::{Component, Resource, Stored};
 pub use tick::Tick;
-pub use world::{
-    CHECKSUM_VERSION, EncodedValue, Past, StorageMut, Touched, Untracked, World, WorldBuilder,
-};
+#[doc(hidden)]
+pub use world::CHECKSUM_VERSION;
+pub use world::{EncodedValue, Past, StorageMut, Touched, Untracked, World, WorldBuilder};
 
 /// What most programs need.
 pub mod prelude {
@@ -110,10 +111,10 @@ pub mod prelude {
 /// What the macros expand to, and what `retick` builds on. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::codec::{Codec, Saved, Unsaved};
     pub use crate::query::{Declaration, SystemContext};
     #[cfg(feature = "serde")]
     pub use crate::state::Opaque;
-    pub use crate::stored::{Saved, Unsaved};
     pub use crate::world::RawType;
 }
 

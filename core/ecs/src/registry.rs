@@ -5,8 +5,8 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::codec::Codec;
 use crate::storage::{Column, Mark};
-use crate::stored::Codec;
 use crate::{Kind, SchemaEntry, Stored, WorldError};
 
 /// A column's place in one world. It depends on the order of use, so it never reaches the state.

@@ -145,3 +145,15 @@ impl<T: Component> Parameter for LookupMut<'_, T> {
         LookupMut { held, table, entities: lender.entities() }
     }
 }
+
+impl<T: Component + std::fmt::Debug> std::fmt::Debug for Lookup<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+impl<T: Component + std::fmt::Debug> std::fmt::Debug for LookupMut<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}

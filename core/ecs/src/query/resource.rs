@@ -1,5 +1,6 @@
 //! Resources as parameters.
 
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::declaration::{Declaration, Role};
@@ -132,3 +133,15 @@ macro_rules! required {
 }
 
 required!(Res, ResMut);
+
+impl<R: Resource + fmt::Debug> fmt::Debug for Res<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        R::fmt(self, f)
+    }
+}
+
+impl<R: Resource + fmt::Debug> fmt::Debug for ResMut<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        R::fmt(self, f)
+    }
+}

@@ -7,8 +7,8 @@ use super::declaration::{Declaration, Role};
 use super::lender::Lender;
 use super::parameter::Parameter;
 use crate::Component;
+use crate::codec::Codec;
 use crate::storage::{BlockWriter, Slot, TableWriter, Values, Visited, position_in};
-use crate::stored::Codec;
 
 /// The matched entity's `T`, to read.
 pub struct View<'a, T>(&'a T);

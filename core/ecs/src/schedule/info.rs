@@ -30,6 +30,7 @@ pub struct SystemInfo {
     /// Whether it is a [`LocalSystem`](crate::LocalSystem).
     pub is_local: bool,
     /// A hash of the code inside its `system!`, without what that calls. It is 0 for a local system.
+    #[doc(hidden)]
     pub source_hash: u64,
 }
 

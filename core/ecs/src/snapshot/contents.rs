@@ -7,9 +7,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::SnapshotError;
 use super::load::{open, read_masks};
+use crate::codec::leaf_of_bytes;
 use crate::entity::{Alive, Generation};
 use crate::storage::{Bits, index_of};
-use crate::stored::leaf_of_bytes;
 use crate::world::combine;
 use crate::{
     DecodeError, Entity, Kind, MAX_ENTITIES, Past, SchemaEntry, Shape, State, Stored, Tick, World,
@@ -110,6 +110,7 @@ impl Contents {
     }
 
     /// One type's share of the checksum. See [`World::type_sums`].
+    #[doc(hidden)]
     pub fn type_sum(&self, type_name: &str) -> u64 {
         let mut scratch = Vec::new();
         self.values(type_name)
@@ -118,12 +119,14 @@ impl Contents {
     }
 
     /// One type's canonical bytes, in order of index. A resource has index 0.
+    #[doc(hidden)]
     pub fn values(&self, type_name: &str) -> impl Iterator<Item = (u32, &[u8])> + use<'_> {
         let values = self.sections.get(type_name).into_iter().flat_map(|section| &section.values);
         values.map(|(index, bytes)| (*index, bytes.as_slice()))
     }
 
     /// The entity that holds a type's value at this index, or `None` if the type is a resource.
+    #[doc(hidden)]
     pub fn holder(&self, type_name: &str, index: u32) -> Option<Entity> {
         self.sections.get(type_name).filter(|section| section.schema.kind != Kind::Resource)?;
         let bytes =
@@ -132,6 +135,7 @@ impl Contents {
     }
 
     /// The values that differ in `next`, which is the following tick of the same world.
+    #[doc(hidden)]
     pub fn changes_to(&self, next: &Self) -> Vec<u8> {
         let (mut changes, empty) = (Changes::new(), BTreeMap::new());
         let known = (0..)
@@ -155,6 +159,7 @@ impl Contents {
 
     /// Moves on by a tick, with what [`changes_to`](Self::changes_to) gave. After an error the
     /// contents are of no use.
+    #[doc(hidden)]
     pub fn apply_changes(&mut self, changes: &[u8]) -> Result<(), DecodeError> {
         let names: Vec<String> = self.sections.keys().cloned().collect();
         let mut budget = crate::Reader::new(changes);

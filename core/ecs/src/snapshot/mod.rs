@@ -58,6 +58,7 @@ pub enum SnapshotError {
     UnknownType(String),
     /// A type of that name is different here.
     #[error("`{name}` is a {ours} here, but a {theirs} in the snapshot")]
+    #[non_exhaustive]
     OtherShape {
         /// The type's name.
         name: String,
@@ -71,6 +72,7 @@ pub enum SnapshotError {
         "the snapshot was saved with checksum {saved:08x} but loads as {loaded:08x}: it was forged, \
          or a `#[state(serde)]` field does not decode to what it was"
     )]
+    #[non_exhaustive]
     OtherChecksum {
         /// The checksum that it records.
         saved: u32,

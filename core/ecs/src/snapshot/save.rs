@@ -1,6 +1,6 @@
 use super::{FORMAT_VERSION, Header, MAGIC, SnapshotError};
+use crate::codec::leaf_of_bytes;
 use crate::storage::{Slot, block_of};
-use crate::stored::leaf_of_bytes;
 use crate::world::{CHECKSUM_VERSION, combine};
 use crate::{Past, State, World};
 

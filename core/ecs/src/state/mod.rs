@@ -12,7 +12,7 @@ mod shape;
 pub use fields::{Field, FieldDifference};
 #[cfg(feature = "serde")]
 pub use opaque::Opaque;
-pub use reader::{DecodeError, MAX_DECODED_BYTES, Reader};
+pub use reader::{DecodeError, Reader};
 pub use shape::Shape;
 
 /// A value with one encoding on every platform, and a [`Shape`] that names its parts.

@@ -1,7 +1,7 @@
 use crate::State;
 
 /// How much memory one decoding may ask for, however long its input.
-pub const MAX_DECODED_BYTES: usize = 1 << 30;
+const MAX_DECODED_BYTES: usize = 1 << 30;
 
 /// A short input cannot claim much: it may ask for this, plus the factor below times its length.
 const BASE_DECODED_BYTES: usize = 1 << 20;

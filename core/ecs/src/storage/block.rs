@@ -6,7 +6,7 @@
 
 use super::bits::{Bits, Packing, Slot};
 use crate::Stored;
-use crate::stored::Codec;
+use crate::codec::Codec;
 
 /// Above this size, empty slots would waste too much memory.
 const MAX_DIRECT_BYTES: usize = 128;

@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 
 use super::log::{Watcher, indices_outside};
 use super::{Bits, HistoryBytes, IndexSet, Overlay, Slot, Table, Values, block_of};
-use crate::stored::Codec;
+use crate::codec::Codec;
 use crate::{DecodeError, Reader, Stored, Tick};
 
 /// A table, and the indices that hold a value in it.

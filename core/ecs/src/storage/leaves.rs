@@ -10,7 +10,7 @@ use super::block::Block;
 use super::log::{Entry, Frame, Watcher};
 use super::table::Table;
 use super::{Column, IndexSet};
-use crate::stored::{Codec, leaf_of_bytes};
+use crate::codec::{Codec, leaf_of_bytes};
 use crate::{Stored, Tick};
 
 #[derive(Default)]

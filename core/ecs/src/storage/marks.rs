@@ -2,7 +2,7 @@
 
 use super::log::Entry;
 use super::{BLOCK_SLOTS, Column, Table};
-use crate::stored::Saved;
+use crate::codec::Saved;
 use crate::{Kind, State, Stored, Tick};
 
 /// Held by each entity that one `Changed` query has yet to see.

@@ -5,7 +5,7 @@ use super::bits::{Bits, Slot, block_of, is_gapless};
 use super::block::Block;
 use super::leaves::Leaves;
 use super::log::{Entry, Frame, Log, Watcher, same_slots};
-use crate::stored::Codec;
+use crate::codec::Codec;
 use crate::{Stored, Tick};
 
 /// One type's values and history. Which slots are held is kept beside it, in the column, so that

@@ -5,7 +5,7 @@ use super::bits::{Bits, Packing, Slot};
 use super::block::Block;
 use super::log::{Entry, Frame};
 use super::table::Table;
-use crate::stored::Codec;
+use crate::codec::Codec;
 use crate::{Stored, ViewMut};
 
 /// Above this size, copying values that may not be needed costs more than a plain loop gains.

@@ -30,6 +30,7 @@ impl World {
 
     /// Each type's share of the checksum, in the order of the [`schema`](Self::schema). Two worlds
     /// can compare these to find the type in which they differ.
+    #[doc(hidden)]
     pub fn type_sums(&self) -> Vec<u64> {
         let columns = self.registry.sorted().map(|(id, _)| self.column(id));
         columns.map(|column| column.table.sum_at(&column.held, self.tick)).collect()

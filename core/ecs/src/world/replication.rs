@@ -4,7 +4,7 @@
 use super::{RESOURCE_INDEX, present_mut};
 use crate::registry::ColumnId;
 use crate::storage::{Bits, Slot, block_of, index_of};
-use crate::{DecodeError, Entity, Kind, Tick, World};
+use crate::{DecodeError, Entity, Kind, MAX_ENTITIES, Tick, World};
 
 /// A type of one world, known at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +95,15 @@ impl World {
         let (block, bit) = (block_of(index), Slot::of(index as usize).bit);
         let word = self.scope.word(block);
         self.scope.set_word(block, if is_inside { word | bit } else { word & !bit });
+    }
+
+    /// Puts every index from `first` on inside the scope. It must be the first of its block.
+    pub fn raw_scope_from(&mut self, first: u32) {
+        assert_eq!(Slot::of(first as usize).number, 0, "the scope is filled by whole blocks");
+        // From the end, so that the set grows once.
+        for block in (block_of(first)..block_of(MAX_ENTITIES)).rev() {
+            self.scope.set_word(block, u128::MAX);
+        }
     }
 
     /// The living entities in the scope.

@@ -74,3 +74,9 @@ impl<T: Component> StorageMut<'_, T> {
         self.world.remove::<T>(entity)
     }
 }
+
+impl<T: Component + std::fmt::Debug> std::fmt::Debug for StorageMut<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
