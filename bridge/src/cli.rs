@@ -112,6 +112,6 @@ impl Args {
         let seed = getrandom::u64().map_err(|error| SessionError::Other(error.to_string()))?;
         let driver = LocalDriver::start(game, Setup::new(seats, seed, G::Config::default()))
             .map_err(|error| SessionError::Other(error.to_string()))?;
-        Ok(Session::new(driver.players(u8::from(!spectate))))
+        Ok(Session::new(driver.with_players(u8::from(!spectate))))
     }
 }

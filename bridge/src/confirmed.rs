@@ -39,13 +39,6 @@ pub struct ConfirmedStep<G: Game> {
     pub events: Vec<G::Event>,
 }
 
-// Written out because a derive would demand it of the game itself.
-impl<G: Game> Clone for ConfirmedStep<G> {
-    fn clone(&self) -> Self {
-        Self { inputs: self.inputs.clone(), events: self.events.clone() }
-    }
-}
-
 /// `None` if `tick` is not retained, or a streamed view got no update in it.
 pub(crate) fn crc_at<G: Game>(simulation: &Simulation<G>, tick: Tick) -> Option<u32> {
     match simulation.streamed_view() {

@@ -7,8 +7,7 @@
 //! use bevy::prelude::*;
 //! use retick::Setup;
 //! use retick_arena::{Arena, Body, Button, Config, Controls, Health};
-//! use retick_bridge::{BridgePlugin, BridgeSystems, LocalDriver, LocalInput, Session};
-//! use retick_bridge::{MirrorApp, MotionApp};
+//! use retick_bridge::prelude::*;
 //!
 //! fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut input: ResMut<LocalInput<Arena>>) {
 //!     input.submit(Controls::default().with_if(Button::Jump, keys.just_pressed(KeyCode::Space)));
@@ -24,6 +23,13 @@
 //!     .run();
 //! # Ok::<(), retick::SetupError>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | play offline, through a relay, or watch a replay | [`LocalDriver`], [`RelayDriver`], [`ReplayDriver`] |
+//! | draw state, and move it smoothly | [`MirrorApp`], [`MotionApp`] |
+//! | play sounds and effects once | [`GameEvent`] |
+//! | show a lobby, a result or an error | [`MatchLobby`], [`RoundEnded`], [`SessionStatus`], [`SessionError`] |
 
 #[cfg(feature = "app-checksum")]
 mod app_checksum;
@@ -36,6 +42,7 @@ mod desync;
 mod driver;
 mod error;
 mod events;
+mod impls;
 mod input;
 mod lobby;
 mod messages;
@@ -44,6 +51,7 @@ mod motion;
 #[cfg(feature = "overlay")]
 mod overlay;
 mod plugin;
+mod sealed;
 mod session;
 mod status;
 mod timeline;
@@ -81,7 +89,21 @@ pub use retick_connection::{
 pub use retick_p2p as p2p;
 #[cfg(feature = "host")]
 pub use retick_relay::{Relay, RelayOptions, StartError};
+pub use retick_transport::memory::MemoryConnector;
 pub use session::Session;
 pub use status::{ConnectionState, NetworkStats, SessionStatus};
 pub use timeline::Timeline;
 pub use view_changes::ViewChanged;
+
+/// What most views need. None of it clashes with Bevy's prelude, but `retick`'s does, so keep a
+/// game's rules and its view in separate modules.
+pub mod prelude {
+    #[cfg(feature = "overlay")]
+    pub use crate::OverlayPlugin;
+    pub use crate::{
+        BridgePlugin, BridgeSystems, ClientOptions, ConnectionState, DesyncReported, GameEvent,
+        LocalDriver, LocalInput, MatchLobby, MirrorApp, MotionApp, PlayerName, RelayDriver,
+        ReplayDriver, RoomRequest, RoundEnded, Session, SessionError, SessionStatus, Sim,
+        SimEntity, SimRes, Timeline,
+    };
+}

@@ -124,8 +124,8 @@ impl Choices {
             Dial::Equipment => ("Equipment", gear.name.clone(), &gear.description),
             Dial::Stage => ("Arena", stage.name.clone(), &stage.description),
             Dial::Rule => match config.rule {
-                Rule::Stock => ("Rule", "Stock".into(), "The last fighter with a life left wins."),
                 Rule::Timed => ("Rule", "Timed".into(), "The best score wins when time is up."),
+                _ => ("Rule", "Stock".into(), "The last fighter with a life left wins."),
             },
             Dial::Stocks => ("Lives", config.stocks.to_string(), "Each knockout costs one."),
             Dial::Time => {

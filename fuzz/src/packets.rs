@@ -13,8 +13,11 @@ use retick_protocol::{ClientOptions, Name, Transmit, fuzz};
 const KEPT_DATAGRAMS_ONE_IN: usize = 16;
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    [traffic(Sweep::default(), |options| options), traffic(Arena::default(), ClientOptions::stream)]
-        .concat()
+    [
+        traffic(Sweep::default(), |options| options),
+        traffic(Arena::default(), |options| options.stream(true)),
+    ]
+    .concat()
 }
 
 /// What crosses the links in a short match.

@@ -19,10 +19,10 @@ const MAX_PLAYED_TICKS: usize = 16;
 static FILES: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
     let options = RecorderOptions::default().keyframe_interval(4);
     [
-        sweep(Sweep::default(), 1, 1).record(5, options.with_changes(true)),
+        sweep(Sweep::default(), 1, 1).record(5, options.changes(true)),
         // These ticks hold the start of a round.
         after(148, sweep(Sweep::default(), 2, 0)).record(5, options),
-        after(200, arena()).record(3, options.with_changes(true)),
+        after(200, arena()).record(3, options.changes(true)),
     ]
 });
 static OTHER: LazyLock<Replay> = LazyLock::new(|| Replay::parse(&FILES[0]).expect("it is whole"));

@@ -38,6 +38,7 @@ pub struct ChecksumDifference {
 
 /// How an entity or a component differs, as the app that compares sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DifferenceKind {
     /// Both apps have it, with different values.
     Changed,

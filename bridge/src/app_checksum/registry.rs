@@ -13,7 +13,7 @@ use super::record::Hashes;
 use super::{ChecksumKey, ChecksumRecord};
 
 /// Says what the [`AppChecksumPlugin`](crate::AppChecksumPlugin) covers.
-pub trait ChecksumApp {
+pub trait ChecksumApp: crate::sealed::Sealed {
     /// Covers `C` on every entity that has a [`ChecksumKey`]. Apps match components by `name`, so
     /// moving or renaming the type changes no CRC.
     ///
@@ -40,6 +40,7 @@ impl ChecksumApp for App {
 pub enum ChecksumError {
     /// Several entities have one key.
     #[error("no checksum for tick {tick}: more than one entity has the key \"{key}\"")]
+    #[non_exhaustive]
     DuplicateKey {
         /// The tick.
         tick: Tick,
@@ -48,6 +49,7 @@ pub enum ChecksumError {
     },
     /// A value could not be serialized.
     #[error("no checksum for tick {tick}: {component} of \"{key}\" cannot be encoded: {cause}")]
+    #[non_exhaustive]
     Unencodable {
         /// The tick.
         tick: Tick,

@@ -23,7 +23,7 @@ pub struct EventId(u64);
 /// [`is_confirmed_only`](Game::is_confirmed_only), once its tick is confirmed.
 ///
 /// Exactly one [`EventConfirmed`] or [`EventCancelled`] follows, perhaps in the same frame.
-#[derive(Message, Debug)]
+#[derive(Message)]
 #[non_exhaustive]
 pub struct GameEvent<G: Game> {
     /// The same in the message that follows.
@@ -35,7 +35,7 @@ pub struct GameEvent<G: Game> {
 }
 
 /// A [`GameEvent`] did happen, and no correction can undo it.
-#[derive(Message, Debug)]
+#[derive(Message)]
 #[non_exhaustive]
 pub struct EventConfirmed<G: Game> {
     /// That of the [`GameEvent`].
@@ -48,7 +48,7 @@ pub struct EventConfirmed<G: Game> {
 
 /// A [`GameEvent`] will never be confirmed: a correction took it away, or a snapshot, a seek or the
 /// session's end came first.
-#[derive(Message, Debug)]
+#[derive(Message)]
 #[non_exhaustive]
 pub struct EventCancelled<G: Game> {
     /// That of the [`GameEvent`].

@@ -12,7 +12,7 @@ use crate::{BridgeSystems, GameEvent};
 ///
 /// A Bevy value is written only when it differs, so `Changed` and `Added` mean what they say. A
 /// conversion may hold up a driver's network thread, so keep it short.
-pub trait MirrorApp {
+pub trait MirrorApp: crate::sealed::Sealed {
     /// Copies component `S` as [`Sim<S>`].
     fn mirror<S: sim::Component + PartialEq>(&mut self) -> &mut Self {
         self.mirror_as(|value: &S| Sim(value.clone()))

@@ -42,7 +42,7 @@ use crate::mirror::{Changes, Mapping, Presence, add_mapping};
 ///
 /// The Bevy component is written only in frames in which it differs. When `S` is removed it stays
 /// as it was last drawn, because an entity's children need its `Transform`.
-pub trait MotionApp {
+pub trait MotionApp: crate::sealed::Sealed {
     /// Keeps the Bevy component that `convert` makes on each entity that has `S`, blended between
     /// the last two ticks. A change of more than `snap_distance` in one tick is a teleport, and
     /// snaps. So does a correction of that size, while a smaller one is blended away.

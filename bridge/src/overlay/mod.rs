@@ -58,6 +58,7 @@ impl Default for Overlay {
 
 /// A corner of the window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Corner {
     /// Top left.
     TopLeft,

@@ -46,7 +46,7 @@ impl Home {
     }
 
     pub(crate) fn join(&self, address: impl ToString, options: ClientOptions) -> RelayDriver<Hops> {
-        RelayDriver::join(Hops, address, options).data_dir(self.data_dir())
+        RelayDriver::join(Hops, address, options).with_data_dir(self.data_dir())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::player::{Player, TICK, offline};
 
 #[test]
 fn local_players_bots_and_empty_seats_each_play_their_own() {
-    let mut app = Player::of(offline(4, 0).players(2).bots(1).loadouts([3, 4]));
+    let mut app = Player::of(offline(4, 0).with_players(2).with_bots(1).with_loadouts([3, 4]));
     assert_eq!(app.each(|it| it.hat), [3, 4, 0, 99]);
     app.submit(0, RUN);
     app.submit(1, JUMP);
@@ -23,7 +23,7 @@ fn local_players_bots_and_empty_seats_each_play_their_own() {
 
 #[test]
 fn too_many_players_are_one_error() {
-    let mut app = Player::of(offline(2, 0).players(3));
+    let mut app = Player::of(offline(2, 0).with_players(3));
     app.frame(TICK);
     assert_eq!(app.log().states, [Failed]);
     let [error] = &app.log().errors[..] else { panic!("{:?}", app.log().errors) };
@@ -46,7 +46,7 @@ fn a_press_during_a_pause_counts_once_afterwards() {
 
 #[test]
 fn the_next_round_follows_the_pause_with_the_new_choices() {
-    let mut app = Player::of(offline(2, 1).round_pause(TICK * 5));
+    let mut app = Player::of(offline(2, 1).with_round_pause(TICK * 5));
     app.lobby().set_loadout(8);
     app.lobby().set_config(2);
     app.submit(0, JUMP);
@@ -64,7 +64,7 @@ fn the_next_round_follows_the_pause_with_the_new_choices() {
 
 #[test]
 fn an_endless_pause_waits_for_start_now() {
-    let mut app = Player::of(offline(1, 1).round_pause(Duration::MAX));
+    let mut app = Player::of(offline(1, 1).with_round_pause(Duration::MAX));
     app.lobby().start_now();
     app.submit(0, JUMP);
     app.frame(TICK * 16);

@@ -28,7 +28,7 @@ fn a_host_a_guest_and_a_spectator_agree_on_a_match_of_four_players() {
     let options = named("bob", RoomRequest::default()).local_players(2);
     let mut guest = Player::of(homes[0].join(address, options));
     let watcher = RelayDriver::watch(Hops, address, named("eve", RoomRequest::default()));
-    let mut watcher = Player::of(watcher.data_dir(homes[1].data_dir()));
+    let mut watcher = Player::of(watcher.with_data_dir(homes[1].data_dir()));
     for app in [&mut host, &mut guest, &mut watcher] {
         app.reach(Playing);
     }

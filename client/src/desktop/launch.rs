@@ -187,15 +187,11 @@ impl Launcher {
         let is_private = request.place == Place::Private;
         let adjust = |mut options: ClientOptions| {
             if is_private && request.name.is_none() {
-                options = ClientOptions::new(Request::lone_name()).spectate(request.spectates);
-                if network.stream {
-                    options = options.stream();
-                }
+                options = ClientOptions::new(Request::lone_name())
+                    .spectate(request.spectates)
+                    .stream(network.stream);
             }
-            let mut room = request.room_request();
-            if network.stream_only {
-                room = room.stream_only();
-            }
+            let room = request.room_request().stream_only(network.stream_only);
             let options = options.room(room).loadout::<Arena>(&request.loadout);
             self.args.ticks.map(Tick).into_iter().fold(options, ClientOptions::stop_at)
         };

@@ -67,7 +67,7 @@ fn describe(fight: Fight, fighters: Query<Standing, Without<Vanished>>) -> Optio
             look: character.look.clone(),
             tally: match fight.config.rule {
                 Rule::Stock => Tally::Stocks { left: stocks.left, of: fight.config.stocks },
-                Rule::Timed => Tally::Points(score.points),
+                _ => Tally::Points(score.points),
             },
             item: item.map(|item| item.name.clone()),
             is_local: fight.timeline.is_local(seat),

@@ -103,9 +103,9 @@ impl Launcher {
 
     fn options(&self, request: &Request, name: Name) -> ClientOptions {
         let (link, room) = (&self.args.link, request.room_request());
-        let room = if link.stream_only { room.stream_only() } else { room };
+        let room = room.stream_only(link.stream_only);
         let options = ClientOptions::new(name).spectate(request.spectates).room(room);
-        let options = if link.stream { options.stream() } else { options };
+        let options = options.stream(link.stream);
         let options = options.loadout::<Arena>(&request.loadout);
         self.args.ticks.map(Tick).into_iter().fold(options, ClientOptions::stop_at)
     }

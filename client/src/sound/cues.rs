@@ -71,12 +71,12 @@ pub(super) fn of(event: &Event, data: &Data, stage: StageId, own: Option<Seat>) 
 /// Specials and ultimates go by their pose, so a move in other assets sounds as it looks.
 fn of_move(id: MoveId, slot: Slot, data: &Data) -> Option<Sound> {
     Some(match (slot, data.get(id)?.pose.as_str()) {
-        (Slot::Light(_) | Slot::Grab, _) => Sound::Swish,
         (Slot::Heavy | Slot::Weapon, _) => Sound::Swing,
         (Slot::Special, "slide") => Sound::Slide,
         (Slot::Special, _) => Sound::Buzz,
         (Slot::Ultimate, "leap") => Sound::Avalanche,
         (Slot::Ultimate, _) => Sound::Swarm,
+        _ => Sound::Swish,
     })
 }
 

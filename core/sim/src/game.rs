@@ -12,6 +12,9 @@ use crate::{EventKey, Input, MAX_SEATS, Seat, Tuning, sample};
 ///
 /// Besides the game's own resources, systems can read [`Inputs`](crate::Inputs) and [`Round`], and
 /// draw from the [`Rng`] resource, which each round seeds.
+///
+/// Use `()` for a config, a loadout or an event that the game does not have. A later release may
+/// add methods and constants to this trait and to [`Input`], but only with defaults.
 pub trait Game: Send + Sync + Sized + 'static {
     /// The name that peers compare before they play.
     const NAME: &'static str;
@@ -27,7 +30,7 @@ pub trait Game: Send + Sync + Sized + 'static {
     type Loadout: State + Debug + Default + PartialEq;
     /// What systems tell the presentation, through [`Emit`](rollback_ecs::Emit).
     type Event: Clone + Debug + PartialEq + Send + Sync + 'static;
-    /// How a round ended.
+    /// How a round ended, such as the winner's [`Seat`]. It prints as the result that a lobby shows.
     type Outcome: Clone + Debug + Display + PartialEq + Send + Sync + 'static;
 
     /// Adds the systems, and registers each type that no system's signature names. The schema is
@@ -37,8 +40,11 @@ pub trait Game: Send + Sync + Sized + 'static {
     /// Fills an empty world for a round.
     fn setup(&self, world: &mut World, setup: &Setup<Self::Config>);
 
-    /// How the round ended, once it has.
-    fn outcome(&self, world: &World) -> Option<Self::Outcome>;
+    /// How the round ended, once it has. Unless overridden, it never ends.
+    fn outcome(&self, world: &World) -> Option<Self::Outcome> {
+        let _ = world;
+        None
+    }
 
     /// Ticks per second.
     fn tick_rate(&self) -> u32 {

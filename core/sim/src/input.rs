@@ -28,8 +28,15 @@ pub trait Input: State + Debug + PartialEq {
 
     /// Folds a newer reading of the controls into one that no tick has taken yet. Keep the presses
     /// of both, so that a tap between two ticks is not lost.
+    ///
+    /// A press is whatever [`repeat`](Self::repeat) drops. By default the newer reading wins, unless
+    /// only the older has a press. Override this to merge two that both have one, or to take what is
+    /// held from the newer.
     fn latch(&mut self, newer: Self) {
-        *self = newer;
+        let has_press = |input: &Self| Self::repeat(input) != *input;
+        if has_press(&newer) || !has_press(self) {
+            *self = newer;
+        }
     }
 
     /// The field that says how old the picture was at which the player aimed, if this input has

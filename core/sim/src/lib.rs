@@ -4,6 +4,19 @@
 //! gives the CRC and the events of each tick. Nothing here touches a clock, a socket or the
 //! operating system's randomness.
 //!
+//! Begin with `use retick::prelude::*` and the example below. [`ecs`] has the syntax of systems, and
+//! [`math`] the numbers that are the same everywhere. The other crates each take a `Game`:
+//!
+//! | Crate | Gives |
+//! |---|---|
+//! | `retick-bridge` | a view in Bevy, offline or online |
+//! | `retick-connection` | a live match, for any other engine |
+//! | `retick-relay` | the server |
+//! | `retick-check` | determinism tests, and the tools that read replays and desync reports |
+//!
+//! In all of them, an item that these pages do not show is no promise: it is public only for the
+//! other crates of the same release.
+//!
 //! ```
 //! use retick::prelude::*;
 //! use retick::{Setup, Simulation, TickInputs};

@@ -123,7 +123,7 @@ impl<G: Game> Recording<G> {
         mut bots: Bots<G>,
         mut reached: impl FnMut(Tick),
     ) -> io::Result<RecordingSummary> {
-        let options = RecorderOptions::default().with_changes(self.changes);
+        let options = RecorderOptions::default().changes(self.changes);
         let (mut recorder, ticks) = (Recorder::new(&simulation, options), self.played.ticks);
         for _ in 0..ticks {
             file.write_all(&recorder.take_bytes())?;

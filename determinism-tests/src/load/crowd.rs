@@ -146,9 +146,9 @@ impl<'a, G: Game> Crowd<'a, G> {
             (false, _) => (Role::Light, Waker::noop().clone()),
         };
         let request = RoomRequest::new(plan.rooms[room].clone()).seats(plan.players);
-        let request = if plan.access.stream_only { request.stream_only() } else { request };
+        let request = request.stream_only(plan.access.stream_only);
         let (key, options) = plan.newcomer(request.seed(plan.seed.wrapping_add(room as u64)))?;
-        let options = if plan.access.stream { options.stream() } else { options };
+        let options = options.stream(plan.access.stream);
         let loadout = plan.game.bot_loadout(Seat::new(place as u8), &mut self.rng);
         let who = (key, options.loadout::<G>(&loadout));
         let (game, connector) = (plan.game.clone(), plan.connector.clone());

@@ -91,7 +91,7 @@ fn a_view_that_stays_behind_has_not_converged() {
     let streams = Streams::default();
     streams.set_up(&mut rig);
     let ann = ClientOptions::new("ann".parse().unwrap()).room(RoomRequest::default().bots(1));
-    let ann = rig.add(ann.stream(), Conditions::default());
+    let ann = rig.add(ann.stream(true), Conditions::default());
     rig.run_until(Duration::from_secs(60), |rig| rig.closed_ticks() == 50).unwrap();
     for streams in [streams, Streams { tight_budget: Some(1), ..streams }] {
         assert_eq!(streams.complaint(&rig[ann], Tick(40)), None);

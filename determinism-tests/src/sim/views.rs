@@ -28,7 +28,7 @@ impl Streams {
             return Self::default();
         }
         for machine in machines.iter_mut().filter(|_| one_in(rng, 2)) {
-            machine.options = machine.options.clone().stream();
+            machine.options = machine.options.clone().stream(true);
         }
         let least = MIN_STREAM_BYTES_PER_TICK * game.tick_rate();
         let budget = between(rng, least, MAX_TIGHT_BUDGET_FACTOR * least);

@@ -117,9 +117,9 @@ fn dress_scenery(
     let Ok(scenery) = scenery.get(entity) else { return };
     let paint = paints.add(match **scenery {
         Scenery::Tree => Color::srgb(0.36, 0.25, 0.15),
-        Scenery::Rock => Color::srgb(0.5, 0.52, 0.55),
         Scenery::Bush => Color::srgb(0.2, 0.38, 0.2),
         Scenery::Crate => Color::srgb(0.85, 0.7, 0.3),
+        _ => Color::srgb(0.5, 0.52, 0.55),
     });
     let size = Transform::from_scale(Vec3::splat(scenery.radius().to_f32()));
     commands.entity(entity).with_child((Mesh2d(disc.0.clone()), MeshMaterial2d(paint), size));

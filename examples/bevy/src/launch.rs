@@ -55,6 +55,6 @@ fn start(args: &Args, local_players: u8) -> Result<Session<Snowballs>, Box<dyn E
         Session::new(RelayDriver::host(Snowballs, relay, adjust(ClientOptions::new(name))))
     } else {
         let driver = LocalDriver::start(Snowballs, Setup::new(seats, 7, ()))?;
-        Session::new(driver.players(local_players))
+        Session::new(driver.with_players(local_players))
     })
 }

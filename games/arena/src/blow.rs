@@ -13,6 +13,7 @@ use crate::{
 
 /// What dealt a blow.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Cause {
     /// A move, or a projectile that it fired.
     Move(Slot),
@@ -22,7 +23,7 @@ pub enum Cause {
     Item(ItemId),
     /// A bomb.
     Blast,
-    /// The hazard with this place in [`Stage::hazards`](crate::Stage::hazards).
+    /// The hazard with this place among the stage's hazards.
     Hazard(u8),
 }
 

@@ -22,6 +22,7 @@ pub struct Config {
 
 /// How to win.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rule {
     /// Be the last with a stock. When time runs out, stocks decide, and then points.
     #[default]
@@ -38,8 +39,10 @@ impl Default for Config {
 
 impl Config {
     /// What [`stocks`](Self::stocks) can be.
+    #[doc(hidden)]
     pub const STOCKS: RangeInclusive<u8> = 1..=9;
     /// What [`seconds`](Self::seconds) can be.
+    #[doc(hidden)]
     pub const SECONDS: RangeInclusive<u16> = 5..=900;
 
     /// On this stage.

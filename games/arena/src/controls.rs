@@ -10,6 +10,7 @@ const AIM_DIRECTIONS: u8 = 64;
 
 /// Something to press or hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Button {
     /// Jumps, also in the air.
     Jump,
@@ -37,6 +38,7 @@ pub enum Button {
 
 impl Button {
     /// Every button.
+    #[doc(hidden)]
     pub const ALL: [Self; 11] = [
         Self::Jump,
         Self::Dash,

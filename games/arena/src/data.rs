@@ -26,28 +26,37 @@ pub use stages::{Danger, Footprint, HazardKind, Platform, Stage};
 #[non_exhaustive]
 pub struct Data {
     /// What holds for every fighter and stage.
+    #[doc(hidden)]
     pub rules: Rules,
     /// What characters and weapons can do.
+    #[doc(hidden)]
     pub moves: Vec<Move>,
     /// Who can be played.
+    #[doc(hidden)]
     pub characters: Vec<Character>,
     /// The ways of fighting that a loadout chooses from.
+    #[doc(hidden)]
     pub styles: Vec<Perk>,
     /// The gear that a loadout chooses from.
+    #[doc(hidden)]
     pub equipment: Vec<Perk>,
     /// What can appear on a stage.
+    #[doc(hidden)]
     pub items: Vec<ItemKind>,
     /// Where to fight.
+    #[doc(hidden)]
     pub stages: Vec<Stage>,
 }
 
 impl Data {
     /// The entry that `id` stands for, if its list is that long.
+    #[doc(hidden)]
     pub fn get<I: Id>(&self, id: I) -> Option<&I::Entry> {
         I::list(self).get(id.index())
     }
 
     /// Every entry of one list, with its id: `data.all::<StageId>()`.
+    #[doc(hidden)]
     pub fn all<I: Id>(&self) -> impl Iterator<Item = (I, &I::Entry)> {
         (0..=u8::MAX).map(I::from).zip(I::list(self))
     }
@@ -67,24 +76,27 @@ impl Data {
     }
 }
 
-/// A place in one of the lists of [`Data`].
+/// A place in one of the lists of [`Data`]. Only this crate implements it.
 pub trait Id: Copy + From<u8> {
     /// What the list holds.
+    #[doc(hidden)]
     type Entry: 'static;
 
     /// The place, counted from 0.
     fn index(self) -> usize;
 
     /// The list.
+    #[doc(hidden)]
     fn list(data: &Data) -> &[Self::Entry];
 
     /// What the files call an entry.
+    #[doc(hidden)]
     fn text(entry: &Self::Entry) -> &str;
 }
 
 macro_rules! ids {
     ($($Id:ident: $Entry:ident in $list:ident;)+) => {$(
-        #[doc = concat!("A place in [`Data::", stringify!($list), "`].")]
+        #[doc = concat!("A place among the ", stringify!($list), " of [`Data`]. See [`Data::find`].")]
         #[derive(State, Deserialize, Clone, Copy, Debug, Default)]
         #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $Id(pub u8);

@@ -116,14 +116,14 @@ pub enum Event {
     },
     /// A hazard began to warn.
     HazardWarned {
-        /// Its place in [`Stage::hazards`](crate::Stage::hazards).
+        /// Its place among the stage's hazards.
         index: u8,
         /// Where.
         position: Vec3,
     },
     /// A hazard began to act.
     HazardStruck {
-        /// Its place in [`Stage::hazards`](crate::Stage::hazards).
+        /// Its place among the stage's hazards.
         index: u8,
         /// Where.
         position: Vec3,

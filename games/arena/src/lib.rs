@@ -3,6 +3,9 @@
 //! Y is up, a stage's main floor is at height 0, and lengths are in metres. Each mechanic has a
 //! file, `game.rs` lists the systems of a tick in order, and the numbers are in [`Data`].
 //!
+//! Begin at [`Arena`]. These pages show what it takes to host, play and score a match. The details
+//! that only the bundled client draws are left out, since they change with the rules.
+//!
 //! ```
 //! use retick::prelude::*;
 //! use retick::{Simulation, TickInputs};
@@ -60,29 +63,35 @@ mod terrain;
 mod ultimate;
 mod verdict;
 
-pub use action::{Action, Activity};
 pub use assets::AssetError;
-pub use attendance::Away;
 pub use blow::Cause;
-pub use bomb::Fuse;
 pub use config::{Config, Rule};
 pub use controls::{Button, Controls};
-pub use data::*;
+pub use data::{CharacterId, Data, EquipmentId, Id, ItemId, MoveId, StageId, StyleId};
 pub use event::Event;
 pub use fighter::{Body, Fighter, Health, Stocks};
-pub use game::{Arena, MAX_FIGHTERS, TICKS_PER_SECOND};
-pub use guard::Stamina;
-pub use hazard::{Hazard, HazardState};
-pub use hitbox::{Hitbox, HitboxKind, hitboxes};
-pub use item::{Carrying, Item, ItemState, MAX_ITEMS};
+pub use game::{Arena, MAX_FIGHTERS};
 pub use loadout::Loadout;
-pub use moves::{MovePhase, PartId, Performance, Slot};
-pub use phase::Phase;
-pub use projectile::{MAX_PROJECTILES_PER_FIGHTER, Projectile};
-pub use respawn::{Invulnerable, Respawn};
+pub use moves::{PartId, Slot};
 pub use score::Score;
 pub use seats::Seats;
-pub use special::Cooldown;
-pub use surface::{MAX_SURFACES_PER_FIGHTER, Surface};
-pub use ultimate::Meter;
 pub use verdict::{Outcome, Standing};
+#[doc(hidden)]
+pub use {
+    action::{Action, Activity},
+    attendance::Away,
+    bomb::Fuse,
+    data::*,
+    game::TICKS_PER_SECOND,
+    guard::Stamina,
+    hazard::{Hazard, HazardState},
+    hitbox::{Hitbox, HitboxKind, hitboxes},
+    item::{Carrying, Item, ItemState, MAX_ITEMS},
+    moves::{MovePhase, Performance},
+    phase::Phase,
+    projectile::Projectile,
+    respawn::{Invulnerable, Respawn},
+    special::Cooldown,
+    surface::Surface,
+    ultimate::Meter,
+};

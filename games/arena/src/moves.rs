@@ -20,6 +20,7 @@ pub struct Performance {
 
 /// The place of a move among a fighter's options.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Slot {
     /// A step of the light combo, counted from 0.
     Light(u8),
@@ -55,6 +56,7 @@ pub struct PartId {
 
 impl PartId {
     /// What the part does.
+    #[doc(hidden)]
     pub fn effect(self, data: &Data) -> Option<&Effect> {
         Some(&data.get(self.of)?.parts.get(usize::from(self.index))?.effect)
     }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A fighter with this many in flight fires no more. A shared limit would favour low seats.
-pub const MAX_PROJECTILES_PER_FIGHTER: usize = 32;
+const MAX_PROJECTILES_PER_FIGHTER: usize = 32;
 
 /// Something that a move fired.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use retick::prelude::*;
 use crate::{Action, Body, Config, Data, Effect, Event, Fighter, PartId, Patch};
 
 /// A fighter who has this many makes no more.
-pub const MAX_SURFACES_PER_FIGHTER: usize = 6;
+const MAX_SURFACES_PER_FIGHTER: usize = 6;
 /// How far above or below a surface feet are still in it.
 const DEPTH: Fixed = Fixed::ratio(1, 10);
 

@@ -27,6 +27,7 @@ pub struct Quiver {
 
 impl Quiver {
     /// What a hunter starts with, and the most that it holds.
+    #[doc(hidden)]
     pub const CAPACITY: u8 = 12;
 
     pub(crate) fn full(ready: Tick) -> Self {

@@ -28,12 +28,16 @@ impl Default for Config {
 
 impl Config {
     /// What [`scenery`](Self::scenery) can be.
+    #[doc(hidden)]
     pub const SCENERY: RangeInclusive<u32> = 0..=100_000;
     /// What [`metres`](Self::metres) can be.
+    #[doc(hidden)]
     pub const METRES: RangeInclusive<u16> = 16..=4000;
     /// What [`goal`](Self::goal) can be.
+    #[doc(hidden)]
     pub const GOAL: RangeInclusive<u16> = 1..=1000;
     /// What [`seconds`](Self::seconds) can be.
+    #[doc(hidden)]
     pub const SECONDS: RangeInclusive<u16> = 5..=3600;
 
     /// On the map with this number.

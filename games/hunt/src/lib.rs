@@ -1,7 +1,8 @@
 //! The rules of a top-down shooter for up to 64 hunters, each of whom is sent only what it sees.
 //!
 //! Lengths are in metres, and the middle of the map is the origin. Each mechanic has a file,
-//! `game.rs` lists the systems of a tick in order, and `view.rs` says who is sent what.
+//! `game.rs` lists the systems of a tick in order, and `view.rs` says who is sent what. Begin at
+//! [`Hunt`]. These pages show what it takes to host, play and draw a match.
 //!
 //! ```
 //! use retick::prelude::*;
@@ -36,13 +37,18 @@ mod view;
 pub use bow::{Arrow, Quiver};
 pub use config::Config;
 pub use controls::Controls;
-pub use cover::Concealed;
 pub use event::Event;
-pub use game::{Hunt, TICKS_PER_SECOND};
+pub use game::Hunt;
 pub use health::{Down, Health};
 pub use hunter::Hunter;
-pub use loot::{Empty, Loot};
-pub use map::{Map, Scenery};
+pub use map::Scenery;
 pub use movement::{Aim, Position};
 pub use rifle::{Magazine, Rifle};
 pub use score::{Outcome, Scores};
+#[doc(hidden)]
+pub use {
+    cover::Concealed,
+    game::TICKS_PER_SECOND,
+    loot::{Empty, Loot},
+    map::Map,
+};

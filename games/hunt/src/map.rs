@@ -12,6 +12,7 @@ const MIN_PLOT_METRES: u16 = 3;
 
 /// What stands on a plot.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scenery {
     /// Stops hunters and shots.
     Tree,
@@ -19,7 +20,7 @@ pub enum Scenery {
     Rock,
     /// Hides a quiet hunter.
     Bush,
-    /// Holds [`Loot`].
+    /// Holds arrows, bullets or a bandage.
     Crate,
 }
 

@@ -40,6 +40,7 @@ pub struct Magazine {
 
 impl Magazine {
     /// What a rifle starts with, and the most that it holds.
+    #[doc(hidden)]
     pub const CAPACITY: u8 = 6;
 
     pub(crate) fn full(ready: Tick) -> Self {

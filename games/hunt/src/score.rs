@@ -10,6 +10,7 @@ use crate::game::SECOND;
 
 /// How a round ended.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// This seat has the most points.
     Won(Seat),

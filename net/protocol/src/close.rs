@@ -109,12 +109,14 @@ impl CloseReason {
     }
 
     /// The usual text, followed by `detail`.
+    #[doc(hidden)]
     pub fn with_detail(kind: CloseKind, detail: impl Display) -> Self {
         let text = format!("{}: {detail}", Self::new(kind));
         Self { kind, text: one_line(&text, MAX_REASON_BYTES) }
     }
 
     /// The reason that a link was closed with. The text is cut to length and made safe to print.
+    #[doc(hidden)]
     pub fn from_link(code: u32, text: &str) -> Self {
         let known = TEXTS.iter().find(|(kind, _)| *kind as u32 == code);
         let kind = known.map_or(CloseKind::Unknown, |(kind, _)| *kind);
@@ -130,6 +132,7 @@ impl CloseReason {
     }
 
     /// The number to close the link with.
+    #[doc(hidden)]
     pub fn code(&self) -> u32 {
         self.kind as u32
     }
@@ -140,6 +143,7 @@ impl CloseReason {
     }
 
     /// The reason as an ordered message, which every version of the protocol can read.
+    #[doc(hidden)]
     pub fn to_message(&self) -> Vec<u8> {
         wire::close_message(self)
     }

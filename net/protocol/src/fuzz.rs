@@ -105,7 +105,7 @@ pub fn conversation<G: Game>(game: &Arc<G>, script: &[u8]) {
     let has_lobby = script.len() % 2 == 1;
     let room = room.lobby(has_lobby).stand_in_bots(has_lobby);
     let options = ClientOptions::new(Name::default_room()).room(room).roster("fuzz");
-    let options = if streams(script) { options.stream() } else { options };
+    let options = options.stream(streams(script));
     let mut rig = Rig::sharing(game.clone(), 0).expect("the game can be set up");
     let id = rig.add(options, Conditions::default().rtt_ms(20));
     let predictor = rig[id].predictor_mut();

@@ -1,7 +1,11 @@
 //! Retick's relay protocol, as state machines without I/O.
 //!
-//! A client runs a [`Predictor`]. A relay runs a [`Handshake`] on each new link, and hands the
-//! resulting [`Applicant`] to a [`Room`]. A link must carry datagrams and ordered messages, and
+//! **Do not depend on this crate.** A client begins at `retick-connection`, and a server at
+//! `retick-relay`. The types shown here are promised where those two re-export them, and the rest
+//! may change in any release.
+//!
+//! A client runs a `Predictor`. A relay runs a `Handshake` on each new link, and hands the
+//! resulting `Applicant` to a `Room`. A link must carry datagrams and ordered messages, and
 //! must be encrypted: the protocol trusts it to keep strangers' packets out.
 //!
 //! Both ends are driven by the same loop:
@@ -23,6 +27,7 @@ pub mod fuzz;
 mod handshake;
 mod inputs;
 mod key;
+#[doc(hidden)]
 pub mod limits;
 #[cfg(any(test, feature = "load"))]
 #[doc(hidden)]
@@ -34,6 +39,7 @@ mod output;
 mod predictor;
 mod quota;
 #[cfg(any(test, feature = "rig"))]
+#[doc(hidden)]
 pub mod rig;
 mod room;
 mod roster;
@@ -42,17 +48,21 @@ mod tests;
 mod wire;
 
 pub use close::{CloseKind, CloseReason};
-pub use handshake::{Applicant, Handshake, HandshakeStep};
 pub use key::{PlayerKey, PublicKey};
 pub use lobby::{ChoiceError, Lobby, LobbySeat, RoundResult};
 pub use name::{Name, NameError};
-pub use output::{Desync, MatchId, Mode, Transmit};
+pub use output::{Desync, MatchId, Mode};
 pub use predictor::{
-    Checkpoint, ClientEvent, ClientOptions, ClientStats, InputDelay, Predictor, RoomRequest,
-    SnapshotCause, Status,
-};
-pub use room::{
-    ConnectionId, PeerStats, ResumeError, Room, RoomEvent, RoomOptions, RoomStats, SavedState,
+    Checkpoint, ClientEvent, ClientOptions, ClientStats, InputDelay, RoomRequest, SnapshotCause,
 };
 pub use roster::{Machine, Member, Roster};
-pub use wire::PROTOCOL_VERSION;
+#[doc(hidden)]
+pub use {
+    handshake::{Applicant, Handshake, HandshakeStep},
+    output::Transmit,
+    predictor::{Predictor, Status},
+    room::{
+        ConnectionId, PeerStats, ResumeError, Room, RoomEvent, RoomOptions, RoomStats, SavedState,
+    },
+    wire::PROTOCOL_VERSION,
+};

@@ -18,9 +18,8 @@ pub struct Roster {
     pub relay: Machine,
     /// How many players the room wants, not counting bots.
     pub seats: u8,
-    /// Everyone who has been admitted, this client too, in order of arrival. At
-    /// [`MAX_ROSTER_MEMBERS`], a newcomer takes the place of one
-    /// who has gone.
+    /// Everyone who has been admitted, this client too, in order of arrival. Once the list is full,
+    /// a newcomer takes the place of one who has gone.
     pub members: Vec<Member>,
 }
 

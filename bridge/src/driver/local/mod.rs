@@ -72,19 +72,19 @@ impl<G: Game> LocalDriver<G> {
 
     /// How many play on this machine. With none, the bots play alone.
     #[must_use]
-    pub fn players(self, players: u8) -> Self {
+    pub fn with_players(self, players: u8) -> Self {
         Self { players, ..self }
     }
 
     /// The most seats that bots fill, from the last one. The rest stay empty.
     #[must_use]
-    pub fn bots(self, bots: u8) -> Self {
+    pub fn with_bots(self, bots: u8) -> Self {
         Self { bots, ..self }
     }
 
     /// The loadouts of the first seats, in order. Other bots bring [`Game::bot_loadout`].
     #[must_use]
-    pub fn loadouts(mut self, loadouts: impl IntoIterator<Item = G::Loadout>) -> Self {
+    pub fn with_loadouts(mut self, loadouts: impl IntoIterator<Item = G::Loadout>) -> Self {
         self.rounds.loadouts = loadouts.into_iter().enumerate().collect();
         self
     }
@@ -92,7 +92,7 @@ impl<G: Game> LocalDriver<G> {
     /// How long a round runs on after its outcome. By default the next tick starts a new one.
     /// With [`Duration::MAX`] that waits for [`MatchLobby::start_now`](crate::MatchLobby::start_now).
     #[must_use]
-    pub fn round_pause(mut self, pause: Duration) -> Self {
+    pub fn with_round_pause(mut self, pause: Duration) -> Self {
         self.rounds.pause = pause;
         self
     }

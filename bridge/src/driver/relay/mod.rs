@@ -103,7 +103,7 @@ impl<G: Game> RelayDriver<G> {
     /// Where the player's key, the relays' pinned keys and desync reports are kept, in place of
     /// the platform's data folder. A host has a new player key each time unless given this.
     #[must_use]
-    pub fn data_dir(self, data_dir: DataDir) -> Self {
+    pub fn with_data_dir(self, data_dir: DataDir) -> Self {
         Self { data_dir: Some(data_dir), ..self }
     }
 

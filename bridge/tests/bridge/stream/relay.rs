@@ -22,7 +22,7 @@ fn the_delay_that_an_input_carries_names_the_moment_that_was_drawn() {
     let mut limits = RelayLimits::default();
     limits.view_delay = Duration::from_secs(2);
     let relay = RelayOptions::in_memory().limits(limits);
-    let mut app = Player::of(RelayDriver::host(Hops, relay, against_a_bot().stream()));
+    let mut app = Player::of(RelayDriver::host(Hops, relay, against_a_bot().stream(true)));
     app.reach(ConnectionState::Playing);
     app.settle(20);
     let bot = hopper(&mut app, 1);

@@ -51,7 +51,7 @@ impl Gesture {
             }
             (_, Slot::Heavy) => Self::Smash,
             (_, Slot::Grab) => Self::Grab,
-            (_, Slot::Special | Slot::Ultimate) => Self::Summon,
+            _ => Self::Summon,
         }
     }
 

@@ -41,3 +41,9 @@ impl<G: Game> Evidence<G> {
         self.after.tick()
     }
 }
+
+impl<G: Game> std::fmt::Debug for Evidence<G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Evidence").field("tick", &self.tick()).finish_non_exhaustive()
+    }
+}

@@ -18,6 +18,7 @@ pub use inquiry::compare;
 // The conversation itself is for `retick-protocol`, and changes with its version.
 #[doc(hidden)]
 pub use inquiry::{Inquiry, InquiryError, MAX_MESSAGE_BYTES, MAX_MESSAGES, Step};
-pub use report::{Cause, Finding, MAX_FINDINGS, Party, Report, ReportError, Side};
+use report::MAX_FINDINGS;
+pub use report::{Cause, Finding, Party, Report, ReportError, Side};
 pub use reproduce::{ReproduceError, Reproduction};
 pub(crate) use rerun::Rerun;

@@ -6,7 +6,7 @@ const MAGIC: [u8; 4] = *b"RTKD";
 const FORMAT_VERSION: u16 = 1;
 
 /// The most findings that a report lists.
-pub const MAX_FINDINGS: usize = 16;
+pub(super) const MAX_FINDINGS: usize = 16;
 
 /// One end of a connection.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]

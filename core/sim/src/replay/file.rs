@@ -28,6 +28,7 @@ pub enum ReplayError {
         Some(tick) => format!("; a copy of the bytes before that opens up to tick {tick}"),
         None => ", in its header".to_owned(),
     })]
+    #[non_exhaustive]
     Damaged {
         /// Where that chunk begins.
         offset: usize,
@@ -151,6 +152,7 @@ impl Replay {
 
     /// The length of the file up to the end of its last whole chunk. Cut it to this before
     /// appending what [`Recorder::resume`](super::Recorder::resume) gives.
+    #[doc(hidden)]
     pub fn whole_bytes(&self) -> usize {
         self.whole_bytes
     }

@@ -221,3 +221,9 @@ impl<'r, G: Game> Playback<'r, G> {
         writers.into_iter().map(|place| simulation.systems()[place].name.to_owned()).collect()
     }
 }
+
+impl<G: Game> std::fmt::Debug for Playback<'_, G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Playback").field("simulation", self.simulation()).finish_non_exhaustive()
+    }
+}

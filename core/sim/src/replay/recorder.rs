@@ -14,12 +14,12 @@ const MAX_CHUNK_BYTES: usize = 256 * 1024;
 #[must_use]
 pub struct RecorderOptions {
     keyframe_interval_ticks: u64,
-    with_changes: bool,
+    has_changes: bool,
 }
 
 impl Default for RecorderOptions {
     fn default() -> Self {
-        Self { keyframe_interval_ticks: DEFAULT_KEYFRAME_INTERVAL_TICKS, with_changes: false }
+        Self { keyframe_interval_ticks: DEFAULT_KEYFRAME_INTERVAL_TICKS, has_changes: false }
     }
 }
 
@@ -32,8 +32,8 @@ impl RecorderOptions {
 
     /// Also records each tick's changed values, so that a mismatch can be explained by field with
     /// no second machine at hand. It reads the whole world on every tick.
-    pub fn with_changes(mut self, with_changes: bool) -> Self {
-        self.with_changes = with_changes;
+    pub fn changes(mut self, records: bool) -> Self {
+        self.has_changes = records;
         self
     }
 }
@@ -60,7 +60,7 @@ impl Recorder {
             identity: simulation.identity().clone(),
             build: Build::of(simulation),
             seats: simulation.seats(),
-            has_changes: options.with_changes,
+            has_changes: options.has_changes,
             first_tick: simulation.tick(),
             first_crc: simulation.checksum(),
             first_state: world_snapshot(simulation),
@@ -75,6 +75,7 @@ impl Recorder {
     ///
     /// # Panics
     /// If the replay is whole, or `simulation` is not at its last tick.
+    #[doc(hidden)]
     pub fn resume<G: Game>(
         simulation: &Simulation<G>,
         replay: &Replay,
@@ -83,7 +84,7 @@ impl Recorder {
         assert!(replay.is_truncated(), "nothing can follow the end of a replay");
         assert_eq!(simulation.tick(), replay.last_tick(), "a recorder must see every tick once");
         let last_keyframe = replay.keyframes().last().unwrap_or(replay.first_tick());
-        Self { last_keyframe, ..Self::at(simulation, options.with_changes(replay.has_changes())) }
+        Self { last_keyframe, ..Self::at(simulation, options.changes(replay.has_changes())) }
     }
 
     fn at<G: Game>(simulation: &Simulation<G>, options: RecorderOptions) -> Self {
@@ -92,7 +93,7 @@ impl Recorder {
             last_tick: simulation.tick(),
             last_keyframe: simulation.tick(),
             last_inputs: Vec::new(),
-            contents: options.with_changes.then(|| simulation.world().contents()),
+            contents: options.has_changes.then(|| simulation.world().contents()),
             open_records: Vec::new(),
             open_bytes: 0,
             ready: Vec::new(),
@@ -131,6 +132,7 @@ impl Recorder {
     }
 
     /// How many bytes [`take_bytes`](Self::take_bytes) would give.
+    #[doc(hidden)]
     pub fn ready_bytes(&self) -> usize {
         self.ready.len()
     }

@@ -29,6 +29,7 @@ pub enum RuleError {
         "`{system}` is marked for prediction, but it uses `{needs}`, which is not replicated; \
          replicate that, or move the part that needs it to a system that is not predicted"
     )]
+    #[non_exhaustive]
     Unreplicated {
         /// The system.
         system: &'static str,

@@ -226,3 +226,12 @@ impl Streaming {
         self
     }
 }
+
+impl std::fmt::Debug for Streaming {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Streaming")
+            .field("predicted", &self.predicted)
+            .field("is_stream_only", &self.is_stream_only)
+            .finish_non_exhaustive()
+    }
+}

@@ -25,7 +25,7 @@ fn record(
     inputs: fn(u64) -> TickInputs<Race>,
 ) -> (Vec<u8>, Vec<Vec<u8>>) {
     let mut simulation = Simulation::new(game, Setup::new(2, 7, 10)).unwrap();
-    let options = RecorderOptions::default().keyframe_interval(50).with_changes(with_changes);
+    let options = RecorderOptions::default().keyframe_interval(50).changes(with_changes);
     let (mut recorder, mut file, mut states) =
         (Recorder::new(&simulation, options), Vec::new(), vec![simulation.snapshot()]);
     for tick in 1..=TICKS {
@@ -148,7 +148,7 @@ fn a_damaged_foreign_or_later_file_is_refused_with_the_cause() {
         flipped[at] ^= 4;
         match (at, Replay::parse(&flipped).unwrap_err()) {
             (..8, ReplayError::NotAReplay) | (8..10, ReplayError::NewerFormat(_)) => {}
-            (10.., ReplayError::Damaged { offset, last_good_tick }) if offset <= at => {
+            (10.., ReplayError::Damaged { offset, last_good_tick, .. }) if offset <= at => {
                 assert_eq!(
                     Replay::parse(&flipped[..offset]).ok().map(|rest| rest.last_tick()),
                     last_good_tick

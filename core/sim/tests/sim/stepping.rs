@@ -135,3 +135,15 @@ fn the_default_bot_draws_every_kind_of_field() {
     );
     assert!((0..50).all(|_| race().bot_input(Seat::new(0), &mut rng).length <= 3));
 }
+
+#[test]
+fn by_default_a_press_outlasts_later_readings_that_have_none() {
+    let latched = |readings: &[(u8, bool)]| {
+        let mut input = Stride::neutral();
+        readings.iter().for_each(|&(length, shout)| input.latch(Stride { length, shout }));
+        (input.length, input.shout)
+    };
+    assert_eq!(latched(&[(1, false), (2, false)]), (2, false));
+    assert_eq!(latched(&[(1, true), (2, false), (3, false)]), (1, true));
+    assert_eq!(latched(&[(1, true), (2, true), (3, false)]), (2, true));
+}

@@ -38,7 +38,7 @@ fn goldens() -> Vec<(&'static str, Vec<u8>)> {
 /// With each tick's changes, so that a mismatch names its field.
 fn sweep(game: Sweep, wraps_usize: bool) -> Vec<u8> {
     let setup = Setup::new(2, 3, Config { crowd: 2, wraps_usize });
-    let options = RecorderOptions::default().keyframe_interval(100).with_changes(true);
+    let options = RecorderOptions::default().keyframe_interval(100).changes(true);
     BotMatch::new(game, setup).record(200, options)
 }
 

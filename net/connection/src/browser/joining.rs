@@ -49,7 +49,7 @@ impl PageLink {
         self.check(&*game)?;
         let (name, key) = self.identity()?;
         let options = ClientOptions::new(name).room(self.room_request()).spectate(self.spectate);
-        let options = if self.stream { options.stream() } else { options };
+        let options = options.stream(self.stream);
         Connection::new(game, self.connector(), key, adjust(self.credentials(options)))
     }
 }

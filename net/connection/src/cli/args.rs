@@ -85,7 +85,7 @@ impl Args {
     /// The request that `--room`, `--players` and `--stream-only` make, to which more can be added.
     pub fn room_request(&self) -> RoomRequest {
         let request = RoomRequest::new(self.room.clone());
-        let request = if self.stream_only { request.stream_only() } else { request };
+        let request = request.stream_only(self.stream_only);
         match self.players {
             Some(players) => request.seats(players),
             None => request,
@@ -143,7 +143,7 @@ impl Args {
             None => guest()?,
         };
         let options = ClientOptions::new(name).room(self.room_request()).spectate(self.spectate);
-        let options = if self.stream { options.stream() } else { options };
+        let options = options.stream(self.stream);
         let connection = Connection::new(game, connector, key, adjust(self.credentials(options)))?;
         // A guest with no home folder can still play.
         Ok(self.data_dir().into_iter().fold(connection, Connection::with_data_dir))

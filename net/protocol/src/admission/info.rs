@@ -28,12 +28,13 @@ pub struct RelayInfo {
     pub is_draining: bool,
     /// The rooms that it shows.
     pub rooms: Vec<RoomSummary>,
-    /// How many more there are, beyond [`MAX_LISTED_ROOMS`].
+    /// How many more there are, beyond what fits in one answer.
     pub unlisted_rooms: u32,
 }
 
 impl RelayInfo {
     /// An open relay for this game, with no rooms.
+    #[doc(hidden)]
     pub fn new(identity: &Identity) -> Self {
         Self {
             game: identity.name().to_owned(),
@@ -47,6 +48,7 @@ impl RelayInfo {
     }
 
     /// The ordered message that answers [`HandshakeStep::Enquiry`](crate::HandshakeStep::Enquiry).
+    #[doc(hidden)]
     pub fn to_message(&self) -> Vec<u8> {
         wire::enquiry(&self.clone().tidied())
     }

@@ -26,9 +26,15 @@ mod signer;
 mod tests;
 mod token;
 
-pub use claims::{Claims, MAX_TOKEN_ADDRESS_BYTES, MAX_TOKEN_LIFETIME};
-pub use enquiry::{Enquirer, EnquiryStep};
-pub use info::{MAX_LISTED_ROOMS, RelayInfo, RoomPhase, RoomSummary};
-pub use password::{Password, PasswordProof};
+pub use claims::Claims;
+pub use info::{RelayInfo, RoomPhase, RoomSummary};
+pub use password::Password;
 pub use signer::{TokenSigner, TokenVerifier, VerifierError};
 pub use token::{Token, TokenError};
+#[doc(hidden)]
+pub use {
+    claims::{MAX_TOKEN_ADDRESS_BYTES, MAX_TOKEN_LIFETIME},
+    enquiry::{Enquirer, EnquiryStep},
+    info::MAX_LISTED_ROOMS,
+    password::PasswordProof,
+};

@@ -24,6 +24,7 @@ impl Password {
     }
 
     /// What a client with this password shows to enter `room` on the relay with this fingerprint.
+    #[doc(hidden)]
     pub fn proof(&self, fingerprint: [u8; 32], room: &Name) -> PasswordProof {
         // A name holds no zero byte, so the parts cannot run into each other.
         let parts =

@@ -92,7 +92,7 @@ pub enum ClientEvent<O> {
         /// Why.
         cause: SnapshotCause,
     },
-    /// The status became [`Status::Playing`].
+    /// The match has begun for this client.
     Started,
     /// A guess was wrong. The ticks after `to`, up to `from`, have been run again.
     #[non_exhaustive]
@@ -109,13 +109,11 @@ pub enum ClientEvent<O> {
     /// declined or fell silent, it holds what this side alone knows. It always comes before
     /// [`Finished`](Self::Finished) or [`Closed`](Self::Closed).
     ///
-    /// One desync is diagnosed at a time, and only the first
-    /// [`MAX_CLIENT_INQUIRIES`](crate::limits::MAX_CLIENT_INQUIRIES), then one in each
-    /// [`INQUIRY_REFILL_INTERVAL`](crate::limits::INQUIRY_REFILL_INTERVAL).
+    /// One desync is diagnosed at a time, and only the first few, then one every few minutes.
     Report(Box<Report>),
-    /// [`Predictor::roster`](crate::Predictor::roster) has changed.
+    /// The [`Roster`](crate::Roster) has changed.
     RosterChanged,
-    /// [`Predictor::lobby`](crate::Predictor::lobby) has changed.
+    /// The [`Lobby`](crate::Lobby) has changed.
     LobbyChanged,
     /// A checked tick has the round's outcome.
     #[non_exhaustive]
@@ -127,9 +125,9 @@ pub enum ClientEvent<O> {
         /// The result.
         outcome: O,
     },
-    /// The status became [`Status::Finished`].
+    /// The last tick is confirmed and checked.
     Finished(Checkpoint),
-    /// The status became [`Status::Closed`].
+    /// The link is closed.
     Closed(CloseReason),
 }
 
@@ -182,13 +180,10 @@ pub struct ClientStats {
     pub loss_down: f32,
     /// The input delay now, in ticks.
     pub input_delay: u32,
-    /// What a tick of this room cost the relay, on average over the last
-    /// [`TICK_TIME_INTERVAL`](crate::limits::TICK_TIME_INTERVAL). `None` until the relay has said,
-    /// which it never does to a delayed spectator or without a
-    /// [stopwatch](crate::RoomOptions::stopwatch).
+    /// What a tick of this room cost the relay, on average over the last second. `None` until the
+    /// relay has said, which it never does to a delayed spectator.
     pub relay_tick_time: Option<Duration>,
-    /// What the link has sent lately, with QUIC's headers and without UDP's and IP's. A
-    /// `Connection` measures it; a bare [`Predictor`](crate::Predictor) has no link, and says 0.
+    /// What the link has sent lately, with QUIC's headers and without UDP's and IP's.
     pub sent_bytes_per_second: u32,
     /// The same for what it has received.
     pub received_bytes_per_second: u32,

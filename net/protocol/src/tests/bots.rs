@@ -1,6 +1,6 @@
 //! Bots that fill seats and stand in.
 
-use super::joust::{BOT_PAD, Duel, Joust};
+use super::joust::{BOT_PAD, DUEL, JOUST, Joust};
 use super::*;
 use crate::limits::{SEAT_RESERVATION, STAND_IN_DELAY};
 
@@ -27,7 +27,7 @@ fn turns(rig: &mut Rig<Joust>, ticks: u64) -> Vec<Option<Pad>> {
 
 #[test]
 fn bots_fill_empty_seats_and_give_way_without_a_gap() {
-    let (mut rig, room) = (Rig::new(Joust, 1).unwrap(), room(3, 400).fill_with_bots(true));
+    let (mut rig, room) = (Rig::new(JOUST, 1).unwrap(), room(3, 400).fill_with_bots(true));
     let ada = person(&mut rig, "ada", &room);
     assert_eq!(turns(&mut rig, 60), [BOT]);
     assert_eq!(rig.room().unwrap().summary(rig.now(), &Name::default_room()).free_seats, 2);
@@ -40,7 +40,7 @@ fn bots_fill_empty_seats_and_give_way_without_a_gap() {
 
 #[test]
 fn a_bot_stands_in_until_the_player_or_a_newcomer_plays() {
-    let (mut rig, room) = (Rig::new(Joust, 2).unwrap(), room(2, 900).stand_in_bots(true));
+    let (mut rig, room) = (Rig::new(JOUST, 2).unwrap(), room(2, 900).stand_in_bots(true));
     let [ada, bob] = ["ada", "bob"].map(|name| person(&mut rig, name, &room));
     run_to(&mut rig, 60);
     rig[bob].set_conditions(cut_link());
@@ -65,7 +65,7 @@ fn a_bot_stands_in_until_the_player_or_a_newcomer_plays() {
 #[test]
 fn a_room_with_only_bots_left_is_abandoned() {
     let room = RoomRequest::default().fill_with_bots(true).stand_in_bots(true);
-    let mut rig = Rig::new(Joust, 3).unwrap();
+    let mut rig = Rig::new(JOUST, 3).unwrap();
     let ada = person(&mut rig, "ada", &room);
     run_to(&mut rig, 60);
     rig.break_link(ada);
@@ -76,8 +76,9 @@ fn a_room_with_only_bots_left_is_abandoned() {
 #[test]
 fn a_stand_in_counts_towards_the_players_that_a_rematch_needs() {
     for (stands_in, rounds) in [(true, 2), (false, 1)] {
-        let room = RoomRequest::default().lobby(true).stand_in_bots(stands_in).config::<Duel>(&100);
-        let mut rig = Rig::new(Duel, 4).unwrap();
+        let room =
+            RoomRequest::default().lobby(true).stand_in_bots(stands_in).config::<Joust>(&100);
+        let mut rig = Rig::new(DUEL, 4).unwrap();
         let [ada, bob] = ["ada", "bob"].map(|name| join(&mut rig, player(name, &room), link(40)));
         [ada, bob].into_iter().for_each(|id| rig[id].predictor_mut().set_ready(true));
         run_to(&mut rig, 50);

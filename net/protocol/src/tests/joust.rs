@@ -43,7 +43,12 @@ system! {
     }
 }
 
-pub(super) struct Joust;
+pub(super) struct Joust {
+    seats: RangeInclusive<u8>,
+}
+
+pub(super) const JOUST: Joust = Joust { seats: 1..=retick::MAX_SEATS };
+pub(super) const DUEL: Joust = Joust { seats: 2..=2 };
 
 impl Game for Joust {
     const NAME: &'static str = "joust";
@@ -53,6 +58,10 @@ impl Game for Joust {
     type Loadout = Horse;
     type Event = ();
     type Outcome = u64;
+
+    fn seats(&self) -> RangeInclusive<u8> {
+        self.seats.clone()
+    }
 
     fn register(&self, world: &mut World) {
         world.add_system::<Ride>();
@@ -87,34 +96,6 @@ impl Game for Joust {
 
     fn bot(&self, _: &World, _: Seat, _: &mut Rng) -> Pad {
         BOT_PAD
-    }
-}
-
-/// A joust that takes exactly two.
-pub(super) struct Duel;
-
-impl Game for Duel {
-    const NAME: &'static str = "duel";
-    type Input = Pad;
-    type Config = u64;
-    type Loadout = Horse;
-    type Event = ();
-    type Outcome = u64;
-
-    fn seats(&self) -> RangeInclusive<u8> {
-        2..=2
-    }
-
-    fn register(&self, world: &mut World) {
-        Joust.register(world);
-    }
-
-    fn setup(&self, world: &mut World, setup: &Setup<u64>) {
-        Joust.setup(world, setup);
-    }
-
-    fn outcome(&self, world: &World) -> Option<u64> {
-        Joust.outcome(world)
     }
 }
 

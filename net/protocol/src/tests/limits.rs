@@ -1,6 +1,6 @@
 //! The limits in `RoomOptions`, and the largest room.
 
-use super::joust::Joust;
+use super::joust::{JOUST, Joust};
 use super::*;
 use crate::limits::SILENCE_TIMEOUT;
 use crate::wire::{self, Choices, ClientMessage};
@@ -95,7 +95,7 @@ fn a_room_that_never_starts_or_sits_on_its_results_is_closed() {
     for (is_ready, text) in
         [(false, "its match did not start in 5s"), (true, "a rematch did not start in 5s")]
     {
-        let mut rig = Rig::new(Joust, 4).unwrap();
+        let mut rig = Rig::new(JOUST, 4).unwrap();
         rig.set_room_options(RoomOptions::new([1; 16]).idle_limit(ms(5000)));
         let room = RoomRequest::default().lobby(true).config::<Joust>(&600);
         let id = join(&mut rig, player("ada", &room), link(40));

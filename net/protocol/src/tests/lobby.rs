@@ -1,6 +1,6 @@
 //! Loadouts, readiness, leading, results and rematches.
 
-use super::joust::{BOT_SPEED, Horse, Joust, TOP_SPEED, horse, lists};
+use super::joust::{BOT_SPEED, Horse, JOUST, Joust, TOP_SPEED, horse, lists};
 use super::*;
 use crate::Lobby;
 use crate::admission::RoomPhase;
@@ -41,7 +41,7 @@ fn set_up(rig: &Rig<Joust>) -> (u32, u64, Vec<u8>) {
 
 #[test]
 fn a_match_starts_when_all_are_ready_and_a_rematch_takes_the_new_choices() {
-    let (mut rig, room) = (Rig::new(Joust, 1).unwrap(), lobby_of(3, 200).last_tick(Tick(900)));
+    let (mut rig, room) = (Rig::new(JOUST, 1).unwrap(), lobby_of(3, 200).last_tick(Tick(900)));
     let [ada, bob] =
         [("ada", 200), ("bob", 2)].map(|(name, speed)| rider(&mut rig, name, &room, speed));
     let fan = join(&mut rig, player("fan", &room).spectate(true), link(40));
@@ -94,7 +94,7 @@ fn a_match_starts_when_all_are_ready_and_a_rematch_takes_the_new_choices() {
 
 #[test]
 fn only_the_leader_changes_the_config_or_starts_early_and_the_lead_is_passed_on() {
-    let (mut rig, room) = (Rig::new(Joust, 2).unwrap(), lobby_of(4, 200).last_tick(Tick(100)));
+    let (mut rig, room) = (Rig::new(JOUST, 2).unwrap(), lobby_of(4, 200).last_tick(Tick(100)));
     let [ada, bob, cy] = ["ada", "bob", "cy"].map(|name| rider(&mut rig, name, &room, 1));
     rig[bob].predictor_mut().set_config(&300).unwrap();
     rig[bob].predictor_mut().start_now();
@@ -117,7 +117,7 @@ fn only_the_leader_changes_the_config_or_starts_early_and_the_lead_is_passed_on(
 
 #[test]
 fn a_player_who_comes_back_keeps_its_loadout_and_readiness() {
-    let (mut rig, room) = (Rig::new(Joust, 3).unwrap(), lobby_of(2, 200));
+    let (mut rig, room) = (Rig::new(JOUST, 3).unwrap(), lobby_of(2, 200));
     let [ada, bob] = ["ada", "bob"].map(|name| rider(&mut rig, name, &room, 1));
     rig[bob].predictor_mut().set_loadout(&horse(6)).unwrap();
     ready(&mut rig, &[bob]);
@@ -138,7 +138,7 @@ fn a_player_who_comes_back_keeps_its_loadout_and_readiness() {
 
 #[test]
 fn a_room_without_a_lobby_has_names_and_gives_a_late_joiner_its_own_loadout() {
-    let (mut rig, room) = (Rig::new(Joust, 4).unwrap(), room(3, 400).bots(1));
+    let (mut rig, room) = (Rig::new(JOUST, 4).unwrap(), room(3, 400).bots(1));
     let [ada, bob] =
         [("ada", 1), ("bob", 2)].map(|(name, speed)| rider(&mut rig, name, &room, speed));
     run_to(&mut rig, 50);
@@ -156,7 +156,7 @@ fn a_room_without_a_lobby_has_names_and_gives_a_late_joiner_its_own_loadout() {
 
 #[test]
 fn a_loadout_that_is_too_long_is_refused_at_either_end() {
-    let (mut rig, room) = (Rig::new(Joust, 5).unwrap(), lobby_of(2, 200));
+    let (mut rig, room) = (Rig::new(JOUST, 5).unwrap(), lobby_of(2, 200));
     let long = Horse { speed: 1, motto: "x".repeat(MAX_LOADOUT_BYTES) };
     let ada = rider(&mut rig, "ada", &room, 1);
     let error = rig[ada].predictor_mut().set_loadout(&long).unwrap_err();
@@ -168,7 +168,7 @@ fn a_loadout_that_is_too_long_is_refused_at_either_end() {
 
 #[test]
 fn whoever_is_back_first_creates_a_lost_lobby_as_it_was() {
-    let mut rig = Rig::new(Joust, 6).unwrap();
+    let mut rig = Rig::new(JOUST, 6).unwrap();
     rig.set_room_options(RoomOptions::new([1; 16]).seat_reservation(ms(100)));
     let ada = rider(&mut rig, "ada", &lobby_of(3, 200), 1);
     let bob = rider(&mut rig, "bob", &RoomRequest::default(), 2);

@@ -7,7 +7,7 @@ use retick::replay::{RecorderOptions, Replay};
 
 use super::games::{Book, Page};
 use super::host::Host;
-use super::joust::{BOT_PAD, Joust, TOP_SPEED, horse, lists};
+use super::joust::{BOT_PAD, JOUST, Joust, TOP_SPEED, horse, lists};
 use super::*;
 use crate::limits::{MAX_LOCAL_PLAYERS, MAX_NAME_BYTES};
 
@@ -85,7 +85,7 @@ fn inputs_too_long_for_a_datagram_arrive_for_every_seat() {
 
 #[test]
 fn seats_are_kept_stood_in_for_and_returned_to_together() {
-    let (mut rig, room) = (Rig::new(Joust, 4).unwrap(), room(3, 900).stand_in_bots(true));
+    let (mut rig, room) = (Rig::new(JOUST, 4).unwrap(), room(3, 900).stand_in_bots(true));
     let [cy, ada] = [("cy", 1), ("ada", 2)].map(|(name, players)| {
         let id = join(&mut rig, party(name, &room, players), link(40));
         rig[id].set_inputs(|_, seat| Pad { aim: seat.number(), ..Pad::default() });
@@ -182,7 +182,7 @@ fn an_input_for_a_seat_of_another_client_ends_the_senders_connection() {
 
 #[test]
 fn local_players_have_their_own_names_and_loadouts_and_one_readiness() {
-    let (mut rig, room) = (Rig::new(Joust, 7).unwrap(), room(5, 100).lobby(true));
+    let (mut rig, room) = (Rig::new(JOUST, 7).unwrap(), room(5, 100).lobby(true));
     let long = "é".repeat(MAX_NAME_BYTES / 2);
     let ada = party("ada", &room, 2).loadout::<Joust>(&horse(1));
     let ids = [ada.loadout_for::<Joust>(1, &horse(200)), party("ada (2)", &room, 1)]

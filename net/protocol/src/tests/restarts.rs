@@ -3,7 +3,7 @@
 use retick::replay::Replay;
 
 use super::host::Host;
-use super::joust::{Joust, horse, lists};
+use super::joust::{JOUST, Joust, horse, lists};
 use super::*;
 use crate::admission::RoomPhase;
 use crate::limits::{RESUME_WAIT, SEAT_RESERVATION};
@@ -128,7 +128,7 @@ fn a_client_finishes_at_its_own_last_tick_although_the_replay_is_past_it() {
 fn the_lobby_and_the_delay_survive() {
     let room = room(2, 600).lobby(true).config::<Joust>(&100).spectator_delay(ms(2000));
     let mut host = Host::new(
-        Joust,
+        JOUST,
         [player("ada", &room), player("bob", &room), player("fan", &room).spectate(true)],
     );
     host.clients.iter_mut().for_each(|guest| guest.predictor.set_ready(true));
@@ -208,7 +208,7 @@ fn a_draining_room_ends_with_its_round_and_everyone_finishes_there() {
 
 #[test]
 fn a_match_killed_before_its_first_chunk_still_gets_the_config_chosen_in_the_lobby() {
-    let mut host = Host::new(Joust, [player("ada", &room(1, 50).lobby(true))]);
+    let mut host = Host::new(JOUST, [player("ada", &room(1, 50).lobby(true))]);
     host.clients[0].predictor.set_config(&300).unwrap();
     host.clients[0].predictor.set_ready(true);
     host.run_until(|host| host.closed() == 10);

@@ -1,11 +1,11 @@
 //! Links that fail at awkward moments.
 
-use super::joust::{BOT_SPEED, Joust, horse};
+use super::joust::{BOT_SPEED, JOUST, Joust, horse};
 use super::*;
 use crate::PlayerKey;
 
 fn jousting(seed: u64) -> (Rig<Joust>, RoomRequest) {
-    (Rig::new(Joust, seed).unwrap(), RoomRequest::default().config::<Joust>(&100))
+    (Rig::new(JOUST, seed).unwrap(), RoomRequest::default().config::<Joust>(&100))
 }
 
 #[test]
@@ -15,7 +15,7 @@ fn a_lobby_whose_only_player_is_away_keeps_its_name_and_the_players() {
     let ann = join(&mut rig, player("ann", &room), link(40));
     rig.break_link(ann);
     let namesake =
-        Predictor::new(Arc::new(Joust), PlayerKey::from_secret([9; 32]), player("ann", &room));
+        Predictor::new(Arc::new(JOUST), PlayerKey::from_secret([9; 32]), player("ann", &room));
     let namesake = rig.add_predictor(namesake.unwrap(), link(40));
     assert_closed(&mut rig, namesake, CloseKind::NameTaken, "ann");
     let bob = join(&mut rig, player("bob", &room), link(40));

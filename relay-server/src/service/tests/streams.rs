@@ -24,7 +24,7 @@ fn finish(bench: &mut Bench, player: usize) -> (Mode, u64) {
 fn a_streamed_client_is_logged_and_counted() {
     let mut bench = Bench::new();
     let ann = bench.admits("ann", room("red").last_tick(Tick(60)));
-    let bob = bench.join_as(client("bob").room(room("red")).stream());
+    let bob = bench.join_as(client("bob").room(room("red")).stream(true));
     assert_eq!(["players", "streamed_clients"].map(|name| bench.metric(name)), [2.0, 1.0]);
     assert_eq!(
         [ann, bob].map(|it| finish(&mut bench, it)),

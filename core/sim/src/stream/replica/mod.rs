@@ -84,7 +84,7 @@ impl<G: Game> Replica<G> {
         let (fingerprint, update) = first.split_first_chunk().ok_or(DecodeError::Truncated)?;
         let header = Header::read(&mut BitReader::new(update))?;
         let own_spawns = FIRST_PREDICTED_INDEX..MAX_ENTITIES;
-        builder.world = builder.world.start_tick(header.tick).spawn_range(own_spawns.clone());
+        builder.world = builder.world.start_tick(header.tick).spawn_range(own_spawns);
         let mut simulation = builder.empty()?;
         let plan = simulation.plan.clone().ok_or(StreamError::NotStreamable(G::NAME))?;
         if u32::from_le_bytes(*fingerprint) != plan.fingerprint() {
@@ -97,7 +97,7 @@ impl<G: Game> Replica<G> {
         if view.checksum() != header.crc {
             return Err(StreamError::OtherChecksum { ours: view.checksum(), relay: header.crc });
         }
-        own_spawns.for_each(|index| world.raw_set_scope(index, true));
+        world.raw_scope_from(FIRST_PREDICTED_INDEX);
         let seats = world.resource::<Round>().map(|round| round.seats);
         let seats = seats.filter(|seats| (1..=MAX_SEATS).contains(seats));
         simulation.seats = seats.ok_or(DecodeError::Invalid("number of seats"))?;

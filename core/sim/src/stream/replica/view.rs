@@ -62,7 +62,7 @@ impl Arrival {
     }
 }
 
-/// What the relay has sent a [`Replica`](super::Replica), before any prediction.
+/// What the relay has sent a streamed client, before any prediction.
 pub struct StreamedView {
     pub(super) plan: Arc<Plan>,
     pub(super) history: ViewHistory,
@@ -141,7 +141,17 @@ impl StreamedView {
     }
 
     /// All that it holds.
+    #[doc(hidden)]
     pub fn contents(&self) -> ViewContents {
         ViewContents::new(self.plan.clone(), self.history.pictures())
+    }
+}
+
+impl std::fmt::Debug for StreamedView {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("StreamedView")
+            .field("tick", &self.tick())
+            .field("confirmed_tick", &self.confirmed_tick())
+            .finish_non_exhaustive()
     }
 }

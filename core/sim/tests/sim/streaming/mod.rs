@@ -8,6 +8,7 @@ mod events;
 mod game;
 mod markers;
 mod prediction;
+mod preview;
 mod random;
 mod refusals;
 mod trail;

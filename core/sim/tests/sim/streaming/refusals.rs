@@ -9,7 +9,7 @@ struct Unlisted;
 
 #[track_caller]
 fn assert_refused(rules: fn(Streaming) -> Streaming, names: &[&str]) {
-    let error = Simulation::new(Stage::with(rules), Setup::new(2, 7, ())).err().expect("refused");
+    let error = Simulation::new(Stage::with(rules), Setup::new(2, 7, ())).expect_err("refused");
     assert!(matches!(error, SetupError::Streaming(_)), "{error}");
     assert!(names.iter().all(|name| error.to_string().contains(name)), "{error}");
 }

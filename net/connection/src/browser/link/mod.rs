@@ -132,7 +132,7 @@ impl PageLink {
     /// added. Without `players`, there is one seat more than the bots take, and two at least.
     pub fn room_request(&self) -> RoomRequest {
         let request = RoomRequest::new(self.room.clone().unwrap_or_else(Name::default_room));
-        let request = if self.stream_only { request.stream_only() } else { request };
+        let request = request.stream_only(self.stream_only);
         request.seats(self.seats()).bots(self.bots.unwrap_or(0))
     }
 

@@ -151,7 +151,7 @@ impl Run {
         let room = self.wished_seed.into_iter().fold(room, RoomRequest::seed);
         let options = player(name, &room.spectator_delay(self.spectator_delay));
         let options = options.roster(name).spectate(name == "sam");
-        let id = rig.add(if self.asks_for_stream { options.stream() } else { options }, link);
+        let id = rig.add(options.stream(self.asks_for_stream), link);
         let tap = Rc::new(RefCell::new(Wiretap::default()));
         let shared = tap.clone();
         rig[id].set_tap(move |direction, transmit| {

@@ -3,7 +3,7 @@
 use retick::replay::RecorderOptions;
 
 use super::super::desyncs::edit_relay_messages;
-use super::super::joust::{BOT_PAD, Joust};
+use super::super::joust::{BOT_PAD, JOUST, Joust};
 use super::*;
 use crate::wire::RelayMessage;
 
@@ -42,11 +42,11 @@ fn a_game_without_rules_for_it_is_not_streamed() {
         let id = rig.add(options, link(20));
         assert_closed(rig, id, CloseKind::NotStreamable, "race has no streaming rules");
     };
-    refused(&mut rig, player("creator", &room).stream());
-    refused(&mut rig, player("creator", &room.clone().stream_only()));
+    refused(&mut rig, player("creator", &room).stream(true));
+    refused(&mut rig, player("creator", &room.clone().stream_only(true)));
     assert!(rig.room().is_none());
     join(&mut rig, player("creator", &room), link(20));
-    refused(&mut rig, player("joiner", &room).stream());
+    refused(&mut rig, player("joiner", &room).stream(true));
 }
 
 #[test]
@@ -54,8 +54,8 @@ fn late_joiners_local_players_and_spectators_are_streamed_and_come_back() {
     let (mut rig, room) = (open_race(2), room(4, 400).fill_with_bots(true));
     let first = join(&mut rig, player("first", &room), link(40));
     run_to(&mut rig, 100);
-    let pair = join(&mut rig, player("pair", &room).local_players(2).stream(), bad_link());
-    let fan = join(&mut rig, player("fan", &room).spectate(true).stream(), bad_link());
+    let pair = join(&mut rig, player("pair", &room).local_players(2).stream(true), bad_link());
+    let fan = join(&mut rig, player("fan", &room).spectate(true).stream(true), bad_link());
     rig[pair].set_inputs(|_, seat| Pad { x: seat.number() as i8, ..Pad::default() });
     run_to(&mut rig, 200);
     rig.break_link(pair);
@@ -80,7 +80,7 @@ fn a_delayed_spectators_view_is_of_the_delayed_world() {
     let room = room(2, 400).config::<Race>(&rules).spectator_delay(ms(2000));
     let mut rig = open_race(3);
     let [viewer, simulator] = mixed_pair(&mut rig, &room, link(40));
-    let fan = join(&mut rig, player("fan", &room).spectate(true).stream(), link(40));
+    let fan = join(&mut rig, player("fan", &room).spectate(true).stream(true), link(40));
     rig.run_until(PATIENCE, |rig| {
         assert!(head(rig, fan) <= closed(rig).saturating_sub(120));
         closed(rig) == 400
@@ -123,7 +123,7 @@ fn an_outcome_that_the_relay_does_not_have_is_not_announced() {
 #[test]
 fn a_lobby_leads_to_rounds_in_which_a_bot_stands_in_for_a_frozen_player() {
     let room = room(2, 500).lobby(true).stand_in_bots(true).config::<Joust>(&100);
-    let mut rig = Rig::new(Joust, 6).unwrap();
+    let mut rig = Rig::new(JOUST, 6).unwrap();
     let [viewer, simulator] = mixed_pair(&mut rig, &room, link(40));
     rig[viewer].set_inputs(|_, _| Pad::default());
     // A long wait costs nothing of the budget.
@@ -131,7 +131,7 @@ fn a_lobby_leads_to_rounds_in_which_a_bot_stands_in_for_a_frozen_player() {
     [viewer, simulator].into_iter().for_each(|id| rig[id].predictor_mut().set_ready(true));
     run_to(&mut rig, 150);
     assert!(stats(&rig, viewer).checked_ticks > 140);
-    let late = join(&mut rig, player("late", &room).spectate(true).stream(), link(40));
+    let late = join(&mut rig, player("late", &room).spectate(true).stream(true), link(40));
     let played = |rig: &Rig<Joust>| rig.room().unwrap().simulation().inputs().seats()[0];
     let wakes = rig.now() + ms(2000);
     rig[viewer].sleep_until(wakes);
@@ -149,7 +149,7 @@ fn a_lobby_leads_to_rounds_in_which_a_bot_stands_in_for_a_frozen_player() {
 fn a_client_stops_on_its_very_tick_even_if_it_was_away_then() {
     for (seed, is_away) in (0..6).zip([false, true].into_iter().cycle()) {
         let (mut rig, room) = (open_race(seed), room(2, 1000).bots(1));
-        let options = player("viewer", &room).stream().stop_at(Tick(100));
+        let options = player("viewer", &room).stream(true).stop_at(Tick(100));
         let id = join(&mut rig, options, bad_link().loss_percent(30.0));
         run_to(&mut rig, 90);
         if is_away {
@@ -200,7 +200,7 @@ fn a_resumed_match_streams_on_with_no_desync() {
 #[test]
 fn the_roster_lists_a_streamed_member_without_the_worlds_crc() {
     let (mut rig, room) = (open_race(9), room(2, 60));
-    let [viewer, simulator] = [player("viewer", &room).stream(), player("simulator", &room)]
+    let [viewer, simulator] = [player("viewer", &room).stream(true), player("simulator", &room)]
         .map(|options| join(&mut rig, options.roster("here"), link(40)));
     finish_viewing(&mut rig, &[viewer], 60);
     finish(&mut rig, &[simulator], 60);

@@ -19,7 +19,7 @@ fn open_race(seed: u64) -> Rig<Race> {
 
 /// A streamed player in the first seat, and a simulating one in the second.
 fn mixed_pair<G: Game>(rig: &mut Rig<G>, room: &RoomRequest, link: Conditions) -> [ClientId; 2] {
-    [player("viewer", room).stream(), player("simulator", room)].map(|it| join(rig, it, link))
+    [player("viewer", room).stream(true), player("simulator", room)].map(|it| join(rig, it, link))
 }
 
 /// What the client should see of the relay's world as it is now.

@@ -93,7 +93,7 @@ fn a_poll_does_bounded_work_and_never_ends_before_the_tick_it_began_at() {
 fn tick_and_fraction_move_evenly_for_a_player_and_a_spectator() {
     let (mut rig, room, jittery) = (open_race(5), room(2, 400), link(80).jitter_ms(10));
     let [viewer, _] = mixed_pair(&mut rig, &room, jittery);
-    let fan = join(&mut rig, player("fan", &room).spectate(true).stream(), jittery);
+    let fan = join(&mut rig, player("fan", &room).spectate(true).stream(true), jittery);
     run_to(&mut rig, 200);
     let moments = |rig: &Rig<Race>| {
         let fraction = |id: ClientId| rig[id].predictor().tick_fraction(rig[id].clock(rig.now()));

@@ -4,7 +4,7 @@ use retick::Identity;
 use retick::replay::RecorderOptions;
 
 use super::super::desyncs::edit_relay_messages;
-use super::super::joust::{Joust, horse};
+use super::super::joust::{JOUST, Joust, horse};
 use super::*;
 use crate::load::LightClient;
 use crate::wire::{self, ClientMessage, Mismatch, RelayMessage};
@@ -20,7 +20,7 @@ fn the_game_the_relay_or_the_creator_has_everyone_streamed() {
     for (game, by_relay, room) in [
         (SECRET_RACE, false, plain.clone()),
         (OPEN_RACE, true, plain.clone()),
-        (OPEN_RACE, false, plain.clone().stream_only()),
+        (OPEN_RACE, false, plain.clone().stream_only(true)),
     ] {
         let mut rig = Rig::new(game, 1).unwrap();
         rig.set_room_options(RoomOptions::new([1; 16]).stream_only(by_relay));
@@ -42,14 +42,14 @@ fn the_creator_does_not_choose_the_seed() {
     };
     let seeded = |seed| room(2, 60).seed(seed);
     assert_ne!(first_crc(seeded(1)), first_crc(seeded(2)));
-    assert_eq!(first_crc(seeded(1).stream_only()), first_crc(seeded(2).stream_only()));
+    assert_eq!(first_crc(seeded(1).stream_only(true)), first_crc(seeded(2).stream_only(true)));
 }
 
 #[test]
 fn it_outlives_the_relay_in_a_lobby_and_in_a_match() {
     let (mut rig, plain) = (open_race(2), room(2, 200).lobby(true));
     rig.record(RecorderOptions::default());
-    let creator = join(&mut rig, player("creator", &plain.clone().stream_only()), link(40));
+    let creator = join(&mut rig, player("creator", &plain.clone().stream_only(true)), link(40));
     let guest = join(&mut rig, player("guest", &plain), link(40));
     assert_eq!(restart(&mut rig, &[guest, creator]), None);
     assert!(is_stream_only(&rig));
@@ -110,7 +110,7 @@ fn a_newcomer_is_not_shown_what_its_seat_saw_before_it_came() {
 
 #[test]
 fn the_lobby_hides_others_loadouts_and_the_roster_all_crcs() {
-    let (mut rig, room) = (Rig::new(Joust, 5).unwrap(), room(2, 60).stream_only());
+    let (mut rig, room) = (Rig::new(JOUST, 5).unwrap(), room(2, 60).stream_only(true));
     let ids = [("a", 3), ("b", 4)].map(|(name, speed)| {
         join(&mut rig, player(name, &room).loadout::<Joust>(&horse(speed)).roster(name), link(40))
     });
@@ -181,6 +181,6 @@ fn what_a_waiting_room_showed_is_dealt_again_at_the_start() {
         assert_eq!(crate::output::round_number(rig.room().unwrap().simulation()), 1);
         rng_at(&rig, 1) != shown
     };
-    assert!(is_dealt_again(room(2, 60).stream_only()));
+    assert!(is_dealt_again(room(2, 60).stream_only(true)));
     assert!(!is_dealt_again(room(2, 60)));
 }
