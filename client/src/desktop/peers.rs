@@ -11,7 +11,7 @@ use retick::Tick;
 use retick_arena::Arena;
 use retick_bridge::{PeerDriver, Session};
 use retick_connection::cli::{Exit, Summary};
-use retick_connection::{DataDir, SavedReport, guest};
+use retick_connection::{DataDir, guest};
 use retick_p2p::webrtc::{WebRtcNetwork, WebRtcOptions};
 use retick_p2p::{Conditioned, Conditions, Error, Network, Participant, PeerOptions, Player};
 
@@ -121,15 +121,13 @@ pub(crate) fn peer_summary(
 ) -> Option<String> {
     peer.simulation()?;
     let (stats, replay) = (peer.stats().into(), replay.get().map(|it| it.display().to_string()));
+    let summary = Summary::new("p2p", &stats, peer.reports());
     if json {
-        let reports = peer.reports().iter();
-        let reports = reports.map(|it| SavedReport::new(it.report.clone(), it.path.clone()));
-        let summary = Summary::new("p2p", &stats, &reports.collect::<Vec<_>>());
         let mut object = serde_json::to_value(summary).expect("a summary is plain data");
         object["replay"] = replay.into();
         return Some(object.to_string());
     }
-    // For people, a report has the peers' names in place of "relay" and "client".
+    // The replay's line comes before the reports.
     let mut text = Summary::new("p2p", &stats, &[]).to_string();
     text.extend(replay.map(|path| format!("\nreplay         {path}")));
     text.extend(peer.reports().iter().map(|report| format!("\n\n{report}")));

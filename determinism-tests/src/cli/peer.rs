@@ -9,7 +9,7 @@ use std::{fmt, fs, thread};
 
 use retick::{Game, Tick};
 use retick_connection::cli::{Args, Exit, Summary};
-use retick_connection::{Address, SavedReport, guest};
+use retick_connection::{Address, guest};
 use retick_p2p::{
     Conditioned, Error, Network, Peer, PeerEvent, PeerOptions, Player, Status, UdpNetwork,
 };
@@ -190,14 +190,11 @@ fn play<G: Game>(
         if let Some(error) = peer.replay_error() {
             console.note(format_args!("the replay is cut short: {error}"));
         }
-        let reports: Vec<_> = (peer.reports().iter())
-            .map(|saved| SavedReport::new(saved.report.clone(), saved.path.clone()))
-            .collect();
         let outcome = Outcome {
-            summary: Summary::new("p2p", &stats.into(), &reports),
+            summary: Summary::new("p2p", &stats.into(), peer.reports()),
             replay: replay.take().map(|path| path.display().to_string()),
         };
-        // For people, a report has the peers' names in place of "relay" and "client".
+        // The replay's line comes before the reports.
         let mut text = Summary::new("p2p", &stats.into(), &[]).to_string();
         text.extend(outcome.replay.iter().map(|path| format!("\nreplay         {path}")));
         text.extend(peer.reports().iter().map(|report| format!("\n\n{report}")));

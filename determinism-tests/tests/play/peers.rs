@@ -55,6 +55,7 @@ fn both_peers_report_a_planted_desync_with_its_field() {
         let report = &ending.json()["reports"][0];
         let [component, field, system, file] =
             ["component", "field", "system", "file"].map(|key| report[key].as_str().unwrap());
+        assert_eq!(report["peers"], serde_json::json!(["ann", "bob"]));
         assert!(report["tick"] == 40 && report["relay"] != report["client"], "{report}");
         assert!(planted.contains(&format!("{component}.{field}")), "{planted}\n{report}");
         assert!(planted.contains(system) && Path::new(file).is_file(), "{planted}\n{report}");

@@ -45,8 +45,8 @@ pub use options::{PeerOptions, Player};
 pub use participant::Participant;
 pub use peer::Peer;
 pub use play::GgrsSession;
-pub use report::PeerReport;
-pub use retick_connection::{Checkpoint, Conditions, DataDir, Name};
+
+pub use retick_connection::{Checkpoint, Conditions, DataDir, Name, SavedReport};
 pub use status::{PeerEvent, PeerStats, Status};
 pub use stepper::Stepper;
 pub use sync_test::sync_test;

@@ -14,8 +14,8 @@ use crate::link::{Link, Links, Socket};
 use crate::meeting::Meeting;
 use crate::play::Play;
 use crate::{
-    Error, GgrsConfig, GgrsSession, Network, NetworkError, PeerEvent, PeerOptions, PeerReport,
-    PeerStats, Status, Terms, WireInput, lock,
+    Error, GgrsConfig, GgrsSession, Network, NetworkError, PeerEvent, PeerOptions, PeerStats,
+    SavedReport, Status, Terms, WireInput, lock,
 };
 
 /// All of a peer but its ggrs session and its pacing, for a caller that must own those, as
@@ -234,7 +234,7 @@ impl<G: Game> Participant<G> {
     }
 
     /// The explained desyncs: at most one for each other peer.
-    pub fn reports(&self) -> &[PeerReport] {
+    pub fn reports(&self) -> &[SavedReport] {
         self.play.as_ref().map_or(&[], |play| &play.reports)
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use retick::{Seat, Tick};
 use retick_connection::{Checkpoint, ClientStats, Name};
 
-use crate::{Error, PeerReport};
+use crate::{Error, SavedReport};
 
 /// Where a peer stands. It prints as a phrase to show to the player.
 #[derive(Clone, Debug, PartialEq)]
@@ -105,7 +105,7 @@ pub enum PeerEvent<O> {
         theirs: u32,
     },
     /// The explanation of an earlier [`Desync`](Self::Desync).
-    Report(PeerReport),
+    Report(SavedReport),
 }
 
 /// A peer's figures.

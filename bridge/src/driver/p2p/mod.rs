@@ -8,7 +8,6 @@ mod sync_test;
 
 use bevy_ggrs::SyncTestMismatch;
 use retick::Game;
-use retick_connection::SavedReport;
 use retick_p2p::PeerEvent;
 
 pub use self::beside::{GgrsBridgePlugin, GgrsDriver, StepSimulation};
@@ -23,9 +22,7 @@ fn notice_of<G: Game>(event: PeerEvent<G::Outcome>) -> Option<Notice<G>> {
         PeerEvent::RoundEnded { round, tick, outcome, .. } => {
             Some(Notice::RoundEnded { round, tick, outcome })
         }
-        PeerEvent::Report(it) => {
-            Some(Notice::Desync(Box::new(SavedReport::new(it.report, it.path))))
-        }
+        PeerEvent::Report(it) => Some(Notice::Desync(Box::new(it))),
         _ => None,
     }
 }

@@ -41,6 +41,9 @@ pub struct ReportSummary {
     /// If the report has several suspects, they are joined by commas.
     system: Option<String>,
     file: Option<String>,
+    /// The peers whose values `relay` and `client` are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    peers: Option<[String; 2]>,
     #[serde(skip)]
     text: String,
 }
@@ -72,7 +75,14 @@ impl Summary {
             stalled_ticks: stats.stalled_ticks,
             rtt_ms: (stats.rtt.as_secs_f64() * 1e4).round() / 10.0,
             reports: (reports.iter())
-                .map(|saved| ReportSummary::of(&saved.report, saved.path.as_deref()))
+                .map(|saved| ReportSummary {
+                    peers: saved
+                        .peers
+                        .as_ref()
+                        .map(|peers| peers.each_ref().map(ToString::to_string)),
+                    text: saved.to_string(),
+                    ..ReportSummary::of(&saved.report, saved.path.as_deref())
+                })
                 .collect(),
         }
     }
@@ -97,6 +107,7 @@ impl ReportSummary {
             client,
             system: (!report.systems.is_empty()).then(|| report.systems.join(", ")),
             file,
+            peers: None,
             text: format!("{report}{saved}"),
         }
     }

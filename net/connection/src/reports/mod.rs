@@ -2,6 +2,7 @@
 
 #[cfg(not(target_family = "wasm"))]
 mod saving;
+mod wording;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 use retick::desync::Report;
 
-use crate::DataDir;
+use crate::{DataDir, Name};
 
 /// Later reports are saved, logged and passed to the callbacks, but not listed.
 const MAX_LISTED_REPORTS: usize = 64;
@@ -23,13 +24,16 @@ pub struct SavedReport {
     /// `None` if the connection has no data folder, or if saving failed, which the log explains.
     /// In a web page it always is, and `download` lets the player save the report.
     pub path: Option<PathBuf>,
+    /// In a peer-to-peer match, the two whom `report` calls the relay and the client, though neither
+    /// is the authority. This prints with their names.
+    pub peers: Option<[Name; 2]>,
 }
 
 impl SavedReport {
     /// For a report that no connection has saved.
     #[doc(hidden)]
     pub fn new(report: Arc<Report>, path: Option<PathBuf>) -> Self {
-        Self { report, path }
+        Self { report, path, peers: None }
     }
 
     /// Has the browser save the report as a file, which `retick-check inspect` opens. Call it on a
@@ -43,7 +47,10 @@ impl SavedReport {
 
 impl fmt::Display for SavedReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.report.fmt(f)?;
+        match &self.peers {
+            Some(peers) => f.write_str(&wording::between_peers(&self.report, peers))?,
+            None => self.report.fmt(f)?,
+        }
         self.path.iter().try_for_each(|path| write!(f, "\n  report saved: {}", path.display()))
     }
 }
@@ -63,7 +70,7 @@ pub(crate) struct Reports {
 #[cfg(target_family = "wasm")]
 impl Reports {
     /// A page has no files: the report waits for [`SavedReport::download`].
-    pub(crate) fn add(&mut self, report: Report, _: &crate::Name, _: &std::task::Waker) {
+    pub(crate) fn add(&mut self, report: Report, _: &Name, _: &std::task::Waker) {
         self.deliver(Arc::new(report), None);
     }
 
@@ -72,7 +79,7 @@ impl Reports {
 
 impl Reports {
     fn deliver(&mut self, report: Arc<Report>, path: Option<PathBuf>) {
-        let saved = SavedReport { report, path };
+        let saved = SavedReport::new(report, path);
         tracing::warn!("{saved}");
         if self.delivered.len() < MAX_LISTED_REPORTS {
             self.delivered.push(saved.clone());

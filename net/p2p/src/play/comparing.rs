@@ -12,7 +12,7 @@ use retick::{Game, Tick};
 use super::Play;
 use crate::link::Links;
 use crate::message::Message;
-use crate::{Checkpoint, Error, PeerEvent, PeerReport};
+use crate::{Checkpoint, Error, PeerEvent, report};
 
 const CRC_INTERVAL: Duration = Duration::from_millis(50);
 /// How many ticks one peer's CRCs can be ahead of another's.
@@ -217,7 +217,7 @@ impl<G: Game> Play<G> {
         let mut places = [self.terms.local_place(), self.partners[index].place];
         places.sort_unstable();
         let names = places.map(|place| self.terms.members[place].name.clone());
-        let report = PeerReport::save(report, names, self.data_dir.as_ref());
+        let report = report::save(report, names, self.data_dir.as_ref());
         self.stepper.announce(PeerEvent::Report(report.clone()));
         self.reports.push(report);
     }

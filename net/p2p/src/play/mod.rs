@@ -18,7 +18,7 @@ use crate::limits::HISTORY_TICKS;
 use crate::link::{Gate, Links};
 use crate::message::Message;
 use crate::{
-    Checkpoint, Error, PeerEvent, PeerId, PeerOptions, PeerReport, PeerStats, Stepper, Terms,
+    Checkpoint, Error, PeerEvent, PeerId, PeerOptions, PeerStats, SavedReport, Stepper, Terms,
     WireInput,
 };
 
@@ -29,7 +29,7 @@ pub(crate) struct Play<G: Game> {
     pub(crate) terms: Terms<G>,
     pub(crate) stepper: Stepper<G>,
     pub(crate) stats: PeerStats,
-    pub(crate) reports: Vec<PeerReport>,
+    pub(crate) reports: Vec<SavedReport>,
     pub(crate) has_started: bool,
     /// The peers that it plays with: for a player all other players, and for the host the
     /// spectators too. A spectator has only the host.
