@@ -5,4 +5,5 @@ mod load;
 mod offline;
 mod play;
 mod sim;
+mod tutorial;
 mod zoo;

@@ -23,7 +23,7 @@ impl Input for Stick {
 pub struct Player {
     pub seat: Seat,
     pub at: Vec2,
-    pub coins: u8,
+    pub coins: u16,
 }
 
 #[derive(Resource, Clone, PartialEq)]
