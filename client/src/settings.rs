@@ -19,7 +19,7 @@ pub(crate) struct Settings {
 
 #[derive(Deserialize)]
 struct Header {
-    version: u32,
+    version: Option<u32>,
 }
 
 pub(crate) fn to_text(settings: &Settings) -> String {
@@ -32,8 +32,17 @@ pub(crate) fn parse(text: &str) -> Result<Settings, String> {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
     };
-    match toml::from_str::<Header>(text).map_err(explain)?.version {
-        VERSION => toml::from_str(text).map_err(explain),
-        other => Err(format!("they have version {other}, and this build reads version {VERSION}")),
+    match toml::from_str::<Header>(text).map_err(explain)?.version.unwrap_or(1) {
+        VERSION => {}
+        0 => return Err(format!("`version` must be {VERSION}, or left out")),
+        later => return Err(format!("they have version {later}, which needs a later release")),
     }
+    // An unknown key is refused, since the next save would drop it.
+    let known: toml::Table = toml::from_str(&to_text(&Settings::default())).map_err(explain)?;
+    let given: toml::Table = toml::from_str(text).map_err(explain)?;
+    if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
+        let known = Vec::from_iter(known.keys().map(String::as_str)).join(", ");
+        return Err(format!("there is no key {unknown:?}; the keys are {known}"));
+    }
+    toml::from_str(text).map_err(explain)
 }

@@ -44,6 +44,8 @@ mod metrics;
 mod options;
 mod ports;
 mod relay;
+#[cfg(test)]
+mod samples;
 mod service;
 mod storage;
 mod web;

@@ -66,7 +66,7 @@ impl TryFrom<u16> for Version {
             return Ok(Self(found));
         }
         Err(format!(
-            "the checksum record has format version {found}, and this build reads {FORMAT_VERSION}"
+            "the checksum record has format version {found}, which needs a later release of Retick"
         ))
     }
 }

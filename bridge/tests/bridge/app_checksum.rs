@@ -239,3 +239,15 @@ fn records_travel_as_bytes_and_another_format_is_refused() {
     bytes[1] += 1;
     assert!(postcard::from_bytes::<Vec<ChecksumRecord>>(&bytes).is_err());
 }
+
+#[test]
+fn a_released_record_agrees_with_todays_and_is_written_the_same() {
+    const SAMPLE: &[u8] = include_bytes!("../../../format-samples/checksum-record-v1.postcard");
+    let record: ChecksumRecord = postcard::from_bytes(SAMPLE).unwrap();
+    assert_eq!((record.tick(), record.crc()), (Tick(3), 0xf58f_56bc));
+    let mut app = garden();
+    run(&mut app, 3, STEP);
+    let todays = checksums(&app).at(Tick(3)).unwrap();
+    assert_eq!(*todays, record);
+    assert_eq!(postcard::to_allocvec(todays).unwrap(), SAMPLE);
+}

@@ -15,7 +15,7 @@ pub enum LoadError {
     #[error("this is not a snapshot of a Retick game")]
     NotASnapshot,
     /// A later release wrote it.
-    #[error("the snapshot has format version {0}, and this build reads up to {FORMAT_VERSION}")]
+    #[error("the snapshot has format version {0}, which needs a later release of Retick")]
     NewerFormat(u16),
     /// The header is cut short or altered.
     #[error("the snapshot's header is damaged")]

@@ -11,9 +11,9 @@ use retick_transport::{Address, ConnectError, Fingerprint};
 use crate::key_file::KeyFile;
 use crate::{Error, Route};
 
-const PLAYER_KEY: KeyFile =
+pub(crate) const PLAYER_KEY: KeyFile =
     KeyFile { name: "player.key", magic: "retick-player-key", what: "a player's key" };
-const TOKEN_KEY: KeyFile =
+pub(crate) const TOKEN_KEY: KeyFile =
     KeyFile { name: "token.key", magic: "retick-token-key", what: "a key for tokens" };
 
 /// The folder that holds a player's key, the pinned keys of relays, reports and replays. Any number

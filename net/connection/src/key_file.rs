@@ -39,9 +39,7 @@ impl KeyFile {
         let folder = Path::new(".").join(folder);
         fs::create_dir_all(&folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
-        // The public half also shows up a changed digit: any 32 bytes are a valid secret.
-        let (magic, public) = (self.magic, hex(&public_half(secret)));
-        writeln!(draft, "{magic} {FORMAT_VERSION}\nsecret {}\npublic {public}", hex(&secret))?;
+        draft.write_all(self.text(secret).as_bytes())?;
         draft.as_file().sync_all()?;
         match draft.persist_noclobber(path) {
             Ok(_) => {
@@ -55,6 +53,12 @@ impl KeyFile {
         }
     }
 
+    /// The public half also shows up a changed digit: any 32 bytes are a valid secret.
+    pub(crate) fn text(&self, secret: Secret) -> String {
+        let (magic, public) = (self.magic, hex(&public_half(secret)));
+        format!("{magic} {FORMAT_VERSION}\nsecret {}\npublic {public}\n", hex(&secret))
+    }
+
     fn read(&self, path: &Path) -> io::Result<Secret> {
         let mut bytes = Vec::new();
         File::open(path)?.take(MAX_KEY_FILE_BYTES).read_to_end(&mut bytes)?;
@@ -64,9 +68,15 @@ impl KeyFile {
 
     fn parse(&self, text: &str) -> Result<Secret, String> {
         let damaged = |fault: &str| format!("{fault}. Restore it, or delete it to get a new key");
-        let words: Vec<&str> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
+        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
+        let lines = lines.map(|line| line.split_once('#').map_or(line, |(before, _)| before));
+        let words: Vec<&str> = lines.flat_map(str::split_whitespace).collect();
         match words[..] {
             [] => Err(damaged("it is empty")),
+            // The byte order mark of UTF-16, which is no UTF-8.
+            [first, ..] if first.starts_with('\u{fffd}') && text.contains('\0') => {
+                Err("it is not UTF-8 text. Save it as UTF-8".to_owned())
+            }
             [magic, ..] if magic != self.magic => Err(damaged(&format!("it is not {}", self.what))),
             [_, FORMAT_VERSION, "secret", secret, "public", public] => (unhex(secret))
                 .filter(|&secret| unhex(public) == Some(public_half(secret)))

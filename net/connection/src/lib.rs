@@ -55,10 +55,14 @@ mod error;
 mod files;
 #[cfg(not(target_family = "wasm"))]
 mod key_file;
+#[cfg(any(target_family = "wasm", test))]
+mod page_secret;
 mod reports;
 mod retry;
 #[cfg(not(target_family = "wasm"))]
 mod route;
+#[cfg(all(test, not(target_family = "wasm")))]
+mod samples;
 mod secret;
 mod status;
 mod thread;

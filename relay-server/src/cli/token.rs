@@ -15,7 +15,8 @@ const DEFAULT_LIFETIME_SECONDS: u64 = 3600;
 const RELAY_KEY_FILE: &str = "relay.key";
 /// Holds the `--public-addr` of the relay that last ran in the folder.
 const ADDRESS_FILE: &str = "public-addr.txt";
-const ADDRESS_MAGIC: &str = "retick-public-addr 1";
+const ADDRESS_MAGIC: &str = "retick-public-addr";
+const ADDRESS_VERSION: u32 = 1;
 
 /// Print a connect token, which lets one player into one room of this data folder's relay, once
 #[derive(clap::Args, Debug)]
@@ -72,7 +73,10 @@ pub(super) fn remember_public_addr(data_dir: Option<&Path>, public_addr: Option<
     let Ok(folder) = folder(data_dir) else { return };
     let path = folder.path().join(ADDRESS_FILE);
     let outcome = match public_addr {
-        Some(address) => fs::write(&path, format!("{ADDRESS_MAGIC}\n{address}\n")),
+        _ if is_of_later_release(&path) => return,
+        Some(address) => {
+            fs::write(&path, format!("{ADDRESS_MAGIC} {ADDRESS_VERSION}\n{address}\n"))
+        }
         None => fs::remove_file(&path),
     };
     if let Some(error) = outcome.err().filter(|error| error.kind() != ErrorKind::NotFound) {
@@ -81,11 +85,61 @@ pub(super) fn remember_public_addr(data_dir: Option<&Path>, public_addr: Option<
 }
 
 fn remembered_address(folder: &DataDir) -> Option<Address> {
-    let text = fs::read_to_string(folder.path().join(ADDRESS_FILE)).ok()?;
+    let path = folder.path().join(ADDRESS_FILE);
+    let (_, rest) = read_note(&path).filter(|_| !is_of_later_release(&path))?;
     // The line's end shows that the file is whole.
-    text.strip_prefix(ADDRESS_MAGIC)?.strip_suffix('\n')?.parse().ok()
+    rest.strip_suffix('\n')?.parse().ok()
+}
+
+/// Logs it if so.
+fn is_of_later_release(path: &Path) -> bool {
+    let is_later = read_note(path).is_some_and(|(version, _)| version > ADDRESS_VERSION);
+    if is_later {
+        tracing::warn!("{} needs a later release of Retick, and is passed over", path.display());
+    }
+    is_later
+}
+
+/// The version in the first line, and all after that line.
+fn read_note(path: &Path) -> Option<(u32, String)> {
+    let text = fs::read_to_string(path).ok()?;
+    let (version, rest) = text.strip_prefix(ADDRESS_MAGIC)?.split_once('\n')?;
+    Some((version.trim().parse().ok()?, rest.to_owned()))
 }
 
 fn folder(data_dir: Option<&Path>) -> Result<DataDir, retick_connection::Error> {
     data_dir.map_or_else(DataDir::usual, |path| Ok(DataDir::new(path)))
+}
+
+#[cfg(test)]
+mod tests {
+    use retick_protocol::admission::Token;
+
+    use super::*;
+    use crate::samples;
+
+    #[test]
+    fn a_released_folder_mints_with_its_keys_and_its_address() {
+        let folder = samples::data_folder();
+        let flags = Flags { name: Name::default_room(), room: Name::default_room(), expires: 1 };
+        let token: Token = mint(&flags, Some(folder.path()), None).unwrap().parse().unwrap();
+        assert_eq!(token.claims().address.as_deref(), Some("relay.example.com:40000"));
+        assert!(token.signer().to_string().starts_with("8a88e3dd"));
+        assert_eq!(token.claims().fingerprint[..4], [0x57, 0x17, 0xc2, 0xaa]);
+    }
+
+    #[test]
+    fn the_address_is_written_as_released_and_never_over_a_later_releases() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, address) = (folder.path().join(ADDRESS_FILE), "relay.example.com".parse().ok());
+        remember_public_addr(Some(folder.path()), address.as_ref());
+        assert_eq!(fs::read(&path).unwrap(), samples::read("data-folder-v1/public-addr.txt"));
+
+        let later = "retick-public-addr 2\nexample.com\n";
+        fs::write(&path, later).unwrap();
+        assert_eq!(remembered_address(&DataDir::new(folder.path())), None);
+        remember_public_addr(Some(folder.path()), address.as_ref());
+        remember_public_addr(Some(folder.path()), None);
+        assert_eq!(fs::read_to_string(&path).unwrap(), later);
+    }
 }

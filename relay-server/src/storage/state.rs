@@ -68,6 +68,10 @@ pub(super) fn erase(path: &Path) {
     }
 }
 
+pub(super) fn needs_later_release(version: u16) -> String {
+    format!("has format version {version}, which needs a later release of Retick")
+}
+
 /// What a state file holds. It has no `Debug`, because it holds secrets.
 pub(super) struct MatchState {
     pub(super) room: String,
@@ -92,7 +96,7 @@ impl MatchState {
         match u16::from_le_bytes(*version) {
             _ if crc32fast::hash(checked) != u32::from_le_bytes(*crc) => return Err(damaged()),
             FORMAT_VERSION => {}
-            other => return Err(format!("its state file has format {other}, of another release")),
+            other => return Err(format!("its state file {}", needs_later_release(other))),
         }
         let (room, replay_file, state, admission) =
             State::from_bytes(body).map_err(|_| damaged())?;

@@ -59,7 +59,15 @@ impl Storage {
             let is_ours = own.is_none() && state::try_lock(&file)?;
             let slots = match read(&file, &path, now_unix_s, &mut entries) {
                 Ok(slots) => slots,
-                Err(cause) => {
+                // To go on without it would make its tokens good again.
+                Err(Unread::Later(version)) => {
+                    return Err(io::Error::other(format!(
+                        "{} {}. Move it away to start all the same: its tokens can then be used again",
+                        path.display(),
+                        state::needs_later_release(version)
+                    )));
+                }
+                Err(Unread::Other(cause)) => {
                     // That includes, on Windows, a file that a running relay has locked.
                     warn!("{} is left as it is, and not read: {cause}", path.display());
                     continue;
@@ -155,19 +163,35 @@ fn decode(slot: &Slot) -> Option<(u64, &[u8])> {
     (crc32fast::hash(rest) == u32::from_le_bytes(*crc)).then(|| (u64::from_le_bytes(*until), entry))
 }
 
+enum Unread {
+    /// It has this format version.
+    Later(u16),
+    Other(io::Error),
+}
+
+impl From<io::Error> for Unread {
+    fn from(cause: io::Error) -> Self {
+        Self::Other(cause)
+    }
+}
+
 /// Adds the entries that are still needed to `entries`, and returns the slots.
 fn read(
     file: &File,
     path: &Path,
     now_unix_s: u64,
     entries: &mut Vec<Vec<u8>>,
-) -> io::Result<BinaryHeap<Reverse<(u64, u64)>>> {
+) -> Result<BinaryHeap<Reverse<(u64, u64)>>, Unread> {
     let (length, mut reader) = (file.metadata()?.len(), BufReader::new(file));
     let mut slot = [0; SLOT_BYTES];
     let begun = length.min(SLOT_BYTES as u64) as usize;
     reader.read_exact(&mut slot[..begun])?;
+    let version = u16::from_le_bytes([slot[8], slot[9]]);
+    if slot.starts_with(MAGIC) && version > FORMAT_VERSION {
+        return Err(Unread::Later(version));
+    }
     if slot[..begun] != header()[..begun] {
-        return Err(io::Error::other("it is damaged, or of another release"));
+        return Err(io::Error::other("it is damaged").into());
     }
     let (mut slots, mut damaged) = (BinaryHeap::new(), 0);
     for number in 1..(length / SLOT_BYTES as u64).min(MAX_FILE_SLOTS + 1) {

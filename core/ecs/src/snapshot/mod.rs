@@ -12,7 +12,6 @@ mod save;
 pub use contents::Contents;
 pub use diff::Difference;
 
-use crate::world::CHECKSUM_VERSION;
 use crate::{DecodeError, State, Tick};
 
 const MAGIC: [u8; 4] = *b"RTKW";
@@ -40,10 +39,10 @@ pub enum SnapshotError {
     #[error("this is not a snapshot of a world")]
     NotASnapshot,
     /// A later release wrote it.
-    #[error("the snapshot has format version {0}, and this build reads up to {FORMAT_VERSION}")]
+    #[error("the snapshot has format version {0}, which needs a later release of Retick")]
     NewerFormat(u16),
     /// A later release defined its checksum.
-    #[error("the snapshot has checksum version {0}, and this build knows up to {CHECKSUM_VERSION}")]
+    #[error("the snapshot has checksum version {0}, which needs a later release of Retick")]
     NewerChecksum(u16),
     /// The bytes were cut short or altered.
     #[error("the snapshot is damaged: it was cut short or altered")]

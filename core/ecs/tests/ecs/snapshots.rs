@@ -6,7 +6,7 @@ use crate::encoding::Everything;
 use crate::{Health, Score, Speed, Stun, crowd, run, spawn_with};
 
 /// Written by format version 1. It must load, with this checksum, for ever.
-const GOLDEN: &[u8] = include_bytes!("golden/world-v1.snapshot");
+const GOLDEN: &[u8] = include_bytes!("../../../../format-samples/world-v1.snapshot");
 const GOLDEN_CHECKSUM: u32 = 0x42b6_7d37;
 
 system! { Notice { query! { fn notice() Changed=[Stun] {} } } }

@@ -135,7 +135,7 @@ pub enum ReportError {
     #[error("this is not a Retick desync report")]
     NotAReport,
     /// A later release wrote it.
-    #[error("the report has format version {0}, and this build reads up to {FORMAT_VERSION}")]
+    #[error("the report has format version {0}, which needs a later release of Retick")]
     NewerFormat(u16),
     /// It was cut short or altered.
     #[error("the report is damaged: it was cut short or altered")]

@@ -15,10 +15,10 @@ pub enum ReplayError {
     #[error("this is not a Retick replay")]
     NotAReplay,
     /// A later release wrote it.
-    #[error("the replay has format version {0}, and this build reads up to {FORMAT_VERSION}")]
+    #[error("the replay has format version {0}, which needs a later release of Retick")]
     NewerFormat(u16),
     /// A later release defined its CRCs.
-    #[error("the replay has checksum version {0}, and this build knows up to {CHECKSUM_VERSION}")]
+    #[error("the replay has checksum version {0}, which needs a later release of Retick")]
     NewerChecksum(u16),
     /// It ends before its header does, so it holds nothing.
     #[error("the replay is cut short inside its header, so it holds no tick")]

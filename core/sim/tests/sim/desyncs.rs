@@ -12,7 +12,7 @@ use crate::game::{Race, Weather, dash, nudged};
 
 const BAD_TICK: Tick = Tick(3);
 /// Written by format version 1. It must open, and be reproduced, for ever.
-const GOLDEN: &[u8] = include_bytes!("golden/race-v1.report");
+const GOLDEN: &[u8] = include_bytes!("../../../../format-samples/desync-v1.report");
 
 #[derive(Component, Clone)]
 struct Cell {

@@ -5,6 +5,7 @@ mod game;
 mod identity;
 mod loadouts;
 mod replays;
+mod samples;
 mod snapshots;
 mod stepping;
 mod streaming;

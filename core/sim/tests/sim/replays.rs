@@ -8,7 +8,7 @@ use crate::game::{Race, Weather, dash, nudged};
 
 const TICKS: u64 = 130;
 /// Written by format version 1, as `record` writes it. It must open and verify for ever.
-const GOLDEN: &[u8] = include_bytes!("golden/race-v1.replay");
+const GOLDEN: &[u8] = include_bytes!("../../../../format-samples/with-changes-v1.replay");
 
 fn inputs(tick: u64) -> TickInputs<Race> {
     match tick {
@@ -49,6 +49,7 @@ fn a_released_replay_verifies_even_after_a_balance_change() {
         (golden.identity().name(), golden.seats(), golden.last_tick()),
         ("race", 2, Tick(TICKS))
     );
+    crate::samples::assert_same_but_for_the_build(&record(Race::default(), true, inputs).0, GOLDEN);
     assert_eq!(golden.identity().tuning().fields()[0].path, "wind");
     let (rebalanced, mut told) = (Race { weather: Weather { wind: 3 }, ..Race::default() }, 0);
     let result = golden.verify(&Arc::new(rebalanced), |_| told += 1).unwrap();

@@ -8,6 +8,8 @@ use toml::de::{DeTable, DeValue};
 use super::error::{AssetError, Mistake};
 use super::files::File;
 
+const FORMAT_VERSION: u64 = 1;
+const VERSION_KEY: &str = "version";
 const MAX_QUOTED_CHARACTERS: usize = 60;
 
 pub(super) struct Document<'a> {
@@ -18,7 +20,7 @@ pub(super) struct Document<'a> {
 impl<'a> Document<'a> {
     pub(super) fn parse(file: &'a File) -> Result<Self, AssetError> {
         let error = match DeTable::parse(&file.text) {
-            Ok(table) => return Ok(Self { file, root: DeValue::Table(table.into_inner()) }),
+            Ok(table) => return Self::without_version(file, table.into_inner()),
             Err(error) => error,
         };
         let line = error.span().map(|span| line_of(file, span));
@@ -28,6 +30,27 @@ impl<'a> Document<'a> {
             quote => format!("{}, in `{quote}`", error.message()),
         };
         Err(AssetError { line, ..AssetError::of_file(&file.path, problem) })
+    }
+
+    /// Checks the optional `version` and takes it out. A table of that name is an entry like any other.
+    fn without_version(file: &'a File, mut table: DeTable<'a>) -> Result<Self, AssetError> {
+        if let Some(version) = table.get(VERSION_KEY).filter(|value| !value.get_ref().is_table()) {
+            let digits = version.get_ref().as_integer();
+            let problem = match digits.map(|it| u64::from_str_radix(it.as_str(), it.radix())) {
+                Some(Ok(FORMAT_VERSION)) => None,
+                Some(Ok(later)) if later > FORMAT_VERSION => {
+                    Some(format!("it is {later}, which needs a later release of the game"))
+                }
+                _ => Some(format!("it must be {FORMAT_VERSION}, or left out")),
+            };
+            if let Some(problem) = problem {
+                let (line, mistake) =
+                    (Some(line_of(file, version.span())), Mistake::new(VERSION_KEY, problem));
+                return Err(AssetError { file: file.path.clone(), line, mistake });
+            }
+            table.remove(VERSION_KEY);
+        }
+        Ok(Self { file, root: DeValue::Table(table) })
     }
 
     /// Places `mistake` on the line of its key, or of the nearest table around it.

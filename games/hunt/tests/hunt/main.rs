@@ -7,3 +7,4 @@ mod fog;
 mod matches;
 mod mechanics;
 mod online;
+mod samples;

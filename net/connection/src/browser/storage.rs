@@ -6,11 +6,11 @@ use std::sync::{Mutex, PoisonError};
 use retick_protocol::{Name, PlayerKey};
 use retick_transport::Address;
 use retick_transport::browser::BrowserConnector;
-use sha2::{Digest, Sha256};
 
 use super::js;
 use crate::Error;
-use crate::secret::{Secret, as_guest, hex, random, unhex};
+use crate::page_secret::{Entry, derive, parse, to_text};
+use crate::secret::{Secret, as_guest, random};
 
 /// Lasts for the page's origin.
 const LOCAL: &str = "localStorage";
@@ -63,13 +63,9 @@ pub(super) fn guest_at(place: &str) -> Result<(Name, PlayerKey), Error> {
     Ok(as_guest(derive(secret("retick/guest-secret", &[SESSION])?, place)))
 }
 
-fn derive(secret: Secret, place: &str) -> PlayerKey {
-    let hash = Sha256::new_with_prefix(b"retick page key 1").chain_update(secret);
-    PlayerKey::from_secret(hash.chain_update(place).finalize().into())
-}
-
 /// The secret under `key` in the first of `storages` that has or takes one. Unlike a file, a
-/// damaged entry is replaced, since a player has no way to restore it.
+/// damaged entry is replaced, since a player has no way to restore it. One that a later release
+/// wrote is kept for that release.
 fn secret(key: &str, storages: &[&str]) -> Result<Secret, Error> {
     let mut unstored = UNSTORED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(secret) = unstored.get(key) {
@@ -77,10 +73,19 @@ fn secret(key: &str, storages: &[&str]) -> Result<Secret, Error> {
     }
     let fresh = random()?;
     for storage in storages.iter().filter_map(|name| js::storage(name)) {
-        if let Some(stored) = storage.get(key).ok().flatten().and_then(|text| unhex(&text)) {
-            return Ok(stored);
+        match storage.get(key).ok().flatten().map(|text| parse(&text)) {
+            Some(Entry::Secret(stored)) => return Ok(stored),
+            Some(Entry::Later(version)) => {
+                tracing::warn!(
+                    "the stored {key} has format version {version}, which needs a later release \
+                     of Retick. It is left as it is, and this page plays as someone else"
+                );
+                continue;
+            }
+            Some(Entry::Damaged) => tracing::warn!("the stored {key} is damaged, and is replaced"),
+            None => {}
         }
-        if storage.set(key, &hex(&fresh)).is_ok() {
+        if storage.set(key, &to_text(&fresh)).is_ok() {
             return Ok(fresh);
         }
     }

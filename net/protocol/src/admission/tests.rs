@@ -9,7 +9,7 @@ use crate::limits::MAX_NAME_BYTES;
 use crate::{CloseKind, CloseReason, Name, NameError, PROTOCOL_VERSION, wire};
 
 /// Minted by the Python in `docs/admission.md`, which shares no code with this crate.
-const VECTOR: &str = "rt1.iojj3XQJ8ZX9UtstPLpdcspnCb8dlBIb83SIAbQPb1wDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwICAgICAgICAgICAgICAgIA0klrAAAAAAMAYWRhBQBmaW5hbBcAcmVsYXkuZXhhbXBsZS5jb206NDAwMDCuNPZhwifaqMWPNNv-hEN9XZGObadXgBwxD62pIPwcZsxwdL9Aticm04hWA6MARvcYBx3PcmT2CQi0eQqRVu4C";
+const VECTOR: &str = include_str!("../../../../format-samples/token-v1.txt").trim_ascii();
 const VECTOR_KEY: &str = "8a88e3dd7409f195fd52db2d3cba5d72ca6709bf1d94121bf3748801b40f6f5c";
 
 fn name(text: &str) -> Name {

@@ -39,7 +39,7 @@ pub enum TokenError {
     #[error("it is not a Retick token, which starts with \"{MAGIC}{FORMAT_VERSION}.\"")]
     NotAToken,
     /// It has this format.
-    #[error("it has format {0}, and this release of Retick reads format {FORMAT_VERSION}")]
+    #[error("it has format {0}, which needs a later release of Retick")]
     OtherFormat(u32),
     /// Its signature does not match.
     #[error("it has been cut short or altered. Copy it again, whole")]

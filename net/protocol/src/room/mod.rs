@@ -20,6 +20,7 @@ mod recording;
 mod register;
 mod resume;
 mod rounds;
+mod saved;
 mod schedule;
 mod seats;
 mod snapshots;

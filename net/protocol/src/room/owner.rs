@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use retick::ecs::State;
 use retick::stream::ViewDelay;
 use retick::{Input, Tick};
 
+use super::saved::SavedOwner;
 use crate::inputs::{self, InputBytes};
 use crate::limits::MAX_INPUT_LEAD_TICKS;
 use crate::wire::{Entry, InputRun, Malformed};
@@ -42,18 +42,6 @@ pub(super) enum Presence {
     },
     /// Anyone may have the seat.
     Gone,
-}
-
-#[derive(State, Clone)]
-pub(super) struct SavedOwner {
-    name: String,
-    key: [u8; 32],
-    player: u8,
-    is_awaited: bool,
-    arrival: u64,
-    pub(super) loadout: Vec<u8>,
-    is_ready: bool,
-    first_tick: Option<Tick>,
 }
 
 impl Owner {

@@ -6,19 +6,14 @@ use std::time::Duration;
 use retick::ecs::State;
 use retick::replay::{PlayError, Replay};
 use retick::{Game, Identity, LoadError, Tick};
-use sha2::{Digest, Sha256};
 
 use super::gallery::Gallery;
 use super::ledger::Ledger;
-use super::owner::SavedOwner;
+use super::saved::{Saved, SavedWishes};
 use super::{Phase, Room, RoomOptions, views};
 use crate::limits::RETAINED_STATE_TICKS;
 use crate::wire::Wishes;
 use crate::{Name, PublicKey, RoundResult, inputs};
-
-const MAGIC: [u8; 4] = *b"RTKS";
-const FORMAT_VERSION: u16 = 1;
-const DIGEST_BYTES: usize = 8;
 
 /// What to do with the state that is stored for a room. See [`Room::poll_saved_state`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,9 +33,7 @@ pub enum ResumeError {
     #[error("the room's saved state is damaged")]
     Damaged,
     /// A later release wrote the saved state.
-    #[error(
-        "the room's saved state has format version {0}, and this build reads up to {FORMAT_VERSION}"
-    )]
+    #[error("the room's saved state has format version {0}, which needs a later release of Retick")]
     NewerFormat(u16),
     /// The replay and the saved state do not belong together.
     #[error("the replay is of another match than the room's saved state")]
@@ -51,40 +44,6 @@ pub enum ResumeError {
     /// The replay is of another game, rules version or tuning, or gives other CRCs here.
     #[error(transparent)]
     Replay(#[from] PlayError),
-}
-
-#[derive(State, Clone)]
-struct Saved {
-    match_id: u64,
-    epoch: u32,
-    /// The tick and the CRC that the replay begins with.
-    origin: (Tick, u32),
-    /// With the seed, the config and the bots as they are now.
-    wishes: Wishes,
-    creator: Option<(String, [u8; 32])>,
-    owners: Vec<Option<SavedOwner>>,
-    result: Option<RoundResult>,
-}
-
-impl Saved {
-    fn to_file(&self) -> Vec<u8> {
-        let mut bytes = (MAGIC, FORMAT_VERSION).to_bytes();
-        self.encode(&mut bytes);
-        let digest = Sha256::digest(&bytes);
-        [&bytes, &digest[..DIGEST_BYTES]].concat()
-    }
-
-    fn from_file(bytes: &[u8]) -> Result<Self, ResumeError> {
-        let (checked, digest) =
-            bytes.split_last_chunk::<DIGEST_BYTES>().ok_or(ResumeError::Damaged)?;
-        let after_magic = checked.strip_prefix(&MAGIC).and_then(<[u8]>::split_first_chunk);
-        let (version, body) = after_magic.ok_or(ResumeError::Damaged)?;
-        match u16::from_le_bytes(*version) {
-            newer if newer > FORMAT_VERSION => Err(ResumeError::NewerFormat(newer)),
-            _ if !Sha256::digest(checked).starts_with(digest) => Err(ResumeError::Damaged),
-            _ => Self::from_bytes(body).map_err(|_| ResumeError::Damaged),
-        }
-    }
 }
 
 impl<G: Game> Room<G> {
@@ -101,10 +60,10 @@ impl<G: Game> Room<G> {
             match_id: self.match_id.id,
             epoch: self.match_id.epoch,
             origin: self.origin,
-            wishes: self.current_wishes(),
+            wishes: SavedWishes::from(self.current_wishes()),
             creator: self.creator.as_ref().map(|(name, key)| (name.to_string(), key.0)),
             owners: self.seats.save(),
-            result: self.rounds.result.clone(),
+            result: self.rounds.result.clone().map(|it| (it.round, it.tick, it.text)),
         }
         .to_file();
         let earlier = self.saved.replace((self.revision, bytes.clone()));
@@ -123,21 +82,20 @@ impl<G: Game> Room<G> {
         replay: &Replay,
         mut options: RoomOptions,
     ) -> Result<Self, ResumeError> {
-        let mut saved = Saved::from_file(saved)?;
+        let saved = Saved::from_file(saved)?;
         check(&game, &saved, replay)?;
         let config =
-            saved.wishes.config.as_deref().and_then(|bytes| G::Config::from_bytes(bytes).ok());
-        let config = config.ok_or(ResumeError::Damaged)?;
-        let delay_ticks = options.delay_ticks(&saved.wishes, game.tick_rate());
+            G::Config::from_bytes(&saved.wishes.config).map_err(|_| ResumeError::Damaged)?;
+        let mut wishes = Wishes::from(saved.wishes);
+        let delay_ticks = options.delay_ticks(&wishes, game.tick_rate());
         let (ledger, gallery) = rebuild(&game, replay, delay_ticks)?;
-        saved.wishes.is_stream_only =
-            views::is_stream_only(&saved.wishes, &options, ledger.simulation());
+        wishes.is_stream_only = views::is_stream_only(&wishes, &options, ledger.simulation());
 
         // Drawn, since the relay may be killed again before it has stored the new state.
         let step = 1 + u32::from(options.seed as u16);
         options.match_id.id = saved.match_id;
         options.match_id.epoch = saved.epoch.wrapping_add(step);
-        let mut room = Self::assemble(ledger, gallery, saved.wishes, config, options);
+        let mut room = Self::assemble(ledger, gallery, wishes, config, options);
         room.origin = saved.origin;
         room.creator =
             saved.creator.and_then(|(name, key)| Some((Name::new(&name).ok()?, PublicKey(key))));
@@ -145,7 +103,8 @@ impl<G: Game> Room<G> {
         if replay.last_tick() == replay.first_tick() {
             room.rounds.resume_opening(room.ledger.simulation());
         } else {
-            room.rounds.resume(room.ledger.simulation(), saved.result);
+            let result = saved.result.map(|(round, tick, text)| RoundResult { round, tick, text });
+            room.rounds.resume(room.ledger.simulation(), result);
         }
         if let (Some(gallery), Some(result)) = (&mut room.gallery, &room.rounds.result) {
             gallery.note_result(result.clone());

@@ -5,7 +5,8 @@ use std::time::Duration;
 use retick::stream::ViewDelay;
 use retick::{Input, Seat, Tick};
 
-use super::owner::{Owner, Presence, SavedOwner};
+use super::owner::{Owner, Presence};
+use super::saved::SavedOwner;
 use crate::inputs::InputBytes;
 use crate::wire::{Entry, InputRun, Malformed};
 use crate::{Applicant, CloseKind, CloseReason, ConnectionId, Name, PublicKey};

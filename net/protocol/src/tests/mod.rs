@@ -24,6 +24,7 @@ mod restarts;
 mod resuming;
 mod returns;
 mod roster;
+pub(crate) mod samples;
 mod seats;
 mod secrecy;
 mod streaming;

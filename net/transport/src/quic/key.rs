@@ -105,6 +105,7 @@ fn warn_if_others_can_read(path: &Path) {
 pub enum KeyError {
     /// The file could not be read or written.
     #[error("cannot use the relay's key file {}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The key's file.
         path: PathBuf,
@@ -118,6 +119,7 @@ pub enum KeyError {
          will refuse until they use `--forget-key`",
         path.display()
     )]
+    #[non_exhaustive]
     Damaged {
         /// The key's file.
         path: PathBuf,

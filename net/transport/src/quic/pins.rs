@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use super::files;
 use crate::{Address, ConnectError, Fingerprint};
 
+const FORMAT_VERSION: u32 = 1;
 /// How much of an address goes into a file name, which leaves room under Windows' path limit.
 const MAX_READABLE_NAME_BYTES: usize = 64;
 
 /// The pinned keys under a data folder, as one text file in `pins/` for each address.
 ///
 /// A file is created whole and never rewritten, so processes can share the folder without locks.
-/// It holds one fingerprint; blank lines and `#` comments are ignored.
+/// It holds one fingerprint, after an optional `version = 1`; blank lines and `#` comments are ignored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PinStore {
     folder: PathBuf,
@@ -79,7 +80,19 @@ fn parse(text: &str, address: &Address) -> io::Result<Fingerprint> {
     };
     let mut lines = (text.split(['\n', '\r']))
         .map(|line| line.split_once('#').map_or(line, |(value, _)| value).trim())
-        .filter(|line| !line.is_empty());
+        .filter(|line| !line.is_empty())
+        .peekable();
+    if let Some(line) = lines.next_if(|line| line.starts_with("version")) {
+        match line.split_once('=').map(|(_, number)| number.trim().parse()) {
+            Some(Ok(FORMAT_VERSION)) => {}
+            Some(Ok(later)) if later > FORMAT_VERSION => {
+                let cause =
+                    format!("it has version {later}, which needs a later release of Retick");
+                return Err(io::Error::new(ErrorKind::InvalidData, cause));
+            }
+            _ => return Err(damaged("its version must be written as `version = 1`")),
+        }
+    }
     let first = lines.next().ok_or_else(|| damaged("it holds no fingerprint"))?;
     let fingerprint = first.parse::<Fingerprint>().map_err(|fault| damaged(&fault.to_string()))?;
     match lines.next() {

@@ -1,6 +1,7 @@
 //! Real applicants at a gate, in virtual time.
 
 mod passwords;
+mod samples;
 mod tokens;
 
 use std::net::SocketAddr;

@@ -10,6 +10,7 @@ use super::field::Field;
 use super::table::Setting;
 use super::{Settings, Source, meant};
 
+const FORMAT_VERSION: i64 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// Relative paths are taken from the file's folder, so the key does not depend on where the relay
@@ -79,7 +80,14 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
 }
 
 fn parse(text: &str, settings: &mut Settings) -> Result<(), String> {
-    let table: Table = text.parse().map_err(|error| syntax_fault(text, &error))?;
+    let mut table: Table = text.parse().map_err(|error| syntax_fault(text, &error))?;
+    match table.remove("version") {
+        None | Some(Value::Integer(FORMAT_VERSION)) => {}
+        Some(Value::Integer(later)) if later > FORMAT_VERSION => {
+            return Err(format!("it has version {later}, which needs a later release of Retick"));
+        }
+        Some(_) => return Err(format!("`version` must be {FORMAT_VERSION}, or left out")),
+    }
     for (name, value) in &table {
         let setting = spelt(name).ok_or_else(|| unknown_key(name, value))?;
         if settings.sources.contains_key(setting.key) {

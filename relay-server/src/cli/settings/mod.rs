@@ -143,7 +143,7 @@ impl Settings {
             self.sources.remove("password_file");
             return Ok(());
         }
-        let password = file::read_text(&path).and_then(|text| field::password(&text));
+        let password = file::read_text(&path).and_then(|text| field::password(text.trim()));
         let named = |fault| format!("cannot use the password file {}: {fault}", path.display());
         self.password = Some(password.map_err(named)?);
         self.sources.remove("password");

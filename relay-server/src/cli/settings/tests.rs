@@ -83,6 +83,27 @@ fn the_example_and_the_manual_have_every_setting_and_the_example_has_the_default
 }
 
 #[test]
+fn a_released_file_sets_every_key_it_has_and_a_later_one_is_refused_before_all_else() {
+    const SAMPLE: &str = include_str!("../../../../format-samples/relay-v1.toml");
+    let settings = file(SAMPLE).unwrap();
+    let keys = SAMPLE.lines().filter_map(|line| Some(line.split_once(" = ")?.0));
+    for key in keys.filter(|key| *key != "version") {
+        assert!(settings.origin_of(key).is_some(), "{key}");
+    }
+    assert_eq!(settings.grace_period, Duration::from_secs(150));
+    assert_eq!(settings.limits.replay_bytes, 3 << 29);
+    assert_eq!(settings.password, Some("sample password".parse().unwrap()));
+
+    for (text, fault) in [
+        ("a_new_key = 1\nversion = 2", "version 2, which needs a later release"),
+        ("version = '1'", "`version` must be 1"),
+    ] {
+        let message = file(text).err().unwrap();
+        assert!(message.contains(fault), "{message}");
+    }
+}
+
+#[test]
 fn sizes_and_times_read_as_people_write_them() {
     for (text, bytes) in
         [("4096", 4096), ("64KiB", 65536), ("500 mb", 500_000_000), ("1.5GiB", 3 << 29)]
@@ -212,7 +233,7 @@ fn no_error_quotes_the_password() {
 fn the_password_or_its_file_wins_by_its_source() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("secret");
-    fs::write(&path, "\u{feff}filed away\r\n").unwrap();
+    fs::write(&path, "\u{feff}filed away \r\n \r\n").unwrap();
     let path = path.to_str().unwrap();
     let settings = gather(&["--password-file", path], &[("RETICK_PASSWORD", "typed")]).unwrap();
     assert_eq!(settings.password, Some(Password::new("filed away")));

@@ -1,6 +1,7 @@
 mod caps;
 mod failing;
 mod resuming;
+mod samples;
 mod tokens;
 
 use std::fs::{self, File};

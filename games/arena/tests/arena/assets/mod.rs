@@ -4,6 +4,7 @@ mod folders;
 mod identity;
 mod limits;
 mod mistakes;
+mod samples;
 
 use std::fs;
 
