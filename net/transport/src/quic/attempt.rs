@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use quinn::{Endpoint, Runtime, TokioRuntime};
+use quinn::{Endpoint, TokioRuntime};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
@@ -19,7 +19,7 @@ use super::io_thread::IoThread;
 use super::link::{QuicLink, QuicWire};
 use super::tls::{self, KeyVerifier};
 use super::trust::off_thread;
-use super::{QuicConnector, driver, resolve, socket, tuning};
+use super::{QuicConnector, driver, plain_socket, resolve, socket, tuning};
 use crate::{ConnectError, Fingerprint, Link};
 
 /// The head start that each of a host's addresses has over the next.
@@ -194,7 +194,7 @@ impl Attempt {
 
     fn open_endpoint(&self, remote: SocketAddr) -> io::Result<Endpoint> {
         let runtime = Arc::new(TokioRuntime);
-        let mut socket = runtime.wrap_udp_socket(socket::bind_toward(remote)?)?;
+        let mut socket = plain_socket::wrap(socket::bind_toward(remote)?)?;
         let conditions = &self.connector.conditions;
         if !conditions.is_perfect() {
             socket = Arc::new(ConditionedSocket::new(socket, conditions.delay_lines(self.number)));

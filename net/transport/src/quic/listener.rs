@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use super::io_thread::IoThread;
 use super::port::{Port, Protocols};
 use super::screen::Screen;
-use super::{PortCounters, PortSettings, RelayKey, resolve, socket, tuning};
+use super::{PortCounters, PortSettings, RelayKey, plain_socket, resolve, socket, tuning};
 use crate::accept::{AcceptQueue, QueueListener, forward_listener};
 use crate::{Address, Limits};
 
@@ -105,10 +105,10 @@ impl QuicListener {
         let config = Some(tuning::server(key, &limits));
         let counters = PortCounters::default();
         let port = Port {
-            endpoint: Endpoint::new(
+            endpoint: Endpoint::new_with_abstract_socket(
                 tuning::relay_endpoint(key),
                 config,
-                socket,
+                plain_socket::wrap(socket)?,
                 Arc::new(TokioRuntime),
             )?,
             protocols,

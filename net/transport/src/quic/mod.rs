@@ -49,6 +49,7 @@ mod key;
 mod link;
 mod listener;
 mod pins;
+mod plain_socket;
 mod port;
 pub(crate) mod rate;
 pub(crate) mod resolve;
