@@ -3,7 +3,7 @@
 
 use bevy::{color::palettes::css, prelude::*};
 use boxes::{Boxes, Coin, FIELD, Player, Stick};
-use retick_bridge::*;
+use retick_bridge::prelude::*;
 
 fn main() -> AppExit {
     App::new()
