@@ -72,33 +72,22 @@ impl Args {
         if let Some(file) = &self.replay {
             return Ok(Session::new(ReplayDriver::open(game, file)));
         }
-        let seats = self.seats(&game)?;
+        let seats = self.client.seats(&game, USUAL_SEATS)?;
         let room = self.client.room_request().seats(seats).fill_with_bots(self.fill_with_bots);
         let in_room = |options: ClientOptions| options.room(room);
 
-        if let Some(connector) = self.client.connector()? {
-            let connection = self.client.connection_with(Arc::new(game), connector, in_room)?;
+        if let Some(connector) = self.client.connector::<G>()? {
+            let connection = self.client.connection(Arc::new(game), connector, in_room)?;
             Ok(Session::new(RelayDriver::new(connection)))
         } else if self.host {
-            let relay = RelayOptions::new().data_dir(self.client.data_dir()?.path());
+            let relay = RelayOptions::new().data_dir(self.client.data_dir::<G>()?);
             let relay = self.bind.clone().into_iter().fold(relay, RelayOptions::bind);
             let (game, client) = (Arc::new(game), self.client.clone());
             Ok(Session::new(RelayDriver::host_with(game.clone(), relay, move |relay| {
-                Ok(client.connection_with(game, relay.connector(), in_room)?)
+                Ok(client.connection(game, relay.connector(), in_room)?)
             })))
         } else {
             self.offline(game, seats)
-        }
-    }
-
-    fn seats<G: Game>(&self, game: &G) -> Result<u8, Error> {
-        let (fewest, most) = game.seats().into_inner();
-        match self.client.players.unwrap_or(USUAL_SEATS.max(fewest).min(most)) {
-            seats if (fewest..=most).contains(&seats) => Ok(seats),
-            seats => Err(Error::Usage(format!(
-                "--players must be {fewest} to {most} for {}, not {seats}",
-                G::NAME
-            ))),
         }
     }
 
@@ -112,6 +101,6 @@ impl Args {
         let seed = getrandom::u64().map_err(|error| SessionError::Other(error.to_string()))?;
         let driver = LocalDriver::start(game, Setup::new(seats, seed, G::Config::default()))
             .map_err(|error| SessionError::Other(error.to_string()))?;
-        Ok(Session::new(driver.with_players(u8::from(!spectate))))
+        Ok(Session::new(driver.with_local_players(u8::from(!spectate))))
     }
 }

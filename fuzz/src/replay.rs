@@ -25,7 +25,7 @@ static FILES: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
         after(200, arena()).record(3, options.changes(true)),
     ]
 });
-static OTHER: LazyLock<Replay> = LazyLock::new(|| Replay::parse(&FILES[0]).expect("it is whole"));
+static OTHER: LazyLock<Replay> = LazyLock::new(|| Replay::from_bytes(&FILES[0]).expect("it is whole"));
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let unsealed = FILES.iter().map(|file| {
@@ -56,8 +56,8 @@ fn file_of(input: &[u8]) -> Vec<u8> {
 
 pub fn run(bytes: &[u8]) {
     // The bytes as they are reach what handles damage.
-    let _ = Replay::parse(bytes).map_err(show);
-    let Ok(replay) = Replay::parse(file_of(bytes)).map_err(show) else { return };
+    let _ = Replay::from_bytes(bytes).map_err(show);
+    let Ok(replay) = Replay::from_bytes(file_of(bytes)).map_err(show) else { return };
     show(replay.build());
     replay.state_at(replay.last_tick()).iter().for_each(show);
     replay.first_difference(&OTHER).iter().flat_map(|it| &it.differences).for_each(show);

@@ -201,8 +201,8 @@ impl RelayOptions {
     }
 
     /// Reads the folder to serve and the certificate, and writes nothing.
-    pub(crate) fn check_web_files(&self) -> Result<(), StartError> {
-        let data_dir = crate::relay::data_dir(self).ok().flatten();
+    pub(crate) fn check_web_files<G: Game>(&self) -> Result<(), StartError> {
+        let data_dir = crate::relay::data_dir::<G>(self).ok().flatten();
         self.web.pages(data_dir.as_ref().map(|folder| folder.path()))?;
         self.web.certificates(&RelayKey::ephemeral(), None).map(drop)
     }

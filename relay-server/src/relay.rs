@@ -49,7 +49,7 @@ impl Relay {
         let identity = Identity::of(&game)?;
         options.check(&*game)?;
         let thread_count = thread_count(options.threads)?;
-        let data_dir = data_dir(&options)?;
+        let data_dir = data_dir::<G>(&options)?;
         let data_path = data_dir.as_ref().map(DataDir::path);
         let pages = options.web.pages(data_path)?;
         let key = load_key(data_dir.as_ref())?;
@@ -168,11 +168,11 @@ fn keep_spent_tokens(gate: Gate, storage: &Storage) -> Result<Gate, String> {
 }
 
 /// `None` if the relay is to touch no file.
-pub(crate) fn data_dir(options: &RelayOptions) -> Result<Option<DataDir>, StartError> {
+pub(crate) fn data_dir<G: Game>(options: &RelayOptions) -> Result<Option<DataDir>, StartError> {
     match &options.data_dir {
         _ if !options.keeps_files => Ok(None),
         Some(folder) => Ok(Some(DataDir::new(folder))),
-        None => DataDir::usual().map(Some).map_err(|_| StartError::NoDataDir),
+        None => DataDir::of::<G>().map(Some).map_err(|_| StartError::NoDataDir),
     }
 }
 

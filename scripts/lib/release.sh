@@ -8,6 +8,8 @@
 #   add_window PROGRAM CARGO_ARGS...          the same for one that opens a window
 #   add_file FILE [PATH_IN_ARCHIVE]
 #   add_readme FILE                           the start of README.txt
+#
+# They can read `with_window`, which is yes or no.
 # shellcheck shell=bash
 
 # shellcheck source=scripts/lib/notices.sh
@@ -65,7 +67,12 @@ release() {
                 release_fail "a static program cannot load a graphics driver: use ${target%musl}gnu, or --no-window"
             kinds="${kinds:-server}"
             ;;
-        *-linux-gnu | *-windows-msvc | *-windows-gnu | *-apple-darwin) kinds="${kinds:-server player}" ;;
+        *-linux-gnu)
+            kinds="${kinds:-server player}"
+            [[ "$kinds" != *player* || "$with_window" == no || "$target" == "$host" ]] ||
+                release_fail "the window for $target needs that system's libraries: build there, or use --server or --no-window"
+            ;;
+        *-windows-msvc | *-windows-gnu | *-apple-darwin) kinds="${kinds:-server player}" ;;
         *) release_fail "'$target' is no target for Linux, Windows or macOS; see 'rustc --print target-list'" ;;
     esac
 

@@ -250,7 +250,7 @@ fn read(path: &Path) -> Result<Arc<Replay>, SessionError> {
         path: path.to_owned(),
         cause: Arc::new(cause),
     })?;
-    let replay = Replay::parse(bytes)
+    let replay = Replay::from_bytes(bytes)
         .map_err(|cause| SessionError::ReplayInvalid { path: path.to_owned(), cause })?;
     Ok(Arc::new(replay))
 }

@@ -19,7 +19,7 @@ fn key(app: &mut Player, key_code: KeyCode, state: ButtonState) {
 /// Space makes the first player jump, and D makes the second run.
 fn assert_keys_work(mut app: Player) {
     app.finish();
-    app.enter(offline(2, 0).with_players(2));
+    app.enter(offline(2, 0).with_local_players(2));
     app.frame(Duration::ZERO);
 
     key(&mut app, KeyCode::Space, ButtonState::Pressed);

@@ -9,7 +9,8 @@ use crate::player::{Player, TICK, offline};
 
 #[test]
 fn local_players_bots_and_empty_seats_each_play_their_own() {
-    let mut app = Player::of(offline(4, 0).with_players(2).with_bots(1).with_loadouts([3, 4]));
+    let mut app =
+        Player::of(offline(4, 0).with_local_players(2).with_bots(1).with_loadouts([3, 4]));
     assert_eq!(app.each(|it| it.hat), [3, 4, 0, 99]);
     app.submit(0, RUN);
     app.submit(1, JUMP);
@@ -23,7 +24,7 @@ fn local_players_bots_and_empty_seats_each_play_their_own() {
 
 #[test]
 fn too_many_players_are_one_error() {
-    let mut app = Player::of(offline(2, 0).with_players(3));
+    let mut app = Player::of(offline(2, 0).with_local_players(3));
     app.frame(TICK);
     assert_eq!(app.log().states, [Failed]);
     let [error] = &app.log().errors[..] else { panic!("{:?}", app.log().errors) };

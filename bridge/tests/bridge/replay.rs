@@ -24,7 +24,7 @@ pub(crate) fn recording(ticks: u64, forged: Option<u64>) -> Vec<u8> {
 }
 
 fn viewing(bytes: &[u8]) -> Player {
-    Player::of(ReplayDriver::new(Hops, Replay::parse(bytes).unwrap()))
+    Player::of(ReplayDriver::new(Hops, Replay::from_bytes(bytes).unwrap()))
 }
 
 fn remote(app: &mut Player) -> &mut ReplayDriver<Hops> {
@@ -45,7 +45,7 @@ fn a_replay_plays_to_its_end_with_its_events_results_and_crcs() {
     let jump = Sound::Jump(Seat::new(0));
     assert_eq!(app.log().sounds, [Sound::Beat(10), Sound::Beat(20), jump, Sound::Beat(30)]);
     assert_eq!(app.log().rounds, [(1, Seat::new(0))]);
-    assert_eq!(Some(app.confirmed().crc), Replay::parse(bytes).unwrap().crc(Tick(30)));
+    assert_eq!(Some(app.confirmed().crc), Replay::from_bytes(bytes).unwrap().crc(Tick(30)));
     assert!(app.status().seats.is_empty());
 }
 

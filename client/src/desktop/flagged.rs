@@ -39,17 +39,14 @@ pub(super) fn request(args: &Args, choices: &Choices) -> Result<Request, Failure
 }
 
 fn seats_and_bots(args: &Args, game: &Arena) -> Result<(u8, u8), Failure> {
-    let (fewest, most) = game.seats().into_inner();
     let own = u8::from(!args.network.spectate);
     let hosts = args.network.server.is_none() && args.peer_url().is_none();
-    let seats = args.network.players.unwrap_or(match args.bots {
-        Some(bots) => bots.saturating_add(own).clamp(fewest, most),
+    let usual = match args.bots {
+        Some(bots) => bots.saturating_add(own),
         None if hosts => DEFAULT_HOSTED_SEATS,
-        None => fewest,
-    });
-    if !(fewest..=most).contains(&seats) {
-        return Err(Failure::usage(format!("--players must be {fewest} to {most}, not {seats}")));
-    }
+        None => 1,
+    };
+    let seats = args.network.seats(game, usual).map_err(Failure::usage)?;
     let others = seats.saturating_sub(own);
     let bots = args.bots.unwrap_or(if hosts { others } else { 0 });
     if bots > others {

@@ -82,7 +82,7 @@ impl Host {
         network.server =
             own_address(relay).filter(|_| launcher.args.worsens_link()).map(Into::into);
         network.fingerprint = Some(relay.fingerprint());
-        match network.connector()? {
+        match network.connector::<Arena>()? {
             Some(connector) => launcher.connect(&request, &network, connector),
             None => launcher.connect(&request, &network, relay.connector()),
         }
@@ -104,7 +104,7 @@ impl Launcher {
         let options = match &request.place {
             Place::Relay(address) => {
                 network.server = Some(address.clone());
-                let connector = network.connector()?.expect("it has a server");
+                let connector = network.connector::<Arena>()?.expect("it has a server");
                 return Ok(Plan::Match(self.connect(request, &network, connector)?, None));
             }
             Place::Peers(url) => return Ok(Plan::Peers(PeerPlan::new(self, url, request)?.into())),
@@ -135,7 +135,7 @@ impl Launcher {
             Failure::usage(format!("cannot play {}: {cause}", path.display()))
         };
         let bytes = std::fs::read(path).map_err(|cause| fault(&cause))?;
-        let replay = Replay::parse(bytes).map_err(|cause| fault(&cause))?;
+        let replay = Replay::from_bytes(bytes).map_err(|cause| fault(&cause))?;
         let mut playback =
             replay.play(&Arc::new(self.arena.clone())).map_err(|cause| fault(&cause))?;
         let stop = self.args.ticks.map(Tick);
@@ -154,16 +154,19 @@ impl Launcher {
     }
 
     pub(crate) fn plan_trusting(&self, key: &NewKey, request: &Request) -> Result<Plan, Failure> {
-        self.args.network.data_dir()?.trust(&key.address, key.presented)?;
+        self.args.network.data_dir::<Arena>()?.trust(&key.address, key.presented)?;
         self.plan(request)
     }
 
     pub(crate) fn replays(&self) -> Result<Vec<(String, PathBuf)>, String> {
-        self.args.network.data_dir().map_or(Ok(Vec::new()), |it| replays::list(&it.replays()))
+        self.args
+            .network
+            .data_dir::<Arena>()
+            .map_or(Ok(Vec::new()), |it| replays::list(&it.replays()))
     }
 
     pub(crate) fn enquire(&self, address: Address) -> Enquiry {
-        Enquiry::at(address, self.args.network.data_dir().ok().as_ref())
+        Enquiry::at(address, self.args.network.data_dir::<Arena>().ok().as_ref())
     }
 
     /// It records for a person, who may want to watch the match again.
@@ -172,7 +175,7 @@ impl Launcher {
         if self.args.worsens_link() {
             options = options.bind(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
         }
-        match self.args.network.data_dir() {
+        match self.args.network.data_dir::<Arena>() {
             Ok(folder) if !self.args.is_unattended() => options.data_dir(folder.path()),
             _ => options,
         }
@@ -195,8 +198,7 @@ impl Launcher {
             let options = options.room(room).loadout::<Arena>(&request.loadout);
             self.args.ticks.map(Tick).into_iter().fold(options, ClientOptions::stop_at)
         };
-        let connection =
-            network.connection_with(Arc::new(self.arena.clone()), connector, adjust)?;
+        let connection = network.connection(Arc::new(self.arena.clone()), connector, adjust)?;
         request.prepare(connection, self.args.autoplay.then_some(0)).map(Box::new)
     }
 }

@@ -105,7 +105,7 @@ impl Shell {
             None => Arena::default(),
         };
         // This carries out `--forget-key`, which must not happen again for each match.
-        args.network.connector()?;
+        args.network.connector::<Arena>()?;
         args.network.forget_key = None;
         let (memory, mut menu) = Memory::recall(&args, arena.clone())?;
         let launcher = Launcher { args, arena };

@@ -65,7 +65,7 @@ impl PeerPlan {
         }
         let replay = ReplayPath::default();
         // A guest with no home folder can still play.
-        if let Ok(folder) = network.data_dir() {
+        if let Ok(folder) = network.data_dir::<Arena>() {
             let file =
                 ReplayFile { folder: folder.clone(), label, path: replay.clone(), file: None };
             options = options.data_dir(folder).replay(file);

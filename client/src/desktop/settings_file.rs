@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use retick_arena::Arena;
+
 use super::Args;
 use crate::settings::{Settings, parse, to_text};
 
@@ -17,7 +19,7 @@ pub(crate) struct SettingsStore {
 impl SettingsStore {
     /// `None` if there is no data folder.
     pub(crate) fn of(args: &Args) -> Result<Option<Self>, String> {
-        args.network.data_dir().ok().map(|folder| Self::open(folder.path())).transpose()
+        args.network.data_dir::<Arena>().ok().map(|folder| Self::open(folder.path())).transpose()
     }
 
     fn open(data_dir: &Path) -> Result<Self, String> {

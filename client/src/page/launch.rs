@@ -83,7 +83,7 @@ impl Launcher {
             let (name, key) = link.identity()?;
             (link.connector(), key, link.credentials(self.options(request, name)))
         } else {
-            let store = DataDir::usual()?;
+            let store = DataDir::of::<Arena>()?;
             let (name, key) = match &request.name {
                 Some(name) => (name.clone(), store.player_key_for(address)?),
                 None => tab_guest(address)?,

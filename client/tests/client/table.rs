@@ -60,7 +60,7 @@ impl Table {
         drop(self);
         let mut files = fs::read_dir(DataDir::new(data_dir).replays()).unwrap();
         let path = files.next().unwrap().unwrap().path();
-        let replay = Replay::parse(fs::read(&path).unwrap()).unwrap();
+        let replay = Replay::from_bytes(fs::read(&path).unwrap()).unwrap();
         (path, replay)
     }
 }

@@ -70,6 +70,7 @@ impl<G: Game> TickInputs<G> {
 
     /// [`with_new_round`](Self::with_new_round), but the round keeps its number.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_restarted_round(mut self, setup: Setup<G::Config>) -> Self {
         (self.new_round, self.restarts) = (Some(setup), true);
         self
@@ -89,12 +90,14 @@ impl<G: Game> TickInputs<G> {
     }
 
     /// Whether the [`new_round`](Self::new_round) keeps the number of the one that it replaces.
+    #[doc(hidden)]
     pub fn restarts_round(&self) -> bool {
         self.restarts
     }
 
     /// The same tick with these inputs for the seats.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_seats(self, seats: Vec<Option<G::Input>>) -> Self {
         Self { seats, ..self }
     }
@@ -105,6 +108,7 @@ impl<G: Game> TickInputs<G> {
     }
 
     /// Each seat's input, to change.
+    #[doc(hidden)]
     pub fn seats_mut(&mut self) -> &mut [Option<G::Input>] {
         &mut self.seats
     }

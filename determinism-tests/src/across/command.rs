@@ -85,10 +85,10 @@ fn compare<G: Game>(game: Arc<G>, args: &Args, console: &Console) -> Result<Exit
     };
     plan.check(&*game)?;
     let connector = client
-        .connector()?
+        .connector::<G>()?
         .ok_or_else(|| Error::Usage("give --server, or a --token".to_owned()))?;
     let connection =
-        client.connection_with(game.clone(), connector, |options| plan.options(&*game, options))?;
+        client.connection(game.clone(), connector, |options| plan.options(&*game, options))?;
 
     let (interrupt, bar) = (Interrupt::catch(), console.progress(args.ticks));
     let attended = plan.attend(connection, |tick, phrase| {

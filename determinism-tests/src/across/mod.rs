@@ -82,7 +82,7 @@ impl<G: Game> Across<G> {
         let Self { game, server, data_dir, plan } = self;
         plan.check(&game)?;
         let address = server.parse::<Address>().map_err(|error| Error::Usage(error.to_string()))?;
-        let (data_dir, (name, key)) = (data_dir.map_or_else(DataDir::usual, Ok)?, guest()?);
+        let (data_dir, (name, key)) = (data_dir.map_or_else(DataDir::of::<G>, Ok)?, guest()?);
         let options = plan.options(&game, ClientOptions::new(name));
         let connection =
             Connection::new(Arc::new(game), data_dir.connector(address), key, options)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use retick_connection::cli::{Exit, RouteArgs};
-use retick_connection::{Address, Answer, DataDir, Enquiry, Error, Route};
+use retick_connection::{Address, Answer, ConnectError, DataDir, Enquiry, Error, PinStore, Route};
 use retick_protocol::admission::{RelayInfo, RoomPhase, RoomSummary};
 use retick_transport::Fingerprint;
 use retick_transport::quic::Trust;
@@ -22,7 +22,7 @@ pub(super) struct Flags {
     /// Accept only the relay with this key. By default any key will do, and none is pinned
     #[arg(long, value_name = "HEX", env = "RETICK_FINGERPRINT", value_parser = fingerprint)]
     fingerprint: Option<Expected>,
-    /// The folder whose pinned key to compare. The default is the platform's usual place
+    /// The folder whose pinned key to compare. The default is that of the relay's game
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
 }
@@ -122,8 +122,14 @@ fn ask(flags: &Flags) -> Result<Answer, Error> {
     if let Some(Expected(Some(key))) = flags.fingerprint {
         return Enquiry::new(&route(Trust::Only(key))).wait();
     }
-    let data_dir = flags.data_dir.as_ref().map(DataDir::new).or_else(|| DataDir::usual().ok());
-    Enquiry::along(&route(Trust::AnyKey), data_dir.as_ref()).wait()
+    let mut answer = Enquiry::new(&route(Trust::AnyKey)).wait()?;
+    // Only the answer says which game's pins to look in.
+    let of_its_game = || DataDir::of_game_named(&answer.info.game).ok();
+    if let Some(folder) = flags.data_dir.as_ref().map(DataDir::new).or_else(of_its_game) {
+        let pinned = PinStore::new(folder.path()).get(&flags.address);
+        answer.pinned = pinned.map_err(ConnectError::from)?;
+    }
+    Ok(answer)
 }
 
 /// Such a relay shows no rooms to those who ask.

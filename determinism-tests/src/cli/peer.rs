@@ -143,12 +143,7 @@ fn start<G: Game>(
     &Plan { client, ticks, seed }: &Plan,
     replay: &mut Option<PathBuf>,
 ) -> Result<Peer<G>, Error> {
-    let (fewest, most) = game.seats().into_inner();
-    let seats = client.players.unwrap_or(2.clamp(fewest, most));
-    if !(fewest..=most).contains(&seats) {
-        let game = G::NAME;
-        return Err(usage(format!("--players must be {fewest} to {most} for {game}, not {seats}")));
-    }
+    let seats = client.seats(&*game, 2).map_err(usage)?;
     let name = client.name.clone().map_or_else(|| guest().map(|(name, _)| name), Ok);
     let name = name.map_err(usage)?;
     let label = format!("{} {name}", client.room);
@@ -159,7 +154,7 @@ fn start<G: Game>(
         .stop_at(Tick(ticks))
         .meeting_timeout(Duration::from_secs(flags.timeout.into()));
     // A guest with no home folder can still play.
-    if let Ok(folder) = client.data_dir() {
+    if let Ok(folder) = client.data_dir::<G>() {
         let (file, path) = folder.create_replay(&label).map_err(usage)?;
         *replay = Some(path);
         options = options.data_dir(folder).replay(file);

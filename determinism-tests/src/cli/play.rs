@@ -123,13 +123,13 @@ fn play<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitC
             super::peer::Plan { client: &flags.client, ticks: flags.ticks, seed: flags.seed };
         return Ok(super::peer::run(game, &flags.peers, &plan, console));
     }
-    let Some(connector) = flags.client.connector()? else {
+    let Some(connector) = flags.client.connector::<G>()? else {
         let unwanted = flags.client.forget_key.as_ref().map(|_| ExitCode::SUCCESS);
         return unwanted.ok_or_else(|| Error::Usage("give --server, or a --token".to_owned()));
     };
     let room = flags.room(&*game)?;
     let loadout = seeded_loadout(&*game, flags.seed);
-    let connection = flags.client.connection_with(game, connector, |options| {
+    let connection = flags.client.connection(game, connector, |options| {
         options.room(room).stop_at(Tick(flags.ticks)).loadout::<G>(&loadout)
     })?;
     let interrupt = Interrupt::catch();

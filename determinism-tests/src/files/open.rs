@@ -46,13 +46,13 @@ fn read(path: &Path) -> Result<Opened, FileErrorKind> {
     if (&mut file).take(SNIFF_BYTES).read_to_end(&mut bytes).map_err(FileErrorKind::Read)? == 0 {
         return Err(FileErrorKind::Empty);
     }
-    let is_replay = !matches!(Replay::parse(&bytes), Err(ReplayError::NotAReplay));
+    let is_replay = !matches!(Replay::from_bytes(&bytes), Err(ReplayError::NotAReplay));
     if !is_replay && Report::from_bytes(&bytes) == Err(ReportError::NotAReport) {
         return Err(FileErrorKind::Foreign);
     }
     file.read_to_end(&mut bytes).map_err(FileErrorKind::Read)?;
     Ok(match is_replay {
-        true => Opened::Replay(Box::new(Replay::parse(bytes)?)),
+        true => Opened::Replay(Box::new(Replay::from_bytes(bytes)?)),
         false => Opened::Report(Box::new(Report::from_bytes(&bytes)?)),
     })
 }

@@ -98,7 +98,7 @@ pub(crate) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
 fn load<G: Game>(game: Arc<G>, flags: &Flags, console: &Console) -> Result<ExitCode, Error> {
     let (players, rooms) = (flags.players(&*game)?, flags.room_names()?);
     flags.client.check_streaming(&*game)?;
-    let connector = flags.client.connector()?.expect("the parser requires --server");
+    let connector = flags.client.connector::<G>()?.expect("the parser requires --server");
     let lax = Limits::client().with_outgoing_message_bytes(MAX_RELAY_MESSAGE_BYTES);
     let garbage_connector = connector.clone().with_limits(lax);
     let plan = Plan {
@@ -132,13 +132,7 @@ impl Flags {
             let text = "`load` brings many players, so it takes no --name, --token or --spectate";
             return Err(Error::Usage(text.to_owned()));
         }
-        let (name, (fewest, most)) = (G::NAME, game.seats().into_inner());
-        match self.client.players.unwrap_or(USUAL_PLAYERS.max(fewest).min(most)) {
-            players if (fewest..=most).contains(&players) => Ok(players),
-            players => Err(Error::Usage(format!(
-                "--players must be {fewest} to {most} for {name}, not {players}"
-            ))),
-        }
+        self.client.seats(game, USUAL_PLAYERS)
     }
 
     /// They have a random part, so that a run meets no other, nor the rooms that one left behind.

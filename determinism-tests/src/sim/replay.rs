@@ -39,7 +39,7 @@ pub(super) fn check<G: Game>(
     game: &Arc<G>,
     expected: (u64, u32),
 ) -> Result<(), String> {
-    let replay = Replay::parse(file).map_err(|cause| cause.to_string())?;
+    let replay = Replay::from_bytes(file).map_err(|cause| cause.to_string())?;
     let run = replay.verify(game, |_| {}).map_err(|cause| cause.to_string())?;
     if let Some(mismatch) = run.first_mismatch {
         Err(format!("the replay does not verify at tick {}", mismatch.tick.0))

@@ -19,7 +19,7 @@ fn record_planted(folder: &Folder, name: &str, changes: bool) {
 /// The write in that recording, found by running it again.
 fn planted_fault(folder: &Folder, name: &str) -> Fault {
     let planted = std::sync::Arc::new(Planted::new(Arena::default(), PLANTED_TICK, 1));
-    let replay = retick::replay::Replay::parse(folder.read(name)).unwrap();
+    let replay = retick::replay::Replay::from_bytes(folder.read(name)).unwrap();
     assert_eq!(replay.verify(&planted, |_| {}).unwrap().first_mismatch, None);
     planted.fault().unwrap()
 }

@@ -37,7 +37,7 @@ fn files(relay: &RelayProcess, folder: &str, extension: &str) -> Vec<PathBuf> {
 /// The last tick in the only replay.
 fn written(relay: &RelayProcess) -> Option<u64> {
     let [path] = &files(relay, "replays", "replay")[..] else { return None };
-    Some(Replay::parse(fs::read(path).unwrap()).ok()?.last_tick().0)
+    Some(Replay::from_bytes(fs::read(path).unwrap()).ok()?.last_tick().0)
 }
 
 /// Demands no desync, one CRC, and one whole replay that has this CRC and passes `verify`.
@@ -52,7 +52,7 @@ fn finish<const N: usize>(relay: &RelayProcess, clients: [Client; N]) -> [Value;
     let verified: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(verified["first_mismatch"].is_null() && verified["truncated"] == false, "{verified}");
     // The match runs on until the last client has left.
-    let crc = Replay::parse(fs::read(replay).unwrap()).unwrap().crc(Tick(LAST_TICK)).unwrap();
+    let crc = Replay::from_bytes(fs::read(replay).unwrap()).unwrap().crc(Tick(LAST_TICK)).unwrap();
     for summary in &summaries {
         assert!(summary["desyncs"] == 0 && summary["last_tick"] == LAST_TICK, "{summary}");
         assert_eq!(summary["crc"], format!("{crc:08x}"));

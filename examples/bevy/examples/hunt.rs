@@ -41,12 +41,14 @@ struct Args {
 fn driver(Args { bind, network }: Args) -> Result<RelayDriver<Hunt>, Box<dyn Error>> {
     let (game, seats) = (Arc::new(Hunt), network.players.unwrap_or(USUAL_SEATS));
     let room = network.room_request().seats(seats).fill_with_bots(true);
-    if let Some(connector) = network.connector()? {
-        return Ok(RelayDriver::new(network.connection(game, connector, room, None)?));
+    if let Some(connector) = network.connector::<Hunt>()? {
+        return Ok(RelayDriver::new(
+            network.connection(game, connector, |options| options.room(room))?,
+        ));
     }
     let relay = bind.into_iter().fold(RelayOptions::in_memory(), RelayOptions::bind);
     Ok(RelayDriver::host_with(game.clone(), relay, move |relay| {
-        Ok(network.connection(game, relay.connector(), room, None)?)
+        Ok(network.connection(game, relay.connector(), |options| options.room(room))?)
     }))
 }
 

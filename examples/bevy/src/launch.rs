@@ -45,16 +45,16 @@ fn start(args: &Args, local_players: u8) -> Result<Session<Snowballs>, Box<dyn E
 
     Ok(if let Some(file) = &args.replay {
         Session::new(ReplayDriver::open(Snowballs, file))
-    } else if let Some(connector) = network.connector()? {
-        let connection = network.connection_with(Arc::new(Snowballs), connector, adjust)?;
+    } else if let Some(connector) = network.connector::<Snowballs>()? {
+        let connection = network.connection(Arc::new(Snowballs), connector, adjust)?;
         Session::new(RelayDriver::new(connection))
     } else if args.host {
-        let relay = RelayOptions::new().data_dir(network.data_dir()?.path());
+        let relay = RelayOptions::new().data_dir(network.data_dir::<Snowballs>()?);
         let relay = args.bind.clone().into_iter().fold(relay, RelayOptions::bind);
         let (name, _) = guest()?;
         Session::new(RelayDriver::host(Snowballs, relay, adjust(ClientOptions::new(name))))
     } else {
         let driver = LocalDriver::start(Snowballs, Setup::new(seats, 7, ()))?;
-        Session::new(driver.with_players(local_players))
+        Session::new(driver.with_local_players(local_players))
     })
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use directories::ProjectDirs;
+use directories::BaseDirs;
+use retick::Game;
 use retick_protocol::PlayerKey;
 use retick_protocol::admission::TokenSigner;
 use retick_transport::quic::{PinStore, Trust};
@@ -16,6 +17,8 @@ pub(crate) const PLAYER_KEY: KeyFile =
 pub(crate) const TOKEN_KEY: KeyFile =
     KeyFile { name: "token.key", magic: "retick-token-key", what: "a key for tokens" };
 
+const MAX_FOLDER_NAME_CHARS: usize = 64;
+
 /// The folder that holds a player's key, the pinned keys of relays, reports and replays. Any number
 /// of processes can share it. Nothing is created until it is needed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,10 +30,16 @@ impl DataDir {
         Self(path.into())
     }
 
-    /// The folder `retick` in the platform's usual place for a user's data.
-    pub fn usual() -> Result<Self, Error> {
-        let folders = ProjectDirs::from("", "", "retick").ok_or(Error::NoDataDir)?;
-        Ok(Self::new(folders.data_local_dir()))
+    /// The game's own folder, `retick/NAME` in the platform's usual place for a user's data. Games
+    /// share no key, replay or running match.
+    pub fn of<G: Game>() -> Result<Self, Error> {
+        Self::of_game_named(G::NAME)
+    }
+
+    #[doc(hidden)]
+    pub fn of_game_named(name: &str) -> Result<Self, Error> {
+        let folders = BaseDirs::new().ok_or(Error::NoDataDir)?;
+        Ok(Self::new(folders.data_local_dir().join("retick").join(folder_name(name))))
     }
 
     /// Where it is.
@@ -74,5 +83,34 @@ impl DataDir {
                 Err(ConnectError::KeyChanged { address, pinned, presented }.into())
             }
         }
+    }
+}
+
+impl From<DataDir> for PathBuf {
+    fn from(folder: DataDir) -> Self {
+        folder.0
+    }
+}
+
+/// Legal on every platform, and never a way out of its parent. Stored files are found by it.
+fn folder_name(game: &str) -> String {
+    let is_kept = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let letters = game.chars().map(|letter| if is_kept(letter) { letter } else { '-' });
+    let name = letters.take(MAX_FOLDER_NAME_CHARS).collect::<String>().to_lowercase();
+    let is_device = matches!(&*name, "" | "con" | "prn" | "aux" | "nul")
+        || (name.strip_prefix("com").or(name.strip_prefix("lpt")))
+            .is_some_and(|port| port.chars().count() == 1 && port.chars().all(char::is_numeric));
+    if is_device { name + "-game" } else { name }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::folder_name;
+
+    #[test]
+    fn a_games_folder_keeps_its_released_name() {
+        let games = ["arena", "Coin Rush_2", "../..", "", "NUL", "com1", "comet"];
+        let folders = ["arena", "coin-rush_2", "-----", "-game", "nul-game", "com1-game", "comet"];
+        assert_eq!(games.map(folder_name), folders);
     }
 }

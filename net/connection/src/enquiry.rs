@@ -23,7 +23,7 @@ use crate::{DataDir, Error};
 /// ```no_run
 /// use retick_connection::{DataDir, Enquiry};
 ///
-/// let answer = Enquiry::at("localhost".parse()?, Some(&DataDir::usual()?)).wait()?;
+/// let answer = Enquiry::at("localhost".parse()?, Some(&DataDir::new("data"))).wait()?;
 /// for room in &answer.info.rooms {
 ///     println!("{}: {} of {} seats are free", room.name, room.free_seats, room.seats);
 /// }

@@ -13,7 +13,7 @@
 //! use retick_connection::{ClientOptions, Connection, DataDir, Name};
 //!
 //! # fn with<G: Game>(game: G) -> Result<(), Box<dyn std::error::Error>> {
-//! let data_dir = DataDir::usual()?;
+//! let data_dir = DataDir::of::<G>()?;
 //! let connector = data_dir.connector("localhost".parse()?);
 //! let options = ClientOptions::new(Name::new("ada")?);
 //! let thread = Connection::new(Arc::new(game), connector, data_dir.player_key()?, options)?
@@ -97,10 +97,10 @@ pub use retick_protocol::{
     PlayerKey, PublicKey, RoomRequest, Roster, RoundResult, SnapshotCause,
 };
 #[cfg(not(target_family = "wasm"))]
-pub use retick_transport::quic::{Conditions, ConditionsError, PinStore, Trust};
+pub use retick_transport::quic::{Conditions, ConditionsError, PinError, PinStore, Trust};
 pub use retick_transport::{
     Address, AddressError, ConnectError, Connector, DEFAULT_PORT, Fingerprint, FingerprintError,
-    Transport,
+    Limits, Transport,
 };
 
 #[cfg(not(target_family = "wasm"))]

@@ -35,9 +35,7 @@ pub mod webrtc;
 
 pub use error::Error;
 pub use ggrs;
-#[doc(hidden)]
-pub use input::Repeat;
-pub use input::{GgrsConfig, WireInput};
+pub use input::{GgrsConfig, Repeat, WireInput};
 pub use network::{
     Conditioned, MAX_PACKET_BYTES, MemoryNetwork, Mesh, Network, NetworkError, PeerId, UdpNetwork,
 };

@@ -69,7 +69,7 @@ pub struct Member {
     pub checked_ticks: u64,
     /// How many desyncs it has had.
     pub desyncs: u64,
-    /// The relay's first report on it, [without state](Report::without_state).
+    /// The relay's first report on it, without state.
     pub report: Option<Report>,
 }
 

@@ -18,6 +18,12 @@ impl Fingerprint {
     }
 }
 
+impl From<Fingerprint> for [u8; 32] {
+    fn from(fingerprint: Fingerprint) -> Self {
+        *fingerprint.as_bytes()
+    }
+}
+
 impl From<[u8; 32]> for Fingerprint {
     fn from(bytes: [u8; 32]) -> Self {
         Self(bytes)

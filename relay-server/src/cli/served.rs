@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use retick::Game;
+use retick_connection::DataDir;
 use retick_protocol::PROTOCOL_VERSION;
 use tracing::{info, warn};
 
@@ -48,13 +49,13 @@ impl<G: Game> Served<G> {
                         "--public-addr needs a port, since --bind has none",
                     ));
                 }
-                token::run(&flags, settings.data_dir.as_deref(), public.as_ref())
-                    .map_err(Failure::usage)
+                let folder = Self::data_dir(&settings).map_err(Failure::usage)?;
+                token::run(&flags, &folder, public.as_ref()).map_err(Failure::usage)
             }
             Some(Task::Settings) => {
                 let options = settings.options();
                 options.check(&*self.game).map_err(Failure::usage)?;
-                options.check_web_files().map_err(Failure::usage)?;
+                options.check_web_files::<G>().map_err(Failure::usage)?;
                 write!(io::stdout(), "{settings}").map_err(Failure::usage)
             }
             Some(Task::Health) => block_on(check_health(&settings)),
@@ -64,6 +65,10 @@ impl<G: Game> Served<G> {
             }
             None => block_on(self.serve(&settings)),
         }
+    }
+
+    fn data_dir(settings: &Settings) -> Result<DataDir, retick_connection::Error> {
+        settings.data_dir.as_ref().map_or_else(DataDir::of::<G>, |path| Ok(DataDir::new(path)))
     }
 
     fn take_assets(&mut self, settings: &Settings) -> Result<(), String> {
@@ -97,7 +102,9 @@ impl<G: Game> Served<G> {
         // Under Agones, players do not use the bound port.
         let port = relay.local_address().filter(|_| !settings.agones).map_or(0, |own| own.port());
         let public = settings.public_addr.as_ref().and_then(|public| public.or_port(port));
-        token::remember_public_addr(settings.data_dir.as_deref(), public.as_ref());
+        if let Ok(folder) = Self::data_dir(settings) {
+            token::remember_public_addr(&folder, public.as_ref());
+        }
         if let Some((listener, address)) = monitor {
             info!("metrics at http://{address}/metrics");
             tokio::spawn(monitor::serve(listener, relay.handle(), signalling.clone()));

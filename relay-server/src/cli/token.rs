@@ -42,26 +42,25 @@ fn lifetime(text: &str) -> Result<u64, String> {
 /// Makes whichever keys the folder lacks, so it may run before the relay's first start.
 pub(super) fn run(
     flags: &Flags,
-    data_dir: Option<&Path>,
+    folder: &DataDir,
     public_addr: Option<&Address>,
 ) -> Result<(), String> {
-    let token = mint(flags, data_dir, public_addr).map_err(|error| error.to_string())?;
+    let token = mint(flags, folder, public_addr).map_err(|error| error.to_string())?;
     writeln!(io::stdout(), "{token}").map_err(|error| format!("cannot print the token: {error}"))
 }
 
 fn mint(
     flags: &Flags,
-    data_dir: Option<&Path>,
+    folder: &DataDir,
     public_addr: Option<&Address>,
 ) -> Result<String, Box<dyn std::error::Error>> {
-    let folder = folder(data_dir)?;
     let fingerprint = RelayKey::load_or_create(folder.path().join(RELAY_KEY_FILE))?.fingerprint();
     let mut id = [0; 16];
     getrandom::fill(&mut id).map_err(|cause| format!("the system gave no randomness: {cause}"))?;
     let expires_at = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs() + flags.expires;
     let (name, room) = (flags.name.clone(), flags.room.clone());
-    let mut claims = Claims::new(id, name, room, *fingerprint.as_bytes(), expires_at);
-    match public_addr.cloned().or_else(|| remembered_address(&folder)) {
+    let mut claims = Claims::new(id, name, room, fingerprint, expires_at);
+    match public_addr.cloned().or_else(|| remembered_address(folder)) {
         Some(address) => claims = claims.with_address(address),
         None => tracing::info!("with no --public-addr, the player must also give --server"),
     }
@@ -69,8 +68,7 @@ fn mint(
 }
 
 /// Lets a later `token` that is given only the data folder name the relay's address.
-pub(super) fn remember_public_addr(data_dir: Option<&Path>, public_addr: Option<&Address>) {
-    let Ok(folder) = folder(data_dir) else { return };
+pub(super) fn remember_public_addr(folder: &DataDir, public_addr: Option<&Address>) {
     let path = folder.path().join(ADDRESS_FILE);
     let outcome = match public_addr {
         _ if is_of_later_release(&path) => return,
@@ -107,10 +105,6 @@ fn read_note(path: &Path) -> Option<(u32, String)> {
     Some((version.trim().parse().ok()?, rest.to_owned()))
 }
 
-fn folder(data_dir: Option<&Path>) -> Result<DataDir, retick_connection::Error> {
-    data_dir.map_or_else(DataDir::usual, |path| Ok(DataDir::new(path)))
-}
-
 #[cfg(test)]
 mod tests {
     use retick_protocol::admission::Token;
@@ -122,7 +116,8 @@ mod tests {
     fn a_released_folder_mints_with_its_keys_and_its_address() {
         let folder = samples::data_folder();
         let flags = Flags { name: Name::default_room(), room: Name::default_room(), expires: 1 };
-        let token: Token = mint(&flags, Some(folder.path()), None).unwrap().parse().unwrap();
+        let token: Token =
+            mint(&flags, &DataDir::new(folder.path()), None).unwrap().parse().unwrap();
         assert_eq!(token.claims().address.as_deref(), Some("relay.example.com:40000"));
         assert!(token.signer().to_string().starts_with("8a88e3dd"));
         assert_eq!(token.claims().fingerprint[..4], [0x57, 0x17, 0xc2, 0xaa]);
@@ -132,14 +127,14 @@ mod tests {
     fn the_address_is_written_as_released_and_never_over_a_later_releases() {
         let folder = tempfile::tempdir().unwrap();
         let (path, address) = (folder.path().join(ADDRESS_FILE), "relay.example.com".parse().ok());
-        remember_public_addr(Some(folder.path()), address.as_ref());
+        remember_public_addr(&DataDir::new(folder.path()), address.as_ref());
         assert_eq!(fs::read(&path).unwrap(), samples::read("data-folder-v1/public-addr.txt"));
 
         let later = "retick-public-addr 2\nexample.com\n";
         fs::write(&path, later).unwrap();
         assert_eq!(remembered_address(&DataDir::new(folder.path())), None);
-        remember_public_addr(Some(folder.path()), address.as_ref());
-        remember_public_addr(Some(folder.path()), None);
+        remember_public_addr(&DataDir::new(folder.path()), address.as_ref());
+        remember_public_addr(&DataDir::new(folder.path()), None);
         assert_eq!(fs::read_to_string(&path).unwrap(), later);
     }
 }

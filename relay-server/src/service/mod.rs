@@ -109,6 +109,6 @@ fn random<const BYTES: usize>() -> Result<[u8; BYTES], CloseReason> {
 }
 
 /// No lock is held over the game's code, so what it guards is whole even after a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -17,7 +17,7 @@ mod writer;
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use retick_connection::{DataDir, MAX_REPORT_FILES, MAX_REPORT_FOLDER_BYTES};
@@ -32,6 +32,7 @@ pub(crate) use self::saved::SavedMatch;
 use self::writer::{Job, Task};
 pub(crate) use self::writer::{Writer, WriterThread};
 use crate::limits::{MAX_REPLAY_FOLDER_BYTES, MAX_UNWRITTEN_BYTES};
+use crate::service::lock;
 
 /// A match that was last written longer ago than this is not resumed: its players have gone.
 const MAX_RESUME_AGE: Duration = Duration::from_secs(600);
@@ -160,8 +161,4 @@ impl Storage {
     fn insist(&self, task: Task) {
         let _ = self.jobs.send(Job { cost_bytes: 0, task });
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

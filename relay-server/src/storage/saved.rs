@@ -149,7 +149,8 @@ fn read_replay(path: &Path, max_age: Duration) -> Result<(File, Replay, u64), No
     }
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).map_err(unreadable)?;
-    let replay = Replay::parse(&bytes).map_err(|cause| NotResumed::Unfit(cause.to_string()))?;
+    let replay =
+        Replay::from_bytes(&bytes).map_err(|cause| NotResumed::Unfit(cause.to_string()))?;
     if !replay.is_truncated() {
         return Err(NotResumed::Over("it has ended".to_owned()));
     }

@@ -19,7 +19,7 @@ fn replays(relay: &Process) -> Vec<PathBuf> {
 
 fn only_replay(relay: &Process) -> Option<Replay> {
     let [path] = &replays(relay)[..] else { return None };
-    Replay::parse(fs::read(path).unwrap()).ok()
+    Replay::from_bytes(fs::read(path).unwrap()).ok()
 }
 
 /// Returns its last tick and CRC.

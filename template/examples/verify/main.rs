@@ -20,7 +20,7 @@ fn main() -> ExitCode {
 
 /// A line to print, and the exit code.
 fn verify() -> Result<(String, u8), Box<dyn Error>> {
-    let replay = Replay::parse(host::input()?)?;
+    let replay = Replay::from_bytes(host::input()?)?;
     if replay.is_truncated() {
         return Err("the replay is cut short".into());
     }

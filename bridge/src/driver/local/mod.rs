@@ -72,7 +72,7 @@ impl<G: Game> LocalDriver<G> {
 
     /// How many play on this machine. With none, the bots play alone.
     #[must_use]
-    pub fn with_players(self, players: u8) -> Self {
+    pub fn with_local_players(self, players: u8) -> Self {
         Self { players, ..self }
     }
 

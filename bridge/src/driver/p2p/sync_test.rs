@@ -64,7 +64,7 @@ impl<G: Game> SyncTestDriver<G> {
 
     /// How many play on this machine, up to the number of seats. With none, the bots play alone.
     #[must_use]
-    pub fn with_players(self, players: u8) -> Self {
+    pub fn with_local_players(self, players: u8) -> Self {
         Self { players: players.min(self.simulation().seats()), ..self }
     }
 

@@ -85,7 +85,7 @@ impl<G: Game> RelayDriver<G> {
     }
 
     /// Starts a connection of your own making, which must not have been polled. The bridge takes
-    /// its [`on_poll`](Connection::on_poll), its events and its touched set.
+    /// its events and its touched set.
     pub fn new(connection: Connection<G>) -> Self {
         let mut driver = Self::planned(None);
         driver.begin(Running::start(connection));

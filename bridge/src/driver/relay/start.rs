@@ -30,7 +30,7 @@ impl<G: Game> Plan<G> {
             Self::Join { game, address, options } => {
                 let address = address.parse::<Address>();
                 let address = address.map_err(|error| SessionError::Other(error.to_string()))?;
-                let data_dir = data_dir.map_or_else(DataDir::usual, Ok)?;
+                let data_dir = data_dir.map_or_else(DataDir::of::<G>, Ok)?;
                 let (key, connector) =
                     (data_dir.player_key_for(&address)?, data_dir.connector(address));
                 let connection = Connection::new(Arc::new(game), connector, key, *options)?;

@@ -115,7 +115,7 @@ fn two_apps_end_on_one_crc_with_each_event_once_and_a_replay() {
         let verdicts = &app.world().resource::<Heard>().0;
         assert_eq!(verdicts.values().collect::<Vec<_>>(), [&1; 30]);
 
-        let replay = Replay::parse(fs::read(folder.path().join(name)).unwrap()).unwrap();
+        let replay = Replay::from_bytes(fs::read(folder.path().join(name)).unwrap()).unwrap();
         let mut playback = replay.play(&Arc::new(Hops)).unwrap();
         playback.seek(end.tick).unwrap();
         assert_eq!(playback.simulation().checksum(), end.crc);

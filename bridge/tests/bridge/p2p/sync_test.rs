@@ -26,7 +26,7 @@ fn the_arena_passes_for_10_000_ticks() -> Result<(), p2p::Error> {
     let mut config = Config::default();
     config.seconds = 60;
     let driver = SyncTestDriver::start(Arena::default(), Setup::new(4, 7, config), 2)?;
-    app.insert_resource(Session::new(driver.with_players(0)));
+    app.insert_resource(Session::new(driver.with_local_players(0)));
     for _ in 0..670 {
         app.update();
         let status = app.world().resource::<SessionStatus>();

@@ -38,6 +38,7 @@ impl World {
     /// Like [`run_with`](Self::run_with) on this thread, but shows the world to `observe` after
     /// `prepare` and after each system.
     #[track_caller]
+    #[doc(hidden)]
     pub fn run_observed(
         &mut self,
         prepare: impl FnOnce(&mut World),

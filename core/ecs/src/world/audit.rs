@@ -44,6 +44,7 @@ impl World {
     }
 
     /// The same for the whole state at once.
+    #[doc(hidden)]
     pub fn audit_fully(&self) -> Option<Untracked> {
         self.audit_from(&mut AuditCursor::default(), usize::MAX)
     }

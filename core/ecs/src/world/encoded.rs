@@ -5,6 +5,7 @@ use crate::{Entity, Kind, Past, World, WorldError};
 /// A value as its canonical bytes, which its type's [`Shape`](crate::Shape) can read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct EncodedValue {
     /// Who holds it, unless it is a resource.
     pub entity: Option<Entity>,
@@ -14,6 +15,7 @@ pub struct EncodedValue {
 
 impl Past<'_> {
     /// See [`World::encoded`].
+    #[doc(hidden)]
     pub fn encoded(self, type_name: &str) -> Vec<EncodedValue> {
         let mut values = Vec::new();
         if let Some(id) = self.world.registry.find_name(type_name) {
@@ -29,12 +31,14 @@ impl Past<'_> {
 
 impl World {
     /// The values of the type with this name, in order of index.
+    #[doc(hidden)]
     pub fn encoded(&self, type_name: &str) -> Vec<EncodedValue> {
         self.now().encoded(type_name)
     }
 
     /// Sets an entity's component, or with no entity a resource, from canonical bytes. The write is
     /// tracked like any other.
+    #[doc(hidden)]
     pub fn set_encoded(
         &mut self,
         type_name: &str,

@@ -84,6 +84,7 @@ impl World {
     }
 
     /// Makes it an error to add a system, or to write a type that is not yet in the schema.
+    #[doc(hidden)]
     pub fn freeze_schema(&mut self) {
         self.registry.frozen = true;
     }

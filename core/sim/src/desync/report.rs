@@ -153,6 +153,7 @@ impl Report {
 
     /// A small copy for others to read, which cannot be reproduced.
     #[must_use]
+    #[doc(hidden)]
     pub fn without_state(&self) -> Self {
         Self { before: Vec::new(), inputs: Vec::new(), ..self.clone() }
     }

@@ -11,7 +11,7 @@ use crate::{Build, Game, LoadError, TickInputs, saved};
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReproduceError {
-    /// It is a copy [without state](Report::without_state).
+    /// It is a copy without state.
     #[error(
         "this copy of the report holds no state; use the file that the relay or the client saved"
     )]

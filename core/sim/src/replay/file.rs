@@ -71,7 +71,7 @@ pub struct Divergence {
 
 impl Replay {
     /// Reads a file's bytes. One that was cut short opens up to its last whole chunk.
-    pub fn parse(bytes: impl AsRef<[u8]>) -> Result<Self, ReplayError> {
+    pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self, ReplayError> {
         let bytes = bytes.as_ref();
         let mut rest = after_version(bytes)?;
         let damaged_header =

@@ -150,6 +150,7 @@ impl Recorder {
     }
 
     /// Makes every tick so far ready to be taken. Otherwise up to 60 wait to fill a chunk.
+    #[doc(hidden)]
     pub fn close_chunk(&mut self) {
         let records = std::mem::take(&mut self.open_records);
         self.open_bytes = 0;

@@ -61,7 +61,7 @@ fn loadouts_are_sanitized_outlast_rounds_and_are_rewound_and_recorded() {
         recorder.record(&simulation, &inputs);
         assert_eq!(state(&simulation), (expected.0, &expected.1[..]));
     }
-    let verified = Replay::parse(recorder.finish()).unwrap().verify(&game, |_| {}).unwrap();
+    let verified = Replay::from_bytes(recorder.finish()).unwrap().verify(&game, |_| {}).unwrap();
     assert_eq!((verified.ticks, verified.first_mismatch), (3, None));
     simulation.rewind(Tick(0)).unwrap();
     assert_eq!(simulation.loadout(Seat::new(2)), 0);

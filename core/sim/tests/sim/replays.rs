@@ -39,12 +39,12 @@ fn record(
 }
 
 fn replay(game: Race, with_changes: bool) -> Replay {
-    Replay::parse(record(game, with_changes, inputs).0).unwrap()
+    Replay::from_bytes(record(game, with_changes, inputs).0).unwrap()
 }
 
 #[test]
 fn a_released_replay_verifies_even_after_a_balance_change() {
-    let golden = Replay::parse(GOLDEN).unwrap();
+    let golden = Replay::from_bytes(GOLDEN).unwrap();
     assert_eq!(
         (golden.identity().name(), golden.seats(), golden.last_tick()),
         ("race", 2, Tick(TICKS))
@@ -66,7 +66,7 @@ fn a_released_replay_verifies_even_after_a_balance_change() {
 #[test]
 fn a_playback_seeks_to_any_tick_in_any_order() {
     let (file, states) = record(Race::default(), false, inputs);
-    let (replay, game) = (Replay::parse(file).unwrap(), Arc::new(Race::default()));
+    let (replay, game) = (Replay::from_bytes(file).unwrap(), Arc::new(Race::default()));
     assert!(replay.keyframes().eq([0, 50, 100].map(Tick)));
     let mut playback = replay.play(&game).unwrap();
     for tick in (0..=TICKS).map(|nth| nth * 37 % (TICKS + 1)) {
@@ -114,7 +114,7 @@ fn a_mismatch_is_named_by_tick_and_with_changes_by_field() {
         assert_eq!(found, with_changes.then(|| ("distance", Some("-2"), "Run".into())));
         assert_eq!(right.first_difference(&right), None);
     }
-    let other_match = Replay::parse(record(Race::default(), false, |_| dash()).0).unwrap();
+    let other_match = Replay::from_bytes(record(Race::default(), false, |_| dash()).0).unwrap();
     let divergence = other_match.first_difference(&replay(Race::default(), false)).unwrap();
     assert_eq!((divergence.tick, divergence.inputs_differ), (Tick(4), true));
 }
@@ -123,13 +123,13 @@ fn a_mismatch_is_named_by_tick_and_with_changes_by_field() {
 fn a_file_cut_anywhere_opens_up_to_its_last_whole_chunk() {
     let (file, mut last_ticks) = (record(Race::default(), false, inputs).0, Vec::new());
     for len in 1..file.len() {
-        match Replay::parse(&file[..len]) {
+        match Replay::from_bytes(&file[..len]) {
             Ok(replay) => {
                 assert!(replay.is_truncated());
                 last_ticks.push(replay.last_tick().0);
                 let zeroed = [&file[..len], &[0; 4096]].concat();
                 assert!(
-                    Replay::parse(zeroed)
+                    Replay::from_bytes(zeroed)
                         .is_ok_and(|padded| padded.last_tick() >= replay.last_tick())
                         || len > file.len() - 13
                 );
@@ -147,20 +147,20 @@ fn a_damaged_foreign_or_later_file_is_refused_with_the_cause() {
     for at in 0..file.len() {
         let mut flipped = file.clone();
         flipped[at] ^= 4;
-        match (at, Replay::parse(&flipped).unwrap_err()) {
+        match (at, Replay::from_bytes(&flipped).unwrap_err()) {
             (..8, ReplayError::NotAReplay) | (8..10, ReplayError::NewerFormat(_)) => {}
             (10.., ReplayError::Damaged { offset, last_good_tick, .. }) if offset <= at => {
                 assert_eq!(
-                    Replay::parse(&flipped[..offset]).ok().map(|rest| rest.last_tick()),
+                    Replay::from_bytes(&flipped[..offset]).ok().map(|rest| rest.last_tick()),
                     last_good_tick
                 );
             }
             (_, error) => panic!("byte {at}: {error}"),
         }
     }
-    let error = Replay::parse([&file[..], b"more"].concat()).unwrap_err().to_string();
+    let error = Replay::from_bytes([&file[..], b"more"].concat()).unwrap_err().to_string();
     assert!(error.ends_with("a copy of the bytes before that opens up to tick 130"), "{error}");
-    assert_eq!(Replay::parse([]).unwrap_err(), ReplayError::NotAReplay);
+    assert_eq!(Replay::from_bytes([]).unwrap_err(), ReplayError::NotAReplay);
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn a_file_whose_last_page_was_zeroed_opens_up_to_the_chunk_before() {
     let mut file = record(Race::default(), false, inputs).0;
     file.truncate(file.len() - END_CHUNK_BYTES);
     file.iter_mut().rev().take(100).for_each(|byte| *byte = 0);
-    let replay = Replay::parse(file).unwrap();
+    let replay = Replay::from_bytes(file).unwrap();
     assert_eq!((replay.is_truncated(), replay.last_tick()), (true, Tick(100)));
 }
 
@@ -184,6 +184,6 @@ fn verifying_checks_the_keyframes_too() {
         start..start + 12 + u32::from_bytes(&file[start..start + 4]).unwrap() as usize
     };
     file.splice(keyframe(&file), other_match[keyframe(&other_match)].iter().copied());
-    let result = Replay::parse(file).unwrap().verify(&Arc::new(Race::default()), |_| {});
+    let result = Replay::from_bytes(file).unwrap().verify(&Arc::new(Race::default()), |_| {});
     assert_eq!(result, Err(PlayError::Malformed(Tick(50))));
 }

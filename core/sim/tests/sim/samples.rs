@@ -80,7 +80,7 @@ fn record() -> Vec<u8> {
 pub(crate) fn assert_same_but_for_the_build(written: &[u8], sample: &[u8]) {
     const HEADER_PREFIX: std::ops::Range<usize> = 10..22;
     let [written, sample] = [written, sample].map(|file| {
-        let build = Replay::parse(file).unwrap().build().to_bytes();
+        let build = Replay::from_bytes(file).unwrap().build().to_bytes();
         let at = file.windows(build.len()).position(|bytes| bytes == build).unwrap();
         [&file[..HEADER_PREFIX.start], &file[HEADER_PREFIX.end..at], &file[at + build.len()..]]
     });
@@ -90,7 +90,7 @@ pub(crate) fn assert_same_but_for_the_build(written: &[u8], sample: &[u8]) {
 #[test]
 fn a_replay_without_changes_gives_its_inputs_and_is_written_the_same() {
     let bytes = sample("without-changes-v1.replay");
-    let replay = Replay::parse(&bytes).unwrap();
+    let replay = Replay::from_bytes(&bytes).unwrap();
     assert_eq!((replay.first_tick(), replay.last_tick()), (Tick(5), Tick(80)));
     assert!(replay.keyframes().eq([Tick(5), Tick(75)]) && !replay.has_changes());
     let build = replay.build();
@@ -112,7 +112,7 @@ fn a_replay_of_other_rules_opens_and_says_why_it_does_not_run() {
     let length = u32::from_bytes(&bytes[10..14]).unwrap() as usize;
     let crc = crc32fast::hash(&bytes[22..][..length]);
     bytes[18..22].copy_from_slice(&crc.to_le_bytes());
-    let replay = Replay::parse(bytes).unwrap();
+    let replay = Replay::from_bytes(bytes).unwrap();
     assert_eq!(replay.state_at(Tick(75)).map(|state| state.checksum()), replay.crc(Tick(75)));
     let error = replay.verify(&Arc::new(Race::default()), |_| {}).unwrap_err().to_string();
     assert!(error.ends_with("the rules version differs: 1 here, 0 there"), "{error}");

@@ -9,7 +9,7 @@ use retick_hunt::Hunt;
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../format-samples");
 
 fn replay() -> Replay {
-    Replay::parse(std::fs::read(format!("{FOLDER}/hunt-rules-v1.replay")).unwrap()).unwrap()
+    Replay::from_bytes(std::fs::read(format!("{FOLDER}/hunt-rules-v1.replay")).unwrap()).unwrap()
 }
 
 #[test]

@@ -29,7 +29,7 @@ impl PageLink {
 
     /// This browser's key at the link's relay, for a player with a name.
     pub fn player_key(&self) -> Result<PlayerKey, Error> {
-        DataDir::usual()?.key_at(&self.relay.to_string())
+        DataDir::usual().key_at(&self.relay.to_string())
     }
 
     /// The link's name with [`player_key`](Self::player_key) or, if it has none, this tab's guest.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use retick::Game;
 use retick_protocol::{Name, PlayerKey};
 use retick_transport::Address;
 use retick_transport::browser::BrowserConnector;
@@ -31,9 +32,14 @@ impl DataDir {
         Self(prefix.into())
     }
 
-    /// The entries whose keys start with `retick`.
-    pub fn usual() -> Result<Self, Error> {
-        Ok(Self::new("retick"))
+    /// The entries whose keys start with `retick`. A browser keeps each origin's apart, and a key
+    /// is good at one address alone, so games can share them.
+    pub fn of<G: Game>() -> Result<Self, Error> {
+        Ok(Self::usual())
+    }
+
+    pub(super) fn usual() -> Self {
+        Self::new("retick")
     }
 
     /// Reaches the relay whose web port is at `address`.

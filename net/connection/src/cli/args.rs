@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use retick::{Game, Tick};
+use retick::Game;
 use retick_protocol::admission::{Password, Token};
 use retick_protocol::{ClientOptions, Name, RoomRequest};
 use retick_transport::quic::{Conditions, PinStore, Trust};
@@ -52,15 +52,15 @@ pub struct Args {
 }
 
 impl Args {
-    /// `--data-dir`, or the usual place.
-    pub fn data_dir(&self) -> Result<DataDir, Error> {
-        self.data_dir.as_ref().map_or_else(DataDir::usual, |path| Ok(DataDir::new(path)))
+    /// `--data-dir`, or [the game's own folder](DataDir::of).
+    pub fn data_dir<G: Game>(&self) -> Result<DataDir, Error> {
+        self.data_dir.as_ref().map_or_else(DataDir::of::<G>, |path| Ok(DataDir::new(path)))
     }
 
     /// Carries out `--forget-key`, and returns the way to `--server` if that was given.
-    pub fn connector(&self) -> Result<Option<Route>, Error> {
+    pub fn connector<G: Game>(&self) -> Result<Option<Route>, Error> {
         if let Some(address) = &self.forget_key {
-            let pins = PinStore::new(self.data_dir()?.path());
+            let pins = PinStore::new(self.data_dir::<G>()?.path());
             match pins.forget(address).map_err(ConnectError::from)? {
                 true => tracing::info!("forgot the key of {address}"),
                 false => tracing::warn!("no key was pinned for {address}"),
@@ -69,7 +69,7 @@ impl Args {
         let Some(server) = self.server.clone() else { return Ok(None) };
         let connector = match self.fingerprint {
             Some(fingerprint) => Route::new(server, Trust::Only(fingerprint)),
-            None => self.data_dir()?.connector(server),
+            None => self.data_dir::<G>()?.connector(server),
         };
         Ok(Some(self.route.apply(connector).with_conditions(self.conditions()?)))
     }
@@ -110,42 +110,35 @@ impl Args {
         Err(Error::Usage(text))
     }
 
-    /// A connection as the flags say. With `stop_at`, it leaves once that tick is confirmed and checked.
-    pub fn connection<G: Game>(
-        &self,
-        game: Arc<G>,
-        connector: impl Connector + 'static,
-        room: RoomRequest,
-        stop_at: Option<Tick>,
-    ) -> Result<Connection<G>, Error> {
-        self.connection_with(game, connector, |options| match stop_at {
-            Some(tick) => options.room(room).stop_at(tick),
-            None => options.room(room),
-        })
+    /// `--players`, or else the nearest to `usual` that `game` allows.
+    pub fn seats<G: Game>(&self, game: &G, usual: u8) -> Result<u8, Error> {
+        let (fewest, most) = game.seats().into_inner();
+        match self.players.unwrap_or(usual.max(fewest).min(most)) {
+            seats if (fewest..=most).contains(&seats) => Ok(seats),
+            seats => Err(Error::Usage(format!(
+                "--players must be {fewest} to {most} for {}, not {seats}",
+                G::NAME
+            ))),
+        }
     }
 
-    /// As [`connection`](Self::connection), with the room and any other option left to `adjust`.
-    pub fn connection_with<G: Game>(
+    /// A connection as the flags say, with any other option left to `adjust`.
+    pub fn connection<G: Game>(
         &self,
         game: Arc<G>,
         connector: impl Connector + 'static,
         adjust: impl FnOnce(ClientOptions) -> ClientOptions,
     ) -> Result<Connection<G>, Error> {
-        let allowed = game.seats();
-        if let Some(players) = self.players.filter(|players| !allowed.contains(players)) {
-            let (name, fewest, most) = (G::NAME, allowed.start(), allowed.end());
-            let text = format!("--players must be {fewest} to {most} for {name}, not {players}");
-            return Err(Error::Usage(text));
-        }
+        self.seats(&*game, 1)?;
         self.check_streaming(&*game)?;
         let (name, key) = match &self.name {
-            Some(name) => (name.clone(), self.data_dir()?.player_key()?),
+            Some(name) => (name.clone(), self.data_dir::<G>()?.player_key()?),
             None => guest()?,
         };
         let options = ClientOptions::new(name).room(self.room_request()).spectate(self.spectate);
         let options = options.stream(self.stream);
         let connection = Connection::new(game, connector, key, adjust(self.credentials(options)))?;
         // A guest with no home folder can still play.
-        Ok(self.data_dir().into_iter().fold(connection, Connection::with_data_dir))
+        Ok(self.data_dir::<G>().into_iter().fold(connection, Connection::with_data_dir))
     }
 }

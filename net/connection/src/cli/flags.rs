@@ -43,7 +43,7 @@ struct Flags {
     /// As --stream, and make the room stream-only if this client creates it
     #[arg(long)]
     stream_only: bool,
-    /// The folder for keys, pins and reports. The default is the platform's usual place
+    /// The folder for keys, pins and reports. The default is the game's, in the platform's usual place
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// The password of the room or the relay. A room that this client creates gets it as its own

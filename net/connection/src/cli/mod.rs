@@ -4,10 +4,10 @@
 //! use std::{sync::Arc, time::Duration};
 //! use retick_connection::cli::{Args, Exit, Summary};
 //!
-//! # fn with(game: impl retick::Game, args: Args) -> Result<Exit, retick_connection::Error> {
-//! let Some(connector) = args.connector()? else { return Ok(Exit::Usage) };
-//! let stop_at = Some(retick::Tick(600));
-//! let connection = args.connection(Arc::new(game), connector, args.room_request(), stop_at)?;
+//! # fn with<G: retick::Game>(game: G, args: Args) -> Result<Exit, retick_connection::Error> {
+//! let Some(connector) = args.connector::<G>()? else { return Ok(Exit::Usage) };
+//! let stop_at = retick::Tick(600);
+//! let connection = args.connection(Arc::new(game), connector, |options| options.stop_at(stop_at))?;
 //! let thread = connection.with_bot(7).spawn()?;
 //! thread.wait_until_over(Duration::MAX);
 //! let connection = thread.lock();

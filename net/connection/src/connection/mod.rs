@@ -129,6 +129,7 @@ impl<G: Game> Connection<G> {
     ///
     /// On a connection's thread the lock is held then, so it must be brief.
     #[must_use]
+    #[doc(hidden)]
     pub fn on_poll(mut self, hook: impl FnMut(&mut Self) + Send + 'static) -> Self {
         self.poll_hooks.push(Box::new(hook));
         self

@@ -57,7 +57,7 @@ fn a_stream_of_a_game_that_has_none_is_bad_usage() {
     let relay = relay();
     for flag in ["--stream", "--stream-only"] {
         let args = parse(flag).unwrap();
-        let made = args.connection(Arc::new(Clicker), relay.connector(), args.room_request(), None);
+        let made = args.connection(Arc::new(Clicker), relay.connector(), |options| options);
         let error = made.unwrap_err();
         let text = error.to_string();
         assert!(text.starts_with("clicker cannot be streamed") && text.ends_with(flag), "{text}");

@@ -33,6 +33,7 @@ use crate::{MAX_PACKET_BYTES, Network, NetworkError, PeerId};
 
 /// Directives for a `tracing` filter. The WebRTC crates tell of every step, and warn of what is
 /// routine. Whatever matters comes back as a [`NetworkError`], or as a warning of this crate.
+#[doc(hidden)]
 pub const QUIET_LOG: &str = "webrtc=off,rtc=off,matchbox_socket=off";
 
 /// Past it packets are lost, as at a socket.

@@ -45,7 +45,7 @@ impl Write for Tape {
 impl Tape {
     /// Checks that it is whole and verifies.
     pub(crate) fn replay(&self) -> Replay {
-        let replay = Replay::parse(&*self.0.lock().unwrap()).unwrap();
+        let replay = Replay::from_bytes(&*self.0.lock().unwrap()).unwrap();
         let verification = replay.verify(&Arc::new(Race::default()), |_| {}).unwrap();
         assert!(verification.first_mismatch.is_none() && !verification.truncated);
         replay

@@ -36,10 +36,10 @@ impl Claims {
         id: [u8; 16],
         name: Name,
         room: Name,
-        fingerprint: [u8; 32],
+        fingerprint: impl Into<[u8; 32]>,
         expires_at: u64,
     ) -> Self {
-        Self { id, name, room, fingerprint, expires_at, address: None }
+        Self { id, name, room, fingerprint: fingerprint.into(), expires_at, address: None }
     }
 
     /// Names the relay's address as a player would type it, so that the token is all a client needs.

@@ -51,7 +51,7 @@ impl Disk {
     /// Cuts the replay to its last whole chunk.
     pub(super) fn reopen(&mut self) -> Result<(Vec<u8>, Replay), NotResumed> {
         let state = self.state.clone().ok_or(NotResumed::NothingSaved)?;
-        let replay = Replay::parse(&self.replay)?;
+        let replay = Replay::from_bytes(&self.replay)?;
         self.replay.truncate(replay.whole_bytes());
         self.last_write = None;
         Ok((state, replay))

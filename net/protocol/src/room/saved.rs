@@ -128,7 +128,7 @@ mod tests {
 
     #[test]
     fn the_sample_has_these_values_and_is_written_the_same() {
-        let replay = retick::replay::Replay::parse(sample(ROOM_REPLAY)).unwrap();
+        let replay = retick::replay::Replay::from_bytes(sample(ROOM_REPLAY)).unwrap();
         let ada = SavedOwner {
             name: "ada".to_owned(),
             key: [1; 32],

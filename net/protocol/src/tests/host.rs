@@ -82,7 +82,7 @@ impl<G: Game> Host<G> {
     pub(super) fn restart(&mut self) -> Result<(), ResumeError> {
         (0..self.clients.len()).for_each(|index| self.cut(index));
         self.serial += 1;
-        let (replay, options) = (Replay::parse(&self.file).unwrap(), options(self.serial));
+        let (replay, options) = (Replay::from_bytes(&self.file).unwrap(), options(self.serial));
         self.file.truncate(replay.whole_bytes());
         let saved = self.saved.as_ref().unwrap();
         self.room = Some(Room::resume(self.game.clone(), self.now, saved, &replay, options)?);
@@ -107,7 +107,7 @@ impl<G: Game> Host<G> {
     #[track_caller]
     pub(super) fn finish(&mut self) -> u32 {
         self.run_until(|host| host.clients.iter().all(|guest| guest.predictor.status().is_over()));
-        let verified = Replay::parse(&self.file).unwrap().verify(&self.game, |_| {}).unwrap();
+        let verified = Replay::from_bytes(&self.file).unwrap().verify(&self.game, |_| {}).unwrap();
         let (tick, crc) = (Tick(self.closed()), self.room().simulation().checksum());
         assert_eq!((verified.ticks, verified.crc, verified.truncated), (tick.0, crc, false));
         assert_eq!((verified.first_mismatch, &self.saved), (None, &None));

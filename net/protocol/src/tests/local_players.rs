@@ -41,7 +41,7 @@ fn each_seats_presses_arrive_once_and_in_that_seat_on_a_bad_link() {
     }
     finish(&mut rig, &ids, TICKS);
 
-    let replay = Replay::parse(rig.replay()).unwrap();
+    let replay = Replay::from_bytes(rig.replay()).unwrap();
     for id in ids {
         let mut arrived = 0;
         for seat in seats(&rig, id) {

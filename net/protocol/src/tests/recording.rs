@@ -43,12 +43,12 @@ fn a_match_of_several_rounds_is_recorded_as_it_goes_and_verifies() {
     let rules = Rules { round_ticks: 70, ..Rules::default() };
     let mut room = watched(RACE, &rules, 500, recorded(100));
     let mut file = run(&mut room, 250, true);
-    let so_far = Replay::parse(&file).unwrap();
+    let so_far = Replay::from_bytes(&file).unwrap();
     assert!(so_far.is_truncated() && so_far.last_tick() >= Tick(200));
 
     file.extend(run(&mut room, 500, true));
     assert_eq!(room.poll_replay(), None);
-    let whole = Replay::parse(&file).unwrap().verify(&Arc::new(RACE), |_| {}).unwrap();
+    let whole = Replay::from_bytes(&file).unwrap().verify(&Arc::new(RACE), |_| {}).unwrap();
     assert!(!whole.truncated && whole.first_mismatch.is_none());
     assert_eq!((whole.ticks, whole.crc), (500, room.simulation().checksum()));
 }
@@ -59,7 +59,7 @@ fn closing_a_room_finishes_its_replay_once() {
     run(&mut room, 123, false);
     let reason = CloseReason::new(CloseKind::ShuttingDown);
     room.close(room.next_deadline(), &reason);
-    let replay = Replay::parse(room.poll_replay().unwrap()).unwrap();
+    let replay = Replay::from_bytes(room.poll_replay().unwrap()).unwrap();
     assert_eq!((replay.is_truncated(), replay.last_tick()), (false, Tick(123)));
     room.close(room.next_deadline(), &reason);
     assert!(run(&mut room, 300, true).is_empty());
@@ -86,6 +86,6 @@ fn a_replay_that_nobody_takes_stops_at_its_limit_and_still_opens() {
     let [stopped] = stops.collect::<Vec<_>>()[..] else { panic!("it must stop once") };
     let file = room.poll_replay().unwrap();
     assert!(file.len() < MAX_QUEUED_REPLAY_BYTES + 2 * room.simulation().snapshot().len());
-    let replay = Replay::parse(file).unwrap();
+    let replay = Replay::from_bytes(file).unwrap();
     assert_eq!((replay.is_truncated(), replay.last_tick().next()), (true, stopped));
 }

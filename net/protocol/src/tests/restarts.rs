@@ -46,7 +46,7 @@ fn under_half_a_second_is_unrecorded_at_any_tick_rate() {
         host.run_until(|host| host.closed() > 0);
         for _ in 0..100 {
             host.run_for(ms(28));
-            let lost = host.closed() - Replay::parse(&host.file).unwrap().last_tick().0;
+            let lost = host.closed() - Replay::from_bytes(&host.file).unwrap().last_tick().0;
             assert!(lost * 2 < u64::from(tick_rate), "{lost} ticks at {tick_rate} Hz");
         }
     }
@@ -118,7 +118,7 @@ fn a_client_finishes_at_its_own_last_tick_although_the_replay_is_past_it() {
     host.restart().unwrap();
     host.connect_all();
     host.run_for(ms(500));
-    let crc = Replay::parse(&host.file).unwrap().crc(Tick(110)).unwrap();
+    let crc = Replay::from_bytes(&host.file).unwrap().crc(Tick(110)).unwrap();
     let bob = host.clients.pop().unwrap().predictor;
     assert_eq!(*bob.status(), Status::Finished(crate::Checkpoint { tick: Tick(110), crc }));
     host.finish();
@@ -170,7 +170,7 @@ fn what_does_not_fit_is_refused_with_its_reason() {
         .for_each(|host| host.run_until(|host| host.closed() >= 150));
     let (saved, file) = (host.saved.clone().unwrap(), host.file.clone());
     let resume = |game, saved: &[u8], file: &[u8]| {
-        let replay = Replay::parse(file).unwrap();
+        let replay = Replay::from_bytes(file).unwrap();
         Room::resume(Arc::new(game), Duration::ZERO, saved, &replay, RoomOptions::new([0; 16]))
             .err()
     };

@@ -14,7 +14,7 @@ fn recorded(seed: u64) -> Rig<Race> {
 }
 
 fn written(rig: &Rig<Race>) -> u64 {
-    Replay::parse(rig.replay()).unwrap().last_tick().0
+    Replay::from_bytes(rig.replay()).unwrap().last_tick().0
 }
 
 /// Runs past `tick`, to a moment at which `id` has confirmed ticks that are not on the disk.
@@ -44,7 +44,7 @@ fn finish_resumed(rig: &mut Rig<Race>, ids: &[ClientId]) {
     finish_healed(rig, ids, LAST_TICK);
     assert!(ids.iter().all(|&id| stats(rig, id).desyncs == 0));
     assert!(!rig.room_events().iter().any(|event| matches!(event, RoomEvent::Desync { .. })));
-    let whole = Replay::parse(rig.replay()).unwrap().verify(&Arc::new(RACE), |_| {}).unwrap();
+    let whole = Replay::from_bytes(rig.replay()).unwrap().verify(&Arc::new(RACE), |_| {}).unwrap();
     assert!(!whole.truncated && whole.first_mismatch.is_none(), "{whole:?}");
     assert_eq!((whole.ticks, whole.crc), (LAST_TICK, stats(rig, ids[0]).crc));
 }

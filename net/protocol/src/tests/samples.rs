@@ -14,7 +14,8 @@ pub(crate) fn sample(name: &str) -> Vec<u8> {
 
 #[test]
 fn a_released_relays_match_is_resumed_and_saved_again_with_nothing_lost() {
-    let (saved, replay) = (sample("room-v1.saved"), Replay::parse(sample(ROOM_REPLAY)).unwrap());
+    let (saved, replay) =
+        (sample("room-v1.saved"), Replay::from_bytes(sample(ROOM_REPLAY)).unwrap());
     let options = RoomOptions::new([0; 16]).record(RecorderOptions::default());
     let mut room = Room::resume(Arc::new(RACE), Duration::ZERO, &saved, &replay, options).unwrap();
     assert_eq!(room.simulation().tick(), Tick(90));

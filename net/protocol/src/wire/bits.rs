@@ -1,62 +1,34 @@
 //! Bit-packed fields, least significant bit first.
 
-use retick::Tick;
+use retick::ecs::DecodeError;
+use retick::{Tick, bits};
 
 use super::Malformed;
-
-/// A number is written in groups of this many bits, each followed by a "more" flag.
-const GROUP_BITS: u32 = 3;
 
 /// Enough for the usual datagram, so that writing it allocates once.
 const USUAL_BYTES: usize = 96;
 
-pub(super) struct BitWriter {
-    bytes: Vec<u8>,
-    length_bits: u32,
-}
+pub(super) struct BitWriter(bits::BitWriter);
 
 impl Default for BitWriter {
     fn default() -> Self {
-        Self { bytes: Vec::with_capacity(USUAL_BYTES), length_bits: 0 }
+        Self(bits::BitWriter::with_capacity(USUAL_BYTES))
     }
 }
 
 impl BitWriter {
     pub(super) fn flag(&mut self, flag: bool) {
-        let used = self.length_bits % 8;
-        match self.bytes.last_mut() {
-            Some(last) if used > 0 => *last |= u8::from(flag) << used,
-            _ => self.bytes.push(flag.into()),
-        }
-        self.length_bits += 1;
+        self.0.flag(flag);
     }
 
     /// The low `count` bits of `value`.
-    pub(super) fn bits(&mut self, value: impl Into<u64>, mut count: u32) {
-        let mut value = value.into();
-        while count > 0 {
-            let used = self.length_bits % 8;
-            if used == 0 {
-                self.bytes.push(0);
-            }
-            let taken = count.min(8 - used);
-            self.bytes[self.length_bits as usize / 8] |=
-                ((value & ((1 << taken) - 1)) << used) as u8;
-            (value, count, self.length_bits) =
-                (value >> taken, count - taken, self.length_bits + taken);
-        }
+    pub(super) fn bits(&mut self, value: impl Into<u64>, count: u32) {
+        self.0.bits(value.into() & !u64::MAX.unbounded_shl(count), count);
     }
 
     /// Small numbers take few bits: 4 below 8, 8 below 64, and so on.
-    pub(super) fn number(&mut self, mut value: u64) {
-        loop {
-            self.bits(value, GROUP_BITS);
-            value >>= GROUP_BITS;
-            self.flag(value != 0);
-            if value == 0 {
-                return;
-            }
-        }
+    pub(super) fn number(&mut self, value: u64) {
+        self.0.count(value);
     }
 
     pub(super) fn count(&mut self, count: usize) {
@@ -73,54 +45,33 @@ impl BitWriter {
     }
 
     pub(super) fn finish(self) -> Vec<u8> {
-        self.bytes
+        self.0.finish()
     }
 
     /// Ends with `rest`, from the next whole byte on.
     pub(super) fn finish_with(mut self, rest: &[u8]) -> Vec<u8> {
-        self.bytes.extend_from_slice(rest);
-        self.bytes
+        self.0.append(rest);
+        self.0.finish()
     }
 }
 
-pub(super) struct BitReader<'a> {
-    bytes: &'a [u8],
-    position_bits: usize,
-}
+pub(super) struct BitReader<'a>(bits::BitReader<'a>);
 
 impl<'a> BitReader<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position_bits: 0 }
+        Self(bits::BitReader::new(bytes))
     }
 
     pub(super) fn flag(&mut self) -> Result<bool, Malformed> {
-        let byte = self.bytes.get(self.position_bits / 8).ok_or(Malformed("it is cut short"))?;
-        let flag = byte >> (self.position_bits % 8) & 1 == 1;
-        self.position_bits += 1;
-        Ok(flag)
+        self.0.flag().map_err(malformed)
     }
 
     pub(super) fn bits(&mut self, count: u32) -> Result<u64, Malformed> {
-        let (start, end) = (self.position_bits, self.position_bits + count as usize);
-        let bytes =
-            self.bytes.get(start / 8..end.div_ceil(8)).ok_or(Malformed("it is cut short"))?;
-        let word = bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte));
-        self.position_bits = end;
-        Ok((word >> (start % 8) & ((1 << count) - 1)) as u64)
+        self.0.bits(count).map_err(malformed)
     }
 
     pub(super) fn number(&mut self, max: u64) -> Result<u64, Malformed> {
-        let mut value = 0;
-        for shift in (0..u64::BITS).step_by(GROUP_BITS as usize) {
-            value |= self.bits(GROUP_BITS)? << shift;
-            if value > max {
-                break;
-            }
-            if !self.flag()? {
-                return Ok(value);
-            }
-        }
-        Err(Malformed("a number is beyond its limit"))
+        self.0.count_up_to(max, "number").map_err(malformed)
     }
 
     /// A count of at most `max`, and then that many items.
@@ -149,14 +100,21 @@ impl<'a> BitReader<'a> {
 
     /// All that is left, from the next whole byte on.
     pub(super) fn rest(self) -> &'a [u8] {
-        &self.bytes[self.position_bits.div_ceil(8)..]
+        self.0.rest()
     }
 
     pub(super) fn finish(self) -> Result<(), Malformed> {
-        match self.position_bits.div_ceil(8) == self.bytes.len() {
+        match self.rest().is_empty() {
             true => Ok(()),
             false => Err(Malformed("bytes follow its end")),
         }
+    }
+}
+
+fn malformed(error: DecodeError) -> Malformed {
+    match error {
+        DecodeError::Truncated => Malformed("it is cut short"),
+        _ => Malformed("a number is beyond its limit"),
     }
 }
 

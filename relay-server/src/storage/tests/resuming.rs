@@ -48,7 +48,7 @@ fn a_killed_match_is_cut_to_its_last_whole_chunk_and_carried_on() {
         bench.writer.catch_up();
         let bytes = replay_of(folder.path(), "room").unwrap();
         assert_eq!(bytes, [&first[..], &second, &end].concat());
-        assert!(!Replay::parse(bytes).unwrap().is_truncated());
+        assert!(!Replay::from_bytes(bytes).unwrap().is_truncated());
         assert_eq!(files(folder.path(), "").len(), 1, "only the replay is left");
     }
 }

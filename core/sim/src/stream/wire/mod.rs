@@ -1,11 +1,10 @@
 //! The bytes of an update: a [`Header`], then its events, then a record for each place in the view
 //! that has changed since the baseline. Each of these is bit-packed, and starts on a byte.
 
-mod bits;
 mod form;
 mod record;
 
-pub(super) use bits::{BitReader, BitWriter};
+pub(super) use crate::bits::{BitReader, BitWriter};
 pub(super) use form::Form;
 pub(super) use record::Record;
 use rollback_ecs::{DecodeError, Tick};

@@ -26,7 +26,7 @@ fn main() -> ExitCode {
 }
 
 fn verify_input() -> Verdict {
-    let replay = Replay::parse(host::input()?)?;
+    let replay = Replay::from_bytes(host::input()?)?;
     if replay.is_truncated() || replay.last_tick() == replay.first_tick() {
         return Err("the replay is cut short, or holds no tick".into());
     }

@@ -87,7 +87,7 @@ fn replay_of(game: Arena) -> Replay {
         simulation.step(&inputs);
         recorder.record(&simulation, &inputs);
     }
-    Replay::parse(recorder.finish()).unwrap()
+    Replay::from_bytes(recorder.finish()).unwrap()
 }
 
 #[test]

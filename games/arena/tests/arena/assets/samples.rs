@@ -11,7 +11,7 @@ use super::{PIT, built_in, load};
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../format-samples");
 
 fn sample(name: &str) -> Replay {
-    Replay::parse(std::fs::read(format!("{FOLDER}/{name}")).unwrap()).unwrap()
+    Replay::from_bytes(std::fs::read(format!("{FOLDER}/{name}")).unwrap()).unwrap()
 }
 
 #[test]

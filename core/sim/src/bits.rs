@@ -1,4 +1,4 @@
-//! Bits, lowest first.
+//! Bits, lowest first, for streamed views and for `retick-protocol`.
 
 use rollback_ecs::DecodeError;
 
@@ -6,7 +6,7 @@ use rollback_ecs::DecodeError;
 const COUNT_GROUP_BITS: u32 = 3;
 
 #[derive(Default)]
-pub(in crate::stream) struct BitWriter {
+pub struct BitWriter {
     bytes: Vec<u8>,
     /// Fewer than 64 bits that are not in `bytes` yet.
     waiting: u64,
@@ -14,9 +14,14 @@ pub(in crate::stream) struct BitWriter {
 }
 
 impl BitWriter {
+    #[inline]
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes), ..Self::default() }
+    }
+
     /// `value` must fit in `width` bits, which is at most 64.
     #[inline]
-    pub(in crate::stream) fn bits(&mut self, value: u64, width: u32) {
+    pub fn bits(&mut self, value: u64, width: u32) {
         let joined = u128::from(self.waiting) | u128::from(value) << self.waiting_bits;
         (self.waiting, self.waiting_bits) = (joined as u64, self.waiting_bits + width);
         if self.waiting_bits >= u64::BITS {
@@ -27,12 +32,13 @@ impl BitWriter {
 
     /// Returns `is_set`, so that what it announces can follow.
     #[inline]
-    pub(in crate::stream) fn flag(&mut self, is_set: bool) -> bool {
+    pub fn flag(&mut self, is_set: bool) -> bool {
         self.bits(is_set.into(), 1);
         is_set
     }
 
-    pub(in crate::stream) fn count(&mut self, mut count: u64) {
+    #[inline]
+    pub fn count(&mut self, mut count: u64) {
         loop {
             self.bits(count % (1 << COUNT_GROUP_BITS), COUNT_GROUP_BITS);
             count >>= COUNT_GROUP_BITS;
@@ -43,41 +49,42 @@ impl BitWriter {
     }
 
     /// Pads to a whole byte, and gives all that was written.
-    pub(in crate::stream) fn align(&mut self) -> &[u8] {
+    pub fn align(&mut self) -> &[u8] {
         let len = self.waiting_bits.div_ceil(8) as usize;
         self.bytes.extend_from_slice(&self.waiting.to_le_bytes()[..len]);
         (self.waiting, self.waiting_bits) = (0, 0);
         &self.bytes
     }
 
-    pub(in crate::stream) fn append(&mut self, bytes: &[u8]) {
+    pub fn append(&mut self, bytes: &[u8]) {
         self.align();
         self.bytes.extend_from_slice(bytes);
     }
 
-    pub(in crate::stream) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.align();
         self.bytes.clear();
     }
 
-    pub(in crate::stream) fn finish(mut self) -> Vec<u8> {
+    pub fn finish(mut self) -> Vec<u8> {
         self.align();
         self.bytes
     }
 }
 
-pub(in crate::stream) struct BitReader<'a> {
+pub struct BitReader<'a> {
     bytes: &'a [u8],
     /// How many bits of the first byte have been read.
     offset: u32,
 }
 
 impl<'a> BitReader<'a> {
-    pub(in crate::stream) fn new(bytes: &'a [u8]) -> Self {
+    pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, offset: 0 }
     }
 
-    pub(in crate::stream) fn bits(&mut self, width: u32) -> Result<u64, DecodeError> {
+    #[inline]
+    pub fn bits(&mut self, width: u32) -> Result<u64, DecodeError> {
         let end = self.offset + width;
         let covering = self.bytes.get(..end.div_ceil(8) as usize).ok_or(DecodeError::Truncated)?;
         let word = covering.iter().rev().fold(0, |high, low| high << 8 | u128::from(*low));
@@ -86,11 +93,13 @@ impl<'a> BitReader<'a> {
         Ok(value as u64)
     }
 
-    pub(in crate::stream) fn flag(&mut self) -> Result<bool, DecodeError> {
+    #[inline]
+    pub fn flag(&mut self) -> Result<bool, DecodeError> {
         Ok(self.bits(1)? == 1)
     }
 
-    pub(in crate::stream) fn count(&mut self) -> Result<u64, DecodeError> {
+    #[inline]
+    pub fn count(&mut self) -> Result<u64, DecodeError> {
         let mut count = 0;
         for shift in (0..u64::BITS).step_by(COUNT_GROUP_BITS as usize) {
             count |= self.bits(COUNT_GROUP_BITS)? << shift;
@@ -101,22 +110,23 @@ impl<'a> BitReader<'a> {
         Err(DecodeError::Invalid("count"))
     }
 
-    pub(in crate::stream) fn count_up_to(
-        &mut self,
-        most: u64,
-        what: &'static str,
-    ) -> Result<u64, DecodeError> {
+    pub fn count_up_to(&mut self, most: u64, what: &'static str) -> Result<u64, DecodeError> {
         Some(self.count()?).filter(|count| *count <= most).ok_or(DecodeError::Invalid(what))
     }
 
-    pub(in crate::stream) fn align(&mut self) -> Result<(), DecodeError> {
+    pub fn align(&mut self) -> Result<(), DecodeError> {
         match self.bits((8 - self.offset) % 8)? {
             0 => Ok(()),
             _ => Err(DecodeError::Invalid("padding")),
         }
     }
 
-    pub(in crate::stream) fn finish(&self) -> Result<(), DecodeError> {
+    /// All that is left, from the next whole byte on.
+    pub fn rest(self) -> &'a [u8] {
+        &self.bytes[self.offset.div_ceil(8) as usize..]
+    }
+
+    pub fn finish(&self) -> Result<(), DecodeError> {
         if self.bytes.is_empty() { Ok(()) } else { Err(DecodeError::TrailingBytes) }
     }
 }
