@@ -1,6 +1,5 @@
 //! The match that the flags ask for.
 
-use retick::Game;
 use retick_arena::Arena;
 
 use super::Args;

@@ -8,7 +8,7 @@
 
 mod page;
 // The harness itself would take much longer to build than all of this.
-#[path = "../../src/plant.rs"]
+#[path = "../../src/plant/mod.rs"]
 #[allow(dead_code, unreachable_pub)]
 mod plant;
 #[path = "../../src/wording.rs"]

@@ -65,7 +65,8 @@ impl RoomOptions {
 
     /// Makes the room the next epoch of an earlier match. Clients that were in that match drop
     /// what they had, count no desync, and report the timeline as resumed.
-    pub fn next_epoch_of(mut self, earlier: MatchId) -> Self {
+    #[cfg(test)]
+    pub(crate) fn next_epoch_of(mut self, earlier: MatchId) -> Self {
         self.match_id = MatchId { id: earlier.id, epoch: earlier.epoch.wrapping_add(1) };
         self
     }
