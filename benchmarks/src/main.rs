@@ -5,6 +5,8 @@ mod iteration;
 mod measure;
 #[cfg(feature = "peers")]
 mod mirror;
+#[cfg(feature = "physics")]
+mod physics;
 mod plot;
 mod rollback;
 mod stream;
@@ -36,6 +38,9 @@ enum Section {
     /// The bridge's frame in a small and a large world
     #[cfg(feature = "peers")]
     Mirror,
+    /// A tick of rigid bodies, beside bare rapier
+    #[cfg(feature = "physics")]
+    Physics,
 }
 
 /// Measures rollback_ecs beside its peers. Only ratios within one run mean anything.
@@ -86,6 +91,10 @@ fn main() -> ExitCode {
     #[cfg(feature = "peers")]
     if wanted(Section::Mirror) {
         mirror::report(&stopwatch);
+    }
+    #[cfg(feature = "physics")]
+    if wanted(Section::Physics) {
+        physics::report();
     }
     ExitCode::SUCCESS
 }

@@ -22,6 +22,8 @@ fn main() -> ExitCode {
     let program = program.sim_config::<retick_hunt::Hunt>(
         retick_hunt::Config::default().with_scenery(400).with_metres(80),
     );
+    #[cfg(feature = "tumble")]
+    let program = program.game(retick_tumble::Tumble2d).game(retick_tumble::Tumble3d);
     program.run()
 }
 

@@ -15,5 +15,11 @@ fn main() -> ExitCode {
         Program::new(Arena::default()).assets(Arena::load).client_command("retick-client");
     #[cfg(feature = "hunt")]
     let program = program.game(retick_hunt::Hunt).client_command("retick-check --game hunt play");
+    #[cfg(feature = "tumble")]
+    let program = program
+        .game(retick_tumble::Tumble2d)
+        .client_command("retick-check --game tumble-2d play")
+        .game(retick_tumble::Tumble3d)
+        .client_command("retick-check --game tumble-3d play");
     program.run()
 }

@@ -1,4 +1,5 @@
-//! `record goldens DIR` writes the golden replays. `record controls DIR` writes two that must fail.
+//! `record goldens DIR` writes the golden replays that DIR lacks. `record controls DIR` writes two
+//! that must fail.
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -32,7 +33,18 @@ fn goldens() -> Vec<(&'static str, Vec<u8>)> {
         ("arena-timed", arena("glacier", timed, 4, 2400)),
         ("arena-brawl", arena("volcano", stock(2), 8, 3000)),
         ("sweep", sweep(Sweep::default(), false)),
+        #[cfg(feature = "tumble")]
+        ("tumble-2d", tumble(retick_tumble::Tumble2d)),
+        #[cfg(feature = "tumble")]
+        ("tumble-3d", tumble(retick_tumble::Tumble3d)),
     ]
+}
+
+/// The first keyframe is in the middle of the pile-up.
+#[cfg(feature = "tumble")]
+fn tumble<G: Game>(game: G) -> Vec<u8> {
+    let options = RecorderOptions::default().keyframe_interval(110);
+    BotMatch::new(game, Setup::new(3, 1, G::Config::default())).record(600, options)
 }
 
 /// With each tick's changes, so that a mismatch names its field.
@@ -57,6 +69,10 @@ fn main() -> ExitCode {
     };
     for (name, bytes) in replays {
         let path = Path::new(folder).join(name).with_extension("replay");
+        // A released one stands for the recordings that users have.
+        if args[0] == "goldens" && path.exists() {
+            continue;
+        }
         if let Err(error) = std::fs::write(&path, bytes) {
             eprintln!("error: cannot write {}: {error}", path.display());
             return 2.into();

@@ -11,6 +11,8 @@ use retick::Game;
 use retick::replay::{Mismatch, Replay};
 use retick_arena::Arena;
 use retick_portable::Sweep;
+#[cfg(feature = "tumble")]
+use retick_tumble::{Tumble2d, Tumble3d};
 
 /// A line to print, and whether all was well.
 type Verdict = Result<(String, bool), Box<dyn Error>>;
@@ -32,6 +34,10 @@ fn verify_input() -> Verdict {
     }
     match replay.identity().name() {
         Sweep::NAME => verify(&replay, Sweep::default()),
+        #[cfg(feature = "tumble")]
+        Tumble2d::NAME => verify(&replay, Tumble2d),
+        #[cfg(feature = "tumble")]
+        Tumble3d::NAME => verify(&replay, Tumble3d),
         _ => verify(&replay, Arena::default()),
     }
 }
