@@ -144,7 +144,7 @@ impl<G: Game> Served<G> {
         }
         info!("key fingerprint: {}", relay.fingerprint());
         let (rules, protocol, rate) = (G::RULES_VERSION, PROTOCOL_VERSION, self.game.tick_rate());
-        info!(rules, protocol, "serving {} at {rate} Hz, to rooms of up to {seats}", G::NAME);
+        info!(rules, protocol, "serving {} at {rate} Hz, to rooms of up to {seats} seats", G::NAME);
         if settings.stream_only {
             info!("every room is stream-only");
         }

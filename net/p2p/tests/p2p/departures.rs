@@ -130,8 +130,8 @@ fn a_peer_that_finishes_early_has_the_crc_that_the_others_had_then() {
 
 #[test]
 fn all_finish_together_when_a_quarter_of_the_packets_is_lost() {
-    let mut table = Table::default();
-    table.conditions = Conditions::new(30.0, 10.0, 25.0).unwrap().with_seed(6);
+    let conditions = Conditions::new(30.0, 10.0, 25.0).unwrap().with_seed(6);
+    let mut table = Table { conditions, ..Table::default() };
     (0..3).for_each(|place| table.add(bot(place, 3, 100)));
     table.run();
     let end = table.common_end(&[0, 1, 2]);
