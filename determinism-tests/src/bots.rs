@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use retick::ecs::State;
 use retick::math::Rng;
-use retick::{Game, Seat, Setup, SetupError, Simulation, Tick, TickInputs};
+use retick::{Game, Input, InputTooLong, Seat, Setup, SetupError, Simulation, Tick, TickInputs};
 
 use crate::synctest::DEFAULT_TICKS;
 
@@ -31,7 +31,7 @@ impl<G: Game> BotMatch<G> {
         let mut rng = Rng::new(self.seed);
         let setup = Setup::new(self.players, rng.next_u64(), self.config.clone());
         let builder = Simulation::builder(self.game.clone()).history(history_ticks);
-        Ok((builder.build(setup.clone())?, Bots { rng, setup, rounds: 0 }))
+        Ok((builder.build(setup.clone())?, Bots { rng, setup, rounds: 0, too_long: None }))
     }
 }
 
@@ -39,6 +39,8 @@ pub(crate) struct Bots<G: Game> {
     rng: Rng,
     setup: Setup<G::Config>,
     pub(crate) rounds: u64,
+    /// An input that was replaced by the neutral one, as it would be online.
+    pub(crate) too_long: Option<InputTooLong>,
 }
 
 impl<G: Game> Bots<G> {
@@ -47,7 +49,11 @@ impl<G: Game> Bots<G> {
     /// Each round has new loadouts.
     pub(crate) fn next_inputs(&mut self, simulation: &Simulation<G>) -> TickInputs<G> {
         let seats = Seat::all(self.setup.seats);
-        let inputs = seats.map(|seat| Some(simulation.bot_input(seat, &mut self.rng)));
+        let inputs = seats.map(|seat| {
+            let input = simulation.checked_bot_input(seat, &mut self.rng);
+            let input = input.inspect_err(|error| self.too_long = Some(*error));
+            Some(input.unwrap_or_else(|_| Input::neutral()))
+        });
         let inputs = TickInputs::new(inputs.collect());
         if simulation.tick() != Tick::ZERO && simulation.outcome().is_none() {
             return inputs;

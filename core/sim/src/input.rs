@@ -7,7 +7,8 @@ use crate::{Game, MAX_SEATS, Seat, Setup};
 
 /// What one player does in one tick. It travels as its canonical [`State`] bytes.
 pub trait Input: State + Debug + PartialEq {
-    /// The longest encoding that a peer may send. An input whose size varies should set this.
+    /// The longest encoding that a peer may send. An input whose size varies should set this, or
+    /// gets 256. A longer one is dropped, with an error in the log.
     const MAX_BYTES: usize = match Self::LAYOUT.fixed_size() {
         Some(size) => size,
         None => 256,
@@ -44,6 +45,24 @@ pub trait Input: State + Debug + PartialEq {
     fn view_delay(&mut self) -> Option<&mut ViewDelay> {
         None
     }
+
+    /// Whether its encoding fits in [`MAX_BYTES`](Self::MAX_BYTES). There is no need to override it.
+    fn check_size(&self) -> Result<(), InputTooLong> {
+        let bytes = Self::LAYOUT.fixed_size().unwrap_or_else(|| self.to_bytes().len());
+        let fits = bytes <= Self::MAX_BYTES;
+        fits.then_some(()).ok_or(InputTooLong { bytes, max_bytes: Self::MAX_BYTES })
+    }
+}
+
+/// An input cannot be sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("it has {bytes} bytes, and Input::MAX_BYTES is {max_bytes}")]
+#[non_exhaustive]
+pub struct InputTooLong {
+    /// The length of its encoding.
+    pub bytes: usize,
+    /// The longest that the game allows.
+    pub max_bytes: usize,
 }
 
 /// Everything from outside that one tick depends on.

@@ -90,7 +90,7 @@ mod text;
 pub use build_info::Build;
 pub use game::{Game, Round, Setup};
 pub use identity::{Identity, IdentityDifference, Tuning};
-pub use input::{Input, Inputs, TickInputs};
+pub use input::{Input, InputTooLong, Inputs, TickInputs};
 pub use key::{EventKey, SpawnKey};
 pub use loadout::Loadouts;
 pub use retick_math as math;
@@ -121,4 +121,8 @@ pub mod prelude {
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/streaming.md")]
-struct Manual;
+struct StreamingManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/inputs.md")]
+struct InputsManual;

@@ -70,7 +70,7 @@ pub(super) fn run<G: Game>(game: G, flags: &Flags, console: &Console) -> ExitCod
             console.result(error, object);
             EXIT_MISMATCH.into()
         }
-        Err(SyncError::Setup(error)) => {
+        Err(error @ (SyncError::Setup(_) | SyncError::Input { .. })) => {
             console.failure(error);
             EXIT_USAGE.into()
         }

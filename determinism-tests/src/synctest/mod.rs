@@ -6,7 +6,7 @@ mod worlds;
 
 use std::fmt;
 
-use retick::{Game, LoadError, SetupError, Tick};
+use retick::{Game, InputTooLong, LoadError, SetupError, Tick};
 
 pub use self::mismatch::{SyncMismatch, SyncMismatchKind};
 use self::straight::Straight;
@@ -109,6 +109,9 @@ impl<G: Game> SyncTest<G> {
         for _ in 0..played.ticks {
             worlds.reload(&straight)?;
             straight.step(bots.next_inputs(straight.simulation()));
+            if let Some(cause) = bots.too_long {
+                return Err(SyncError::Input { tick: straight.tick(), cause });
+            }
             worlds.follow(&straight)?;
             reached(straight.tick());
         }
@@ -148,6 +151,15 @@ pub enum SyncError {
         tick: Tick,
         /// Why it does not.
         cause: LoadError,
+    },
+    /// The game's bot made an input that no client could send.
+    #[error("the bot's input for tick {tick} cannot be sent: {cause}")]
+    #[non_exhaustive]
+    Input {
+        /// The tick that it was for.
+        tick: Tick,
+        /// Its size and the limit.
+        cause: InputTooLong,
     },
 }
 

@@ -1,5 +1,5 @@
-use retick::Tick;
 use retick::desync::Cause;
+use retick::prelude::*;
 use retick_arena::{Arena, Config, Rule, StageId};
 use retick_check::{SyncError, SyncMismatch, SyncMismatchKind, SyncMode, SyncTest};
 
@@ -121,4 +121,46 @@ fn a_snapshot_that_does_not_load_is_named_by_its_tick() {
 #[should_panic(expected = "Purse.meter: was 0, is 1")]
 fn the_one_line_form_panics_with_the_field() {
     SyncTest::new(Toy::WritesThroughAView).assert();
+}
+
+/// Its bot says one byte more in every tick.
+struct Chatter;
+
+#[derive(State, Clone, Debug, PartialEq)]
+struct Words(Vec<u8>);
+
+impl Input for Words {
+    fn neutral() -> Self {
+        Self(Vec::new())
+    }
+
+    fn repeat(_: &Self) -> Self {
+        Self::neutral()
+    }
+}
+
+impl Game for Chatter {
+    const NAME: &'static str = "chatter";
+    type Input = Words;
+    type Config = ();
+    type Loadout = ();
+    type Event = ();
+    type Outcome = u8;
+
+    fn register(&self, _: &mut World) {}
+
+    fn setup(&self, _: &mut World, _: &Setup<()>) {}
+
+    fn bot(&self, world: &World, _: Seat, _: &mut Rng) -> Words {
+        Words(vec![1; world.tick().0 as usize])
+    }
+}
+
+#[test]
+fn a_bot_whose_input_is_too_long_to_send_fails() {
+    SyncTest::new(Chatter).ticks(253).assert();
+    assert_eq!(
+        SyncTest::new(Chatter).run().unwrap_err().to_string(),
+        "the bot's input for tick 254 cannot be sent: it has 257 bytes, and Input::MAX_BYTES is 256"
+    );
 }

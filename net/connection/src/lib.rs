@@ -57,6 +57,7 @@ mod files;
 mod key_file;
 #[cfg(any(target_family = "wasm", test))]
 mod page_secret;
+mod readings;
 mod reports;
 mod retry;
 #[cfg(not(target_family = "wasm"))]
@@ -72,6 +73,7 @@ mod wire;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::controls::Controls;
+    pub use crate::readings::Readings;
     pub use crate::wire::{receive, send};
 }
 
@@ -108,3 +110,7 @@ pub use route::Route;
 pub use secret::guest;
 pub use status::Status;
 pub use thread::{ConnectionGuard, ConnectionThread};
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../../../docs/clients.md")]
+struct Manual;

@@ -9,7 +9,10 @@ use rollback_ecs::{HistoryError, Schedule, SystemInfo, Tick, Touched, Untracked,
 pub use self::builder::{SetupError, SimulationBuilder};
 use self::prepare::prepare;
 use crate::stream::{Plan, StreamedView, ViewChange};
-use crate::{Game, Identity, Input, Inputs, LoadError, Loadouts, Seat, Setup, TickInputs, saved};
+use crate::{
+    Game, Identity, Input, InputTooLong, Inputs, LoadError, Loadouts, Seat, Setup, TickInputs,
+    saved,
+};
 
 /// A match of `G` that can be stepped, rewound, checksummed and saved.
 pub struct Simulation<G> {
@@ -118,9 +121,16 @@ impl<G: Game> Simulation<G> {
         self.game.outcome(&self.world)
     }
 
-    /// What the game's bot would do next in `seat`, sanitized.
+    /// What the game's bot would do next in `seat`, sanitized. One that is too long to send is neutral.
     pub fn bot_input(&self, seat: Seat, rng: &mut Rng) -> G::Input {
-        self.game.bot(&self.world, seat, rng).sanitize()
+        self.checked_bot_input(seat, rng).unwrap_or_else(|_| Input::neutral())
+    }
+
+    /// The same, for those who report one that is too long.
+    #[doc(hidden)]
+    pub fn checked_bot_input(&self, seat: Seat, rng: &mut Rng) -> Result<G::Input, InputTooLong> {
+        let input = self.game.bot(&self.world, seat, rng).sanitize();
+        input.check_size().map(|()| input)
     }
 
     /// See [`World::drain_touched`].

@@ -43,7 +43,7 @@ fn goldens() -> Vec<(&'static str, Vec<u8>)> {
 /// The first keyframe is in the middle of the pile-up.
 #[cfg(feature = "tumble")]
 fn tumble<G: Game>(game: G) -> Vec<u8> {
-    let options = RecorderOptions::default().keyframe_interval(110);
+    let options = RecorderOptions::default().keyframe_interval(120);
     BotMatch::new(game, Setup::new(3, 1, G::Config::default())).record(600, options)
 }
 

@@ -147,7 +147,8 @@ impl<G: Game> Connection<G> {
 
     /// Gives a reading of the controls. Readings are folded together with
     /// [`Input::latch`](retick::Input::latch) until a tick takes them, and a tick with no new one
-    /// uses [`Input::repeat`](retick::Input::repeat). A bot or a spectator ignores them.
+    /// uses [`Input::repeat`](retick::Input::repeat). A bot or a spectator ignores them. One
+    /// that is [too long](retick::Input::MAX_BYTES) is dropped, with an error in the log.
     pub fn submit(&mut self, input: G::Input) {
         self.submit_for(0, input);
     }
@@ -186,7 +187,7 @@ impl<G: Game> Connection<G> {
     /// that is behind each new input in its [`view_delay`](retick::Input::view_delay). A
     /// [bot](Self::with_bot) ignores it, since it aims at the view and not at the picture.
     pub fn set_drawn(&mut self, tick: Tick, fraction: f32) {
-        if !matches!(self.controls.first(), Some(Controls::Bot { .. })) {
+        if !self.controls.first().is_some_and(Controls::is_bot) {
             self.predictor.set_drawn(tick, fraction);
         }
     }
