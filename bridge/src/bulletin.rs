@@ -73,7 +73,11 @@ fn without_network(world: &World, status: &SessionStatus) -> ClientStats {
 
 fn announce<G: Game>(world: &mut World, notice: Notice<G>) {
     match notice {
-        Notice::Error(error) => _ = world.write_message(error),
+        Notice::Error(error) => {
+            // A new game does not read the message yet.
+            warn!("{error}");
+            world.write_message(error);
+        }
         Notice::RoundEnded { round, tick, outcome } => {
             world.write_message(RoundEnded::<G> { round, tick, outcome });
         }
