@@ -23,7 +23,8 @@ impl<I> Default for Readings<I> {
 impl<I: Input> Readings<I> {
     /// Latches `reading` into the one before it. If the two would be too long, it gets the next tick.
     pub fn push(&mut self, reading: I) {
-        if let Err(error) = reading.clone().sanitize().check_size() {
+        let reading = reading.sanitize();
+        if let Err(error) = reading.check_size() {
             return self.drop_too_long(error);
         }
         if let Some(last) = self.waiting.back_mut() {
