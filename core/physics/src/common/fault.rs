@@ -28,6 +28,7 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
+/// Snapshots hold these by their place, as they do each [`Quantity`]: add only at the end.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Problem {
     #[error("{0}")]
@@ -84,6 +85,7 @@ quantities! {
     TimeScale "Physics.time_scale, unless it is 0," 1e-3..=1e1,
     Substeps "Physics.substeps" 1.0..=64.0,
     UnitsPerMetre "Physics.units_per_metre" 1e-3..=1e3,
+    MaxSpeed "Physics.max_speed" 1e-3..=1e4,
     Position "a position" -1e6..=1e6,
     Velocity "a Velocity" -1e6..=1e6,
     Force "a Force" -1e15..=1e15,

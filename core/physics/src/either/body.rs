@@ -23,9 +23,12 @@ pub struct Body {
     pub extra_mass: f32,
     /// The ways in which it cannot move.
     pub locks: Locks,
-    /// Whether it is kept from passing through moving bodies at speed, as a bullet must be. Every
-    /// body is kept from passing through fixed ones.
+    /// Whether a dynamic body is kept from passing through moving bodies at speed, as a bullet must
+    /// be, unless they have this too. Every body is kept from passing through fixed ones.
     pub ccd: bool,
+    /// Whether it may make more than an eighth of a turn in a step, as a wheel must. Its corners can
+    /// then pass through things.
+    pub fast_rotation: bool,
     /// Whether it falls [`Asleep`] at rest. The default is true.
     pub can_sleep: bool,
 }
@@ -71,6 +74,7 @@ impl Body {
             extra_mass: 0.0,
             locks: Locks::NONE,
             ccd: false,
+            fast_rotation: false,
             can_sleep: true,
         }
     }
@@ -102,6 +106,7 @@ impl Body {
         with_extra_mass(extra_mass: f32);
         with_locks(locks: Locks);
         with_ccd(ccd: bool);
+        with_fast_rotation(fast_rotation: bool);
         with_can_sleep(can_sleep: bool);
     }
 
@@ -129,6 +134,7 @@ impl Body {
         raw.set_additional_mass(self.extra_mass, true);
         raw.set_locked_axes(self.locks.raw(), true);
         raw.enable_ccd(self.ccd);
+        raw.set_allow_fast_rotation(self.fast_rotation);
         *raw.activation_mut() = match self.can_sleep {
             true => rapier::RigidBodyActivation::active(),
             false => rapier::RigidBodyActivation::cannot_sleep(),

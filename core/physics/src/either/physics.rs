@@ -28,6 +28,8 @@ pub struct Physics {
     pub substeps: u8,
     /// Scales the solver's tolerances, for a game that measures in pixels. The default is 1.
     pub units_per_metre: f32,
+    /// The speed to which every body is held, in metres per second. The default is 400.
+    pub max_speed: f32,
     /// The schema names it too, but a bare world's snapshot describes only types that have values.
     engine: Engine,
     /// History shares it, and a step that changes anything makes a new one.
@@ -43,6 +45,7 @@ impl Physics {
             time_scale: 1.0,
             substeps: 4,
             units_per_metre: 1.0,
+            max_speed: 400.0,
             engine: Engine::Rapier0_36_1Revision1,
             solver: Arc::default(),
         }
@@ -53,6 +56,7 @@ impl Physics {
         with_time_scale(time_scale: f32);
         with_substeps(substeps: u8);
         with_units_per_metre(units_per_metre: f32);
+        with_max_speed(max_speed: f32);
     }
 
     /// What began and ceased to touch in the last step, in order of the entities.
@@ -91,8 +95,9 @@ impl Physics {
     }
 
     pub(super) fn settings(&self) -> Settings {
-        let Self { gravity, tick_rate, time_scale, substeps, units_per_metre, .. } = *self;
-        Settings { gravity, tick_rate, time_scale, substeps, units_per_metre }
+        let Self { gravity, tick_rate, time_scale, substeps, units_per_metre, max_speed, .. } =
+            *self;
+        Settings { gravity, tick_rate, time_scale, substeps, units_per_metre, max_speed }
     }
 }
 

@@ -6,7 +6,7 @@ use retick_physics::dim2::{Shape, Spin, Vector};
 
 const SAMPLE: &str = "physics-2d-v1.snapshot";
 /// The sample's CRC as it is, and a second later.
-const SAMPLE_CRCS: [u32; 2] = [1030476410, 1604277605];
+const SAMPLE_CRCS: [u32; 2] = [2309512255, 2288060453];
 
 /// Leaves out the depth.
 fn at(x: f32, y: f32, _: f32) -> Vector {

@@ -7,7 +7,7 @@ use retick_physics::dim3::{Shape, Spin, Vector};
 
 const SAMPLE: &str = "physics-3d-v1.snapshot";
 /// The sample's CRC as it is, and a second later.
-const SAMPLE_CRCS: [u32; 2] = [1083474484, 3063044523];
+const SAMPLE_CRCS: [u32; 2] = [1990846913, 4161614773];
 
 fn at(x: f32, y: f32, z: f32) -> Vector {
     Vector::new(x, y, z)

@@ -17,6 +17,7 @@ pub(in super::super) struct Settings {
     pub(in super::super) time_scale: f32,
     pub(in super::super) substeps: u8,
     pub(in super::super) units_per_metre: f32,
+    pub(in super::super) max_speed: f32,
 }
 
 impl Settings {
@@ -26,10 +27,12 @@ impl Settings {
         Quantity::TimeScale.check_unless_zero(self.time_scale)?;
         Quantity::Substeps.check([self.substeps.into()])?;
         Quantity::UnitsPerMetre.check([self.units_per_metre])?;
+        Quantity::MaxSpeed.check([self.max_speed])?;
         Ok(rapier::IntegrationParameters {
             dt: self.time_scale / self.tick_rate as f32,
             num_solver_iterations: self.substeps.into(),
             length_unit: self.units_per_metre,
+            normalized_max_linear_velocity: self.max_speed,
             ..Default::default()
         })
     }

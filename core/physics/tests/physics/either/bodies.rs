@@ -145,3 +145,21 @@ fn friction_stops_a_slide_and_restitution_makes_a_bounce() {
     assert_near(velocity(&world, smooth).linear.x, 1.0, 0.01);
     assert!(velocity(&world, bouncy).linear.y > 3.0);
 }
+
+#[test]
+fn speed_and_spin_are_capped_unless_the_game_allows_more() {
+    let after_a_step = |max_speed, fast_rotation| {
+        let mut world = weightless();
+        settings(&mut world).max_speed = max_speed;
+        let wheel = Body::dynamic().with_fast_rotation(fast_rotation);
+        let wheel = body(&mut world, wheel, Vector::ZERO, ball());
+        world.set(wheel, &Velocity { linear: Vector::X * 900.0, angular: about_z(100.0) });
+        world.run();
+        velocity(&world, wheel)
+    };
+    let (capped, free) = (after_a_step(400.0, false), after_a_step(1000.0, true));
+    assert_near(capped.linear.x, 400.0, 0.1);
+    assert_near(free.linear.x, 900.0, 0.1);
+    assert_near(z_of(capped.angular), std::f32::consts::FRAC_PI_4 * 60.0, 0.1);
+    assert_near(z_of(free.angular), 100.0, 0.1);
+}

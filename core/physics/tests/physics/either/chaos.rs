@@ -43,6 +43,7 @@ impl Dice {
             .with_angular_damping(self.number(8.0))
             .with_locks(self.pick(&[Locks::NONE, Locks::NONE, Locks::ROTATION, Locks::POSITION]))
             .with_ccd(self.rng.below(4) == 0)
+            .with_fast_rotation(self.rng.below(4) == 0)
     }
 
     fn collider(&mut self) -> Collider {
