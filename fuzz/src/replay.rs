@@ -25,7 +25,8 @@ static FILES: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
         after(200, arena()).record(3, options.changes(true)),
     ]
 });
-static OTHER: LazyLock<Replay> = LazyLock::new(|| Replay::from_bytes(&FILES[0]).expect("it is whole"));
+static OTHER: LazyLock<Replay> =
+    LazyLock::new(|| Replay::from_bytes(&FILES[0]).expect("it is whole"));
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let unsealed = FILES.iter().map(|file| {
