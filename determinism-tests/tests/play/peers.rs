@@ -32,7 +32,9 @@ fn verdict(replay: &Value) -> Value {
 #[test]
 fn three_peers_and_a_spectator_end_on_one_crc_and_their_replays_verify() {
     let folder = tempfile::tempdir().unwrap();
-    let common = "--players 3 --spectators 1 --ticks 150 --rtt 100 --jitter 10 --loss 3";
+    // A peer that lags gets the others' inputs in time, and never rolls back, unless the round trip
+    // exceeds the prediction limit and twice the input delay: 20 ticks.
+    let common = "--players 3 --spectators 1 --ticks 150 --rtt 400 --jitter 10 --loss 3";
     let flags = ["--name ann --seed 1", "--name bob --seed 2", "--name cat --seed 3", "--spectate"];
     let results = mesh(folder.path(), common, flags).map(|peer| peer.exits(0).json());
     for (result, seat) in results.iter().zip([Some(0), Some(1), Some(2), None]) {
